@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.28)
+project(domsweep VERSION 0.1.0 LANGUAGES C CXX)
+
+option(DOMSWEEP_WERROR "Treat warnings in the product's source as errors" OFF)
+option(DOMSWEEP_TESTS "Build the tests and the benchmark" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layer.cmake)
+
+# A layer may use only those above it in this list.
+domsweep_layer(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE spdlog::spdlog PkgConfig::xxhash)
+domsweep_layer(config PUBLIC domsweep::core PRIVATE tomlplusplus::tomlplusplus)
+domsweep_layer(data
+  PUBLIC domsweep::config
+  PRIVATE Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson LibArchive::LibArchive ICU::uc)
+domsweep_layer(text PUBLIC domsweep::core PRIVATE ICU::uc)
+domsweep_layer(hub PUBLIC domsweep::core PRIVATE CURL::libcurl OpenSSL::Crypto)
+domsweep_layer(nn
+  PUBLIC domsweep::core torch
+  PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+domsweep_layer(train PUBLIC domsweep::nn)
+domsweep_layer(acquire PUBLIC domsweep::core PRIVATE xgboost::xgboost)
+domsweep_layer(stats PUBLIC domsweep::core)
+domsweep_layer(store PUBLIC domsweep::core PRIVATE HighFive::HighFive)
+domsweep_layer(sweep PUBLIC domsweep::store)
+domsweep_layer(cluster PUBLIC domsweep::sweep PRIVATE MPI::MPI_C)
+domsweep_layer(jobs DIRECTORY jobs
+  PUBLIC domsweep::acquire domsweep::cluster domsweep::data domsweep::hub domsweep::stats
+         domsweep::text domsweep::train
+ )
+domsweep_layer(cli PRIVATE domsweep::jobs CLI11::CLI11)
+
+# Highway includes each kernel file again, by name, once per instruction set.
+target_include_directories(domsweep_nn PRIVATE src)
+target_compile_definitions(domsweep_nn PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+target_compile_definitions(domsweep_cluster PRIVATE
+  OMPI_SKIP_MPICXX DOMSWEEP_MPIRUN="${MPIEXEC_EXECUTABLE}")
+target_include_directories(domsweep_jobs PUBLIC ${PROJECT_SOURCE_DIR})
+set_source_files_properties(jobs/versions.cpp PROPERTIES
+  COMPILE_DEFINITIONS
+  "DOMSWEEP_VERSION=\"${PROJECT_VERSION}\";DOMSWEEP_XGBOOST_VERSION=\"${xgboost_VERSION}\"")
+
+add_executable(domsweep src/main.cpp)
+target_link_libraries(domsweep PRIVATE domsweep::cli domsweep_warnings)
+
+if(DOMSWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,20 @@
+add_library(domsweep_warnings INTERFACE)
+target_compile_options(domsweep_warnings INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers
+  $<$<BOOL:${DOMSWEEP_WERROR}>:-Werror>)
+
+# domsweep_layer(NAME [DIRECTORY dir] [PUBLIC libraries...] [PRIVATE libraries...])
+# The static library domsweep::NAME, from every source file in src/NAME.
+function(domsweep_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" DIRECTORY "PUBLIC;PRIVATE")
+  if(NOT layer_DIRECTORY)
+    set(layer_DIRECTORY src/${name})
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer_DIRECTORY}/*.cpp)
+  add_library(domsweep_${name} STATIC ${sources})
+  add_library(domsweep::${name} ALIAS domsweep_${name})
+  target_include_directories(domsweep_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(domsweep_${name}
+    PUBLIC ${layer_PUBLIC}
+    PRIVATE ${layer_PRIVATE} domsweep_warnings)
+endfunction()

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "domsweep/core/error.hpp"
+
+namespace domsweep::cluster {
+
+/// Whether mpirun or srun started this process as a rank.
+bool was_launched();
+
+/// Runs this program again with `arguments`, as `ranks` ranks on this machine, and waits for them.
+ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments);
+
+/// Call before MPI starts. SIGINT, SIGTERM and SIGUSR1 then ask for a stop, and a second SIGINT
+/// ends the process.
+void prepare_rank();
+
+}  // namespace domsweep::cluster

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+/// A config file, checked and typed. docs/config.md describes each key.
+namespace domsweep::config {
+
+/// A column by its usual name, by a given name, or by number from 1.
+using Column = std::variant<std::monostate, std::string, std::size_t>;
+
+struct Domain {
+  std::string name;
+  std::vector<std::filesystem::path> paths;
+  std::string format;  ///< Empty: from each path's ending.
+  std::string encoding = "utf-8";
+  Column text;
+  Column label;
+  std::map<std::string, std::string> label_map;
+};
+
+struct Split {
+  std::size_t seed = 0;
+  std::size_t target_train = 2000;
+  std::size_t dev = 5000;
+  std::size_t test = 5000;
+  std::size_t pool = 50000;
+};
+
+struct Model {
+  std::string name;  ///< A hub id, an absolute folder, or "builtin:...".
+  std::optional<std::size_t> max_length;
+  std::optional<double> dropout;
+};
+
+inline constexpr const char* builtin_tiny = "builtin:tiny";
+inline constexpr const char* builtin_hashed = "builtin:hashed";
+
+/// One point of the hyperparameter search.
+struct Setting {
+  double learning_rate = 0;
+  std::size_t epochs = 0;
+  std::size_t gradient_accumulation = 0;
+};
+
+struct Train {
+  std::vector<Setting> settings;  ///< The first holds the first value of each list.
+  std::size_t batch_size = 0;
+};
+
+struct Grid {
+  bool written = false;              ///< Whether the config has this section.
+  std::vector<std::size_t> targets;  ///< Indices of domains.
+  std::vector<std::string> methods;
+  std::vector<std::size_t> budgets;
+};
+
+struct Search {
+  bool written = false;
+  std::vector<std::size_t> targets;
+  std::size_t budget = 0;
+  std::size_t increment = 0;
+};
+
+/// Domains, targets, methods, budgets and seeds are sorted, so their order in the file is of no
+/// consequence.
+struct Study {
+  std::vector<std::size_t> seeds;
+  std::string metric;
+  std::vector<std::string> labels;  ///< Empty: read from the data.
+  std::vector<Domain> domains;
+  Split split;
+  Model model;
+  Model embedding;
+  Train train;
+  Grid grid;
+  Search search;
+  std::string resolved;  ///< As TOML, with the overrides and defaults filled in.
+};
+
+/// Names that the config may use and that higher layers define.
+struct Catalog {
+  std::vector<std::string> methods;
+  std::vector<std::string> metrics;  ///< The first is the default.
+  std::vector<std::string> formats;
+};
+
+/// `overrides` are "section.key=VALUE". Reads no data. Throws InputError.
+Study load_study(const std::filesystem::path& file, std::span<const std::string> overrides,
+                 const Catalog& catalog);
+
+}  // namespace domsweep::config

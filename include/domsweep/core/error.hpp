@@ -1,0 +1,26 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace domsweep {
+
+/// Any failure of ours. The message says where, what was found and what would work.
+class Error : public std::runtime_error {
+ public:
+  template <class... Args>
+  explicit Error(fmt::format_string<Args...> message, Args&&... args)
+      : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
+};
+
+/// A mistake in the command line, the config, the data or a model's files.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+enum class ExitCode : unsigned char { done = 0, failed = 1, bad_input = 2, stopped = 75 };
+
+}  // namespace domsweep

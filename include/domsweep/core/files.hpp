@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace domsweep {
+
+namespace fs = std::filesystem;
+
+/// A file that appears whole or not at all: written under a unique name, synced, then renamed.
+/// Concurrent writers of one path need no lock, since the last rename wins.
+class AtomicFile {
+ public:
+  explicit AtomicFile(fs::path destination);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void append(std::string_view bytes);
+  void commit();
+
+  /// Where the bytes are until they are committed.
+  const fs::path& temporary_path() const { return temporary_; }
+
+ private:
+  fs::path destination_;
+  fs::path temporary_;
+  int descriptor_ = -1;
+};
+
+void write_atomically(const fs::path& path, std::string_view bytes);
+
+/// Renames a file that is in our way and is not as we wrote it, and says so.
+void set_aside(const fs::path& path);
+
+/// Removes the temporary files that killed writers left in `directory` over an hour ago.
+void remove_abandoned_files(const fs::path& directory);
+
+/// `path` with a random ending, which no other process will pick.
+fs::path unique_sibling(const fs::path& path, std::string_view ending);
+
+class MappedFile {
+ public:
+  explicit MappedFile(const fs::path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return {static_cast<const char*>(address_), size_}; }
+
+ private:
+  void* address_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+std::string read_file(const fs::path& path);
+
+}  // namespace domsweep

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace domsweep {
+
+/// Row-major floats, a row per example.
+struct Matrix {
+  std::size_t columns = 0;
+  std::vector<float> values;
+
+  std::size_t rows() const { return columns == 0 ? 0 : values.size() / columns; }
+
+  std::span<const float> row(std::size_t index) const {
+    return std::span(values).subspan(index * columns, columns);
+  }
+
+  void append(std::span<const float> new_row) {
+    columns = new_row.size();
+    values.insert(values.end(), new_row.begin(), new_row.end());
+  }
+
+  bool operator==(const Matrix&) const = default;
+};
+
+}  // namespace domsweep

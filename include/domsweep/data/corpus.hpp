@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "domsweep/config/study.hpp"
+#include "domsweep/core/hash.hpp"
+
+namespace domsweep::data {
+
+using RowIndex = std::uint32_t;
+
+struct Row {
+  std::string text;
+  std::string label;
+  Digest text_digest;
+  Digest place;            ///< From the split's seed and the folded text: equal for duplicates.
+  std::uint32_t file = 0;  ///< Into the domain's `files`.
+  std::size_t line = 0;
+
+  /// The same wherever the text stands in its file.
+  std::int64_t id() const { return static_cast<std::int64_t>(text_digest.low >> 1); }
+};
+
+/// What became of every row in a domain's files.
+struct Tally {
+  struct LabelUse {
+    std::size_t rows = 0;
+    std::string first_seen;  ///< "file:line"
+  };
+
+  std::size_t read = 0;
+  std::size_t no_text = 0;
+  std::size_t no_label = 0;
+  std::size_t mapped_out = 0;  ///< Left out by label_map.
+  std::size_t relabelled = 0;
+  std::size_t repeats = 0;      ///< Rows whose folded text an earlier row has. They are kept.
+  std::size_t conflicting = 0;  ///< Texts that come with more than one label.
+  std::size_t unused = 0;       ///< In neither the target's splits nor the pool.
+  std::size_t median_words = 0;
+  std::size_t most_words = 0;
+  std::map<std::string, LabelUse> labels;
+
+  std::size_t usable() const { return read - no_text - no_label - mapped_out; }
+};
+
+struct TargetSplits {
+  std::vector<RowIndex> test;
+  std::vector<RowIndex> dev;
+  std::vector<RowIndex> train;
+};
+
+struct Domain {
+  std::string name;
+  std::vector<std::string> files;
+  std::vector<Row> rows;                  ///< Those in use, in the domain's one order.
+  std::vector<Digest> places;             ///< Of all rows, the unused ones too, sorted.
+  std::optional<TargetSplits> as_target;  ///< Empty if there are too few rows.
+  std::vector<RowIndex> pool;
+  Tally tally;
+
+  bool has_text_of(const Row& row) const;
+};
+
+struct Corpus {
+  std::vector<Domain> domains;      ///< As in the study.
+  std::vector<std::string> labels;  ///< By class number.
+
+  std::int64_t class_of(const Row& row) const;
+};
+
+/// Reads, checks, orders and splits every domain. Throws InputError.
+Corpus load_corpus(const config::Study& study);
+
+}  // namespace domsweep::data

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "domsweep/data/corpus.hpp"
+
+namespace domsweep::data {
+
+inline constexpr std::size_t max_labels = 1000;
+
+/// One spelling for each label: 5, 5.0, "5,0" and __label__5 are "5", and "Good " is "good".
+std::string canonical_label(std::string_view written);
+
+std::optional<double> label_number(std::string_view label);
+
+/// The labels of all domains, numbers first and in order. Throws InputError for a label that is
+/// not `declared` or, if none are, for domains that seem to label in different ways.
+std::vector<std::string> settle_labels(std::span<const Domain> domains,
+                                       std::span<const std::string> declared);
+
+}  // namespace domsweep::data

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "domsweep/config/study.hpp"
+#include "domsweep/core/files.hpp"
+
+namespace domsweep::data {
+
+inline constexpr std::size_t max_record_bytes = std::size_t{16} << 20;
+
+/// A row as its file has it, in UTF-8. A missing text or label is empty.
+struct RawRow {
+  std::string_view text;
+  std::string_view label;
+  std::size_t line = 0;     ///< From 1. In Parquet or a JSON array, the row's number.
+  std::string_view member;  ///< The file within a folder or archive, if any.
+};
+
+using RowSink = std::function<void(const RawRow&)>;
+
+std::vector<std::string> format_names();
+
+/// Hands every row of one of the domain's paths to `sink`. Throws InputError.
+void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink);
+
+}  // namespace domsweep::data

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "domsweep/core/files.hpp"
+#include "domsweep/core/hash.hpp"
+#include "domsweep/nn/layout.hpp"
+
+namespace domsweep::nn {
+
+/// Pretrained weights in a safetensors file. The file is mapped only while it is copied from, so
+/// a node's ranks share one copy, in the page cache.
+class Checkpoint {
+ public:
+  explicit Checkpoint(fs::path file);
+
+  const Digest& digest() const { return digest_; }
+
+  /// Throws InputError unless every pretrained entry of `layout` is here, in its shape.
+  void require(const Layout& layout) const;
+
+  void copy_into(const at::Tensor& weights, const Layout& layout) const;
+
+ private:
+  struct Stored {
+    std::string dtype;
+    std::vector<std::int64_t> shape;
+    std::size_t begin = 0;  ///< From the start of the file.
+    std::size_t end = 0;
+  };
+
+  const Stored& find(const Layout::Entry& entry) const;
+
+  fs::path file_;
+  Digest digest_;
+  std::map<std::string, Stored> tensors_;
+};
+
+/// Weights to start training from: the checkpoint's, if there is one, and BERT's random start for
+/// the rest.
+at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, std::uint64_t seed);
+
+}  // namespace domsweep::nn

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "domsweep/nn/encoder_layer.hpp"
+
+namespace domsweep::nn {
+
+/// BERT on packed tokens. It must be the first thing in its layout, so that the word vectors are
+/// the first rows of the buffer.
+class Encoder {
+ public:
+  struct Tape {
+    ops::Normalized embedded;
+    std::vector<EncoderLayer::Tape> layers;
+  };
+
+  Encoder(Layout& layout, const EncoderConfig& config);
+
+  const EncoderConfig& config() const { return config_; }
+
+  /// The last layer's vectors. Without a tape, each layer's memory is freed as the next one runs.
+  at::Tensor forward(const at::Tensor& weights, const Batch& batch, Outputs outputs,
+                     Tape* tape = nullptr) const;
+
+  void backward(const Buffers& buffers, const Batch& batch, Tape tape, at::Tensor gradient) const;
+
+ private:
+  ops::Dropout embedding_dropout(const Batch& batch) const;
+
+  EncoderConfig config_;
+  Slot words_;
+  Slot positions_;
+  Slot token_types_;
+  AddNorm norm_;
+  std::vector<EncoderLayer> layers_;
+};
+
+}  // namespace domsweep::nn

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "domsweep/nn/batch.hpp"
+#include "domsweep/nn/encoder_config.hpp"
+#include "domsweep/nn/modules.hpp"
+
+namespace domsweep::nn {
+
+/// Which tokens' vectors are wanted. The others are not computed.
+enum class Outputs : unsigned char { all_tokens, first_tokens };
+
+/// One post-norm transformer layer.
+class EncoderLayer {
+ public:
+  /// What the backward pass needs from the forward pass.
+  struct Tape {
+    Outputs outputs = Outputs::all_tokens;
+    at::Tensor input;
+    at::Tensor query_input;
+    ops::Attention attention;
+    at::Tensor context;
+    ops::Dropout attended_dropout;
+    ops::Normalized attended;
+    at::Tensor expanded;
+    ops::Dropout result_dropout;
+    ops::Normalized result;
+  };
+
+  EncoderLayer(Layout& layout, const EncoderConfig& config, std::int64_t index);
+
+  /// The layer's output is the tape's `result.output`.
+  Tape forward(const at::Tensor& weights, const Batch& batch, const at::Tensor& input,
+               Outputs outputs) const;
+
+  /// Uses up the tape, and returns the input's gradient.
+  at::Tensor backward(const Buffers& buffers, const Batch& batch, const Tape& tape,
+                      at::Tensor gradient) const;
+
+ private:
+  EncoderConfig config_;
+  std::string name_;
+  std::uint32_t first_dropout_site_;
+  Linear query_;
+  Linear key_value_;
+  Linear mix_heads_;
+  AddNorm attention_norm_;
+  Linear expand_;
+  Linear contract_;
+  AddNorm output_norm_;
+};
+
+/// Each place that has dropout draws its own mask.
+namespace dropout_site {
+inline constexpr std::uint32_t embeddings = 0;
+inline constexpr std::uint32_t head = 1;
+inline constexpr std::uint32_t first_layer = 2;
+inline constexpr std::uint32_t per_layer = 3;
+}  // namespace dropout_site
+
+}  // namespace domsweep::nn

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace domsweep::nn {
+
+/// Where one parameter lies in a flat buffer.
+struct Slot {
+  std::int64_t offset = 0;
+  std::vector<std::int64_t> shape;
+
+  /// A view of this parameter's weights, or of its gradients.
+  at::Tensor in(const at::Tensor& flat) const;
+};
+
+/// What a backward pass reads, and what it adds to.
+struct Buffers {
+  at::Tensor weights;
+  at::Tensor gradients;
+};
+
+/// Lays a model's parameters end to end. Models hold slots and no tensors, so weights, gradients
+/// and moments are each one buffer, to be copied, stored or updated in one pass.
+class Layout {
+ public:
+  enum class Start : unsigned char { normal, zeros, ones };
+
+  struct Entry {
+    std::string name;  ///< As in a Hugging Face checkpoint.
+    Slot slot;
+    Start start;
+    bool pretrained;  ///< Whether a checkpoint must hold it.
+  };
+
+  /// The buffer's size is a multiple of `row_width`, so that it can be viewed as rows.
+  explicit Layout(std::int64_t row_width) : row_width_(row_width) {}
+
+  /// Parameters that a checkpoint holds apart, stacked along their first dimension.
+  Slot add(const std::vector<std::string>& names, std::vector<std::int64_t> shape, Start start);
+
+  /// Parameters added from now on belong to the task, and start afresh.
+  void end_pretrained() { pretrained_ = false; }
+
+  const std::vector<Entry>& entries() const { return entries_; }
+  std::int64_t row_width() const { return row_width_; }
+  std::int64_t size() const;
+
+ private:
+  std::vector<Entry> entries_;
+  std::int64_t row_width_;
+  std::int64_t used_ = 0;
+  bool pretrained_ = true;
+};
+
+}  // namespace domsweep::nn

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "domsweep/core/hash.hpp"
+#include "domsweep/store/record.hpp"
+
+namespace domsweep::sweep {
+
+using TaskId = std::size_t;
+
+/// The results of a task's `inputs`, then of its `shortcuts`.
+using Inputs = std::span<const std::shared_ptr<const store::Record>>;
+
+struct TaskKind {
+  const char* name;
+  int version;               ///< Raise it when results change, so that no stored one is reused.
+  bool scaffolding = false;  ///< Of no interest once the tasks that use it are done.
+};
+
+/// A pure function. Its key covers its kind, its `settings` and its inputs' keys.
+struct Task {
+  TaskKind kind;
+  Digest settings;  ///< Everything else that can change the result.
+  std::vector<TaskId> inputs;
+
+  /// Tasks whose results spare this one some work without changing its result or its key.
+  std::vector<TaskId> shortcuts;
+
+  std::string title;
+  double cost = 0;  ///< A rough count of floating-point operations.
+  std::function<store::Record(Inputs)> run;
+
+  std::vector<TaskId> prerequisites() const;
+};
+
+/// Tasks in an order in which each follows its prerequisites.
+class TaskGraph {
+ public:
+  /// A task whose key is already here is not added again: that is how methods share work.
+  TaskId add(Task task);
+
+  std::size_t size() const { return tasks_.size(); }
+  const Task& operator[](TaskId id) const { return tasks_[id]; }
+
+  /// In the store: "<kind>-<key>".
+  std::string name_of(TaskId id) const;
+
+  /// Equal on ranks that planned the same work.
+  Digest digest() const { return digest_of(keys_); }
+
+ private:
+  std::vector<Task> tasks_;
+  std::vector<Digest> keys_;
+  std::unordered_map<Digest, TaskId> ids_;
+};
+
+}  // namespace domsweep::sweep

@@ -1,0 +1,60 @@
+#include "jobs/accounting.hpp"
+
+#include <fmt/ranges.h>
+
+#include "domsweep/core/wording.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+std::string account_for_domain(const Materials& materials, std::size_t index) {
+  const data::Domain& domain = materials.corpus.domains[index];
+  const data::Tally& tally = domain.tally;
+  std::string line = fmt::format("{}: {} read", domain.name, count_of(tally.read, "row"));
+  const auto mention = [&](std::size_t count, std::string_view what) {
+    if (count > 0) line += fmt::format("; {} {}", with_commas(count), what);
+  };
+  mention(tally.no_text, "left out with no text");
+  mention(tally.no_label, "left out with no label");
+  mention(tally.mapped_out, "left out by label_map");
+  mention(tally.relabelled, "relabelled by label_map");
+  mention(tally.unused, "beyond the splits and the pool");
+  const auto mention_cut = [&](const TokenizedModel& tokenized, std::string_view purpose) {
+    mention(tokenized.truncated_rows(index),
+            fmt::format("truncated to {} tokens{}", tokenized.model().max_length, purpose));
+  };
+  mention_cut(materials.task_model, "");
+  if (materials.sentence_model) mention_cut(*materials.sentence_model, " for embedding");
+  return line;
+}
+
+std::string account_for_target(const Materials& materials, const Target& target) {
+  std::string line =
+      fmt::format("{} as the target: {} test, {} dev, {} train, a pool of {}", target.name,
+                  with_commas(target.test.size()), with_commas(target.dev.size()),
+                  with_commas(target.train.size()), with_commas(target.pool_size()));
+  std::vector<std::string> shared;
+  for (const Source& source : target.sources) {
+    const data::Domain& domain = materials.corpus.domains[source.rows.domain];
+    const std::size_t left_out = domain.pool.size() - source.rows.size();
+    if (left_out > 0) shared.push_back(fmt::format("{} of {}", with_commas(left_out), domain.name));
+  }
+  if (!shared.empty())
+    line += fmt::format("; left out as duplicates of its texts: {}", fmt::join(shared, ", "));
+  return line;
+}
+
+}  // namespace
+
+std::vector<std::string> account_for_rows(const Materials& materials) {
+  std::vector<std::string> lines;
+  lines.reserve(materials.corpus.domains.size() + materials.targets.size());
+  for (std::size_t domain = 0; domain < materials.corpus.domains.size(); ++domain) {
+    lines.push_back(account_for_domain(materials, domain));
+  }
+  for (const Target& target : materials.targets)
+    lines.push_back(account_for_target(materials, target));
+  return lines;
+}
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,38 @@
+#include "jobs/job.hpp"
+
+#include "domsweep/acquire/method.hpp"
+#include "domsweep/core/wording.hpp"
+#include "domsweep/data/readers.hpp"
+#include "domsweep/stats/metrics.hpp"
+
+namespace domsweep::jobs {
+
+std::vector<const Job*> all_jobs() { return {&grid_job(), &search_job()}; }
+
+config::Study load_study(const fs::path& file, std::span<const std::string> overrides) {
+  config::Catalog catalog{.formats = data::format_names()};
+  for (const auto& method : acquire::methods()) catalog.methods.push_back(method.name);
+  for (const auto& metric : stats::classification_metrics()) catalog.metrics.push_back(metric.name);
+  return config::load_study(file, overrides, catalog);
+}
+
+void require_within_limit(const Job& job, const config::Study& study) {
+  const Work work = job.scope(study).work;
+  if (work.fine_tunes <= max_fine_tunes) return;
+  throw InputError(
+      "the {} has {:.12g} {}s a seed, which makes {:.12g} fine-tunes, and the limit is {}; {}",
+      job.name, work.units, job.unit, work.fine_tunes, with_commas(max_fine_tunes),
+      job.how_to_shrink);
+}
+
+std::vector<Target> prepare_targets(const Job& job, const config::Study& study,
+                                    const data::Corpus& corpus) {
+  std::vector<Target> targets;
+  for (const std::size_t domain : job.scope(study).targets) {
+    targets.push_back(Target::of(corpus, study.split, domain));
+    job.require_pool(study, targets.back());
+  }
+  return targets;
+}
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "domsweep/config/study.hpp"
+#include "domsweep/nn/checkpoint.hpp"
+#include "domsweep/nn/encoder_config.hpp"
+#include "domsweep/nn/sentence_encoder.hpp"
+#include "domsweep/text/tokenizer.hpp"
+
+namespace domsweep::jobs {
+
+/// A model's files, fetched and checked against each other.
+struct TextModel {
+  std::unique_ptr<text::Tokenizer> tokenizer;
+  std::size_t max_length = 0;
+  bool lowercase_first = false;
+  nn::EncoderConfig config;
+  std::optional<nn::Checkpoint> checkpoint;  ///< Empty for an untrained model.
+  nn::Pooling pooling;                       ///< Of a sentence encoder.
+
+  text::Encoding encode(std::string_view text) const;
+  at::Tensor initial_weights(const nn::Layout& layout, std::uint64_t seed) const;
+
+  /// Of contents, so a model that is moved or renamed keeps its results.
+  Digest digest() const;
+};
+
+/// Counting tokens needs no weights, which are most of the download.
+enum class Weights : unsigned char { fetch, skip };
+
+struct Models {
+  TextModel task;
+  std::optional<TextModel> sentence;  ///< Empty if it is builtin:hashed, or unneeded.
+};
+
+Models open_models(const config::Study& study, bool needs_embeddings, Weights weights);
+
+TextModel open_task_model(const config::Model& settings, Weights weights);
+
+/// With the pooling, casing and length that the model's sentence-transformers files name. Empty
+/// for builtin:hashed.
+std::optional<TextModel> open_sentence_model(const config::Model& settings, Weights weights);
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,69 @@
+#include "jobs/row_set.hpp"
+
+#include <utility>
+
+#include "domsweep/core/error.hpp"
+#include "domsweep/core/wording.hpp"
+#include "domsweep/data/splits.hpp"
+
+namespace domsweep::jobs {
+
+RowSet::RowSet(const data::Corpus& corpus, std::size_t domain_index,
+               std::vector<data::RowIndex> indices)
+    : domain(domain_index), rows(std::move(indices)) {
+  Hasher hasher;
+  for (const data::RowIndex index : rows) {
+    const data::Row& row = corpus.domains[domain].rows[index];
+    hasher.add(row.text_digest);
+    classes.push_back(corpus.class_of(row));
+  }
+  texts = hasher.digest();
+  texts_and_classes = digest_of(texts, classes);
+}
+
+Target Target::of(const data::Corpus& corpus, const config::Split& sizes, std::size_t domain) {
+  const data::Domain& own = corpus.domains[domain];
+  if (!own.as_target) {
+    throw InputError(
+        "the target {} has {} usable rows with {} different texts, too few for "
+        "split.test = {}, split.dev = {} and split.target_train = {}; lower those, or "
+        "name other targets",
+        own.name, with_commas(own.tally.usable()), with_commas(own.places.size()), sizes.test,
+        sizes.dev, sizes.target_train);
+  }
+  if (corpus.domains.size() < 2)
+    throw InputError("{} is the only domain; add a source under [domains]", own.name);
+  if (corpus.labels.size() < 2) {
+    throw InputError("every row has the label {}; a classifier needs two or more",
+                     quote(corpus.labels.front()));
+  }
+
+  const std::vector<data::RowIndex>& train = own.as_target->train;
+  auto middle = train.begin() + (std::ssize(train) + 1) / 2;
+  while (middle != train.end() && own.rows[middle[-1]].place == own.rows[*middle].place) ++middle;
+  Target target{.name = own.name,
+                .test = {corpus, domain, own.as_target->test},
+                .dev = {corpus, domain, own.as_target->dev},
+                .train = {corpus, domain, train},
+                .half_a = {corpus, domain, {train.begin(), middle}},
+                .half_b = {corpus, domain, {middle, train.end()}}};
+
+  for (std::size_t other = 0; other < corpus.domains.size(); ++other) {
+    if (other == domain) continue;
+    std::vector<data::RowIndex> positions = data::pool_positions_for(own, corpus.domains[other]);
+    std::vector<data::RowIndex> rows;
+    rows.reserve(positions.size());
+    for (const data::RowIndex position : positions)
+      rows.push_back(corpus.domains[other].pool[position]);
+    target.sources.push_back({std::move(positions), {corpus, other, std::move(rows)}});
+  }
+  return target;
+}
+
+std::size_t Target::pool_size() const {
+  std::size_t total = 0;
+  for (const Source& source : sources) total += source.rows.size();
+  return total;
+}
+
+}  // namespace domsweep::jobs

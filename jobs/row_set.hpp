@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "domsweep/data/corpus.hpp"
+
+namespace domsweep::jobs {
+
+/// Some rows of one domain. Its digests stand for them in the keys of tasks.
+struct RowSet {
+  RowSet(const data::Corpus& corpus, std::size_t domain_index, std::vector<data::RowIndex> indices);
+
+  std::size_t size() const { return rows.size(); }
+
+  std::size_t domain;
+  std::vector<data::RowIndex> rows;
+  std::vector<std::int64_t> classes;
+  Digest texts;
+  Digest texts_and_classes;
+};
+
+/// What one other domain offers a target.
+struct Source {
+  std::vector<data::RowIndex> pool_positions;  ///< Of `rows`, within that domain's whole pool.
+  RowSet rows;
+};
+
+struct Target {
+  /// Throws InputError if the domain has too few rows, or there is no other domain.
+  static Target of(const data::Corpus& corpus, const config::Split& sizes, std::size_t domain);
+
+  /// The pool is the sources' rows, end to end.
+  std::size_t pool_size() const;
+
+  std::string name;
+  RowSet test;
+  RowSet dev;
+  RowSet train;
+  RowSet half_a;
+  RowSet half_b;
+  std::vector<Source> sources;
+};
+
+}  // namespace domsweep::jobs

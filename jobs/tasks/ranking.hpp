@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "domsweep/acquire/method.hpp"
+#include "jobs/tasks/training.hpp"
+
+namespace domsweep::jobs {
+
+/// Stored results that results.h5 links to, by their name there.
+using Exhibits = std::map<std::string, sweep::TaskId>;
+
+/// Ranks the target's pool, after adding the tasks that the method's evidence comes from.
+///
+/// Stores, best first, each row's "source" (among the target's, in order), "position" in that
+/// source, "id" and "score"; or else why it cannot, as "undefined".
+sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
+                          const acquire::Method& method, std::size_t seed, Exhibits& exhibits);
+
+/// The first `budget` rows of a stored ranking.
+std::vector<Pick> top_picks(const store::Record& ranking, std::size_t budget);
+
+}  // namespace domsweep::jobs

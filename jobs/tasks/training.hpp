@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "domsweep/sweep/graph.hpp"
+#include "jobs/materials.hpp"
+
+/// The tasks that fine-tune the task model.
+namespace domsweep::jobs {
+
+/// A row of a target's pool.
+struct Pick {
+  std::size_t source = 0;
+  std::size_t position = 0;
+};
+
+/// The source rows that a trial adds to the target's training set. Their labels are looked up only
+/// after they are chosen.
+struct Acquisition {
+  std::string title;
+  Digest settings;  ///< With the ranking, all that decides the rows and their labels.
+  std::optional<sweep::TaskId> ranking;
+  double forward_flops = 0;
+  std::function<std::vector<Pick>(sweep::Inputs)> pick = [](sweep::Inputs) {
+    return std::vector<Pick>();
+  };
+};
+
+/// Trains with the first setting, and keeps the weights for later tasks.
+sweep::TaskId add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
+                        std::size_t seed);
+
+/// The logits of a model from `add_model`, as "values".
+sweep::TaskId add_logits(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId model,
+                         RowSet rows);
+
+/// A trial for each setting of the hyperparameter search. If nothing is acquired, `trained` may be
+/// the `add_model` of the training set, which spares the first trial its training.
+///
+/// A trial stores "dev_predictions", "test_predictions" and "loss"; or else why it has none, as
+/// "diverged" or, from its ranking, "undefined".
+std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& materials,
+                                      const Target& target, std::size_t seed,
+                                      const Acquisition& acquisition,
+                                      std::optional<sweep::TaskId> trained = {});
+
+store::Integers predicted_classes(const Matrix& logits);
+
+}  // namespace domsweep::jobs

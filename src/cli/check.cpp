@@ -1,0 +1,58 @@
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "commands.hpp"
+#include "domsweep/core/wording.hpp"
+#include "jobs/accounting.hpp"
+#include "jobs/job.hpp"
+
+namespace domsweep::cli {
+namespace {
+
+std::string describe_domains(const data::Corpus& corpus) {
+  std::vector<std::vector<std::string>> rows{{"domain", "labels", "rows", "left out", "duplicates",
+                                              "conflicting", "median words", "most words",
+                                              "can be a target"}};
+  for (const data::Domain& domain : corpus.domains) {
+    const data::Tally& tally = domain.tally;
+    std::vector<std::string> spread;
+    for (const std::string& label : corpus.labels) {
+      if (tally.labels.contains(label))
+        spread.push_back(fmt::format("{}:{}", label, tally.labels.at(label).rows));
+    }
+    rows.push_back({domain.name, fmt::to_string(fmt::join(spread, " ")),
+                    with_commas(tally.usable()), with_commas(tally.read - tally.usable()),
+                    with_commas(tally.repeats), with_commas(tally.conflicting),
+                    with_commas(tally.median_words), with_commas(tally.most_words),
+                    domain.as_target ? "yes" : "too small"});
+  }
+  return format_table(rows, 2);
+}
+
+}  // namespace
+
+ExitCode check(const Options& options) {
+  const config::Study study = jobs::load_study(options.config, options.overrides);
+  data::Corpus corpus = data::load_corpus(study);
+  fmt::print("{}\n", describe_domains(corpus));
+  std::fflush(stdout);
+
+  std::vector<jobs::Target> targets;
+  std::set<std::string> seen;
+  bool needs_embeddings = false;
+  for (const jobs::Job* job : jobs::all_jobs()) {
+    if (!job->scope(study).written) continue;
+    jobs::require_within_limit(*job, study);
+    needs_embeddings |= job->scope(study).needs_embeddings;
+    for (jobs::Target& target : jobs::prepare_targets(*job, study, corpus)) {
+      if (seen.insert(target.name).second) targets.push_back(std::move(target));
+    }
+  }
+  const jobs::Materials materials(study, std::move(corpus), std::move(targets),
+                                  jobs::open_models(study, needs_embeddings, jobs::Weights::skip));
+  fmt::print("{}\n", fmt::join(jobs::account_for_rows(materials), "\n"));
+  return ExitCode::done;
+}
+
+}  // namespace domsweep::cli

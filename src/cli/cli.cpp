@@ -1,0 +1,135 @@
+#include "domsweep/cli/cli.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "commands.hpp"
+#include "domsweep/core/stop.hpp"
+#include "domsweep/core/wording.hpp"
+#include "jobs/job.hpp"
+#include "jobs/versions.hpp"
+
+namespace domsweep::cli {
+namespace {
+
+constexpr int max_count = 4096;
+
+void add_config_options(CLI::App& command, Options& options) {
+  command.add_option("config", options.config, "The study, a TOML file")
+      ->required()
+      ->type_name("FILE");
+}
+
+void add_overrides(CLI::App& command, Options& options) {
+  command.add_option("--set", options.overrides, "Override a key of the config; may be repeated")
+      ->type_name("section.key=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_out(CLI::App& command, Options& options) {
+  command.add_option("--out", options.out, "The output folder [out/<the config's name>]")
+      ->type_name("DIR");
+}
+
+void add_job_options(CLI::App& command, Options& options) {
+  add_out(command, options);
+  add_overrides(command, options);
+  command.add_option("--device", options.device, "Where to compute [auto]")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+  command.add_option("--threads", options.threads, "Threads per rank [its share of the cores]")
+      ->envname("OMP_NUM_THREADS")
+      ->check(CLI::Range(1, max_count));
+  command.add_option("--ranks", options.ranks, "Start this many MPI ranks on this machine [1]")
+      ->check(CLI::Range(1, max_count));
+}
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", "domsweep " + jobs::own_version());
+    app_.require_subcommand(1);
+    app_.footer(
+        "Exit codes: 0 all done, 1 some work failed, 2 bad usage, config or data, 75 stopped "
+        "early. Running a job again resumes it.");
+
+    add_job_options(add("demo", "A small grid and search on generated domains", "--ranks 2", demo),
+                    options_);
+
+    CLI::App& check_command =
+        add("check", "Read the data, and describe each domain", "study.toml", check);
+    add_config_options(check_command, options_);
+    add_overrides(check_command, options_);
+
+    CLI::App& plan_command =
+        add("plan", "Count the work, and what is already done", "study.toml --json", plan);
+    add_config_options(plan_command, options_);
+    add_out(plan_command, options_);
+    add_overrides(plan_command, options_);
+    plan_command.add_flag("--json", options_.json, "Print JSON");
+
+    for (const jobs::Job* job : jobs::all_jobs()) {
+      CLI::App& command = add(job->name, job->purpose, "study.toml --ranks 4 --set train.epochs=2",
+                              [job](const Options& options) { return run(*job, options); });
+      add_config_options(command, options_);
+      add_job_options(command, options_);
+    }
+
+    add("status", "Progress and failures of the jobs in an output folder", "out/study", status)
+        .add_option("out", options_.out, "The output folder")
+        ->required()
+        ->type_name("DIR");
+  }
+
+  ExitCode dispatch(int argc, const char* const* argv) {
+    options_.arguments.assign(argv + 1, argv + argc);
+    if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names_, argv[1]) == 0) {
+      throw InputError("unknown command {}; {}", quote(argv[1]), suggest(argv[1], names_));
+    }
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? ExitCode::done : ExitCode::bad_input;
+    }
+    return chosen_(options_);
+  }
+
+ private:
+  using Command = std::function<ExitCode(const Options&)>;
+
+  CLI::App& add(const std::string& name, const std::string& purpose, std::string_view example,
+                Command command) {
+    names_.push_back(name);
+    return *app_.add_subcommand(name, purpose)
+                ->footer(fmt::format("Example: domsweep {} {}", name, example))
+                ->callback([this, command = std::move(command)] { chosen_ = command; });
+  }
+
+  CLI::App app_{"Multi-domain active learning: which rows of other domains are worth labelling?",
+                "domsweep"};
+  Options options_;
+  std::vector<std::string> names_;
+  Command chosen_;
+};
+
+}  // namespace
+
+ExitCode reporting_errors(const std::function<ExitCode()>& command, bool speak) {
+  const auto report = [&](const std::exception& error, ExitCode code) {
+    if (speak) fmt::print(stderr, "domsweep: {}\n", error.what());
+    return code;
+  };
+  try {
+    return command();
+  } catch (const InputError& error) {
+    return report(error, ExitCode::bad_input);
+  } catch (const Stopped& error) {
+    return report(error, ExitCode::stopped);
+  } catch (const std::exception& error) {
+    return report(error, ExitCode::failed);
+  }
+}
+
+int main(int argc, const char* const* argv) {
+  return static_cast<int>(reporting_errors([&] { return Parser().dispatch(argc, argv); }));
+}
+
+}  // namespace domsweep::cli

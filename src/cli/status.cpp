@@ -1,0 +1,29 @@
+#include "domsweep/sweep/status.hpp"
+
+#include "commands.hpp"
+#include "jobs/output.hpp"
+
+namespace domsweep::cli {
+
+ExitCode status(const Options& options) {
+  const jobs::Output output(options.out);
+  if (!output.exists())
+    throw InputError("{} is no job's output folder: it has no store/", options.out.string());
+  bool any = false;
+  for (const jobs::Job* job : jobs::all_jobs()) {
+    if (!fs::exists(output.status_file(*job))) continue;
+    any = true;
+    const auto status = sweep::Status::read(output.status_file(*job));
+    fmt::print("{} {}: {}\n", job->name, status.state, status.summary());
+    for (const auto* list : {&status.progress.failures, &status.progress.diverged}) {
+      for (const sweep::Failure& failure : *list)
+        fmt::print("  {}: {}\n", failure.task, failure.message);
+    }
+    if (status.state == "stopped" || status.state == "killed")
+      fmt::print("  Run it again to resume.\n");
+  }
+  if (!any) fmt::print("No job has started work in {} yet.\n", options.out.string());
+  return ExitCode::done;
+}
+
+}  // namespace domsweep::cli

@@ -1,0 +1,70 @@
+#include "document.hpp"
+
+#include <utility>
+
+#include "domsweep/core/error.hpp"
+#include "domsweep/core/files.hpp"
+#include "domsweep/core/wording.hpp"
+
+namespace domsweep::config {
+namespace {
+
+toml::table parse_override(const std::string& assignment) {
+  const std::string source = "--set " + assignment;
+  try {
+    return toml::parse(assignment, source);
+  } catch (const toml::parse_error& error) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) throw InputError("{}: expected section.key=VALUE", source);
+    const std::string value = assignment.substr(equals + 1);
+    if (value.find_first_of("[{'\"") == 0) throw InputError("{}: {}", source, error.description());
+    try {
+      return toml::parse(fmt::format("{}='''{}'''", assignment.substr(0, equals), value), source);
+    } catch (const toml::parse_error& again) {
+      throw InputError("{}: {}", source, again.description());
+    }
+  }
+}
+
+void merge(toml::table& document, toml::table& changes) {
+  for (auto&& [key, change] : changes) {
+    toml::table* existing = document[key].as_table();
+    if (existing != nullptr && change.is_table() && !change.as_table()->is_inline()) {
+      merge(*existing, *change.as_table());
+    } else {
+      document.insert_or_assign(key, std::move(change));
+    }
+  }
+}
+
+/// `name = "file"` is short for `name = { path = "file" }`.
+void expand_domains(toml::table& document) {
+  toml::table* domains = document["domains"].as_table();
+  if (domains == nullptr) return;
+  for (auto&& [name, domain] : toml::table(*domains)) {
+    if (domain.is_table()) continue;
+    toml::table expanded;
+    expanded.insert("path", std::move(*domains->get(name)));
+    domains->insert_or_assign(name, std::move(expanded));
+  }
+}
+
+}  // namespace
+
+toml::table read_document(const fs::path& file, std::span<const std::string> overrides) {
+  toml::table document;
+  try {
+    document = toml::parse(read_file(file), file.string());
+  } catch (const toml::parse_error& error) {
+    throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+  }
+  expand_domains(document);
+  for (const std::string& assignment : overrides) {
+    toml::table changes = parse_override(assignment);
+    expand_domains(changes);
+    merge(document, changes);
+  }
+  return document;
+}
+
+}  // namespace domsweep::config

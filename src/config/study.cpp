@@ -1,0 +1,191 @@
+#include "domsweep/config/study.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "document.hpp"
+#include "domsweep/core/error.hpp"
+#include "domsweep/core/files.hpp"
+#include "domsweep/core/wording.hpp"
+#include "section.hpp"
+
+namespace domsweep::config {
+namespace {
+
+using Sizes = std::vector<std::size_t>;
+using Names = std::vector<std::string>;
+
+constexpr std::size_t max_settings = 1000;
+
+template <class T>
+std::vector<T> sorted(std::vector<T> values) {
+  std::ranges::sort(values);
+  return values;
+}
+
+Column read_column(Section& domain, const std::string& key) {
+  const toml::node* node = domain.find(key);
+  if (node == nullptr) return {};
+  if (node->is_number()) return domain.positive(key, 1);
+  return domain.value<std::string>(key, "");
+}
+
+Domain read_domain(Section& domains, const std::string& name, const fs::path& folder,
+                   const Catalog& catalog) {
+  if (name.empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+    domains.fail(quote(name), "a domain's name cannot be empty or hold control characters");
+  }
+  Section section =
+      domains.section(name, {"path", "format", "encoding", "text", "label", "label_map"});
+  Domain domain{
+      .name = name, .text = read_column(section, "text"), .label = read_column(section, "label")};
+  for (const std::string& path : section.list<std::string>("path", {})) {
+    domain.paths.push_back(folder / path);
+  }
+  if (section.find("format") != nullptr) domain.format = section.choice("format", catalog.formats);
+  domain.encoding = section.value("encoding", domain.encoding);
+  if (section.find("label_map") != nullptr) {
+    const Section map = section.section("label_map", {});
+    for (const std::string& from : map.keys()) {
+      if (map.find(from)->is_array()) map.fail(from, "found a list, expected one label");
+      domain.label_map[from] = map.scalars(from).front();
+    }
+  }
+  return domain;
+}
+
+Split read_split(Section section) {
+  const Split defaults;
+  return {.seed = section.value("seed", defaults.seed),
+          .target_train = section.positive("target_train", defaults.target_train),
+          .dev = section.positive("dev", defaults.dev),
+          .test = section.positive("test", defaults.test),
+          .pool = section.positive("pool", defaults.pool)};
+}
+
+Model read_model(Section section, const fs::path& folder, const std::string& fallback,
+                 const std::string& builtin) {
+  Model model{.name = section.value("name", fallback),
+              .max_length = section.optional<std::size_t>("max_length"),
+              .dropout = section.optional<double>("dropout")};
+  if (model.name.starts_with("builtin:")) {
+    section.choice("name", {builtin});
+  } else if (model.name.empty()) {
+    section.fail("name", "is empty; give a hub id, a folder or " + builtin);
+  } else if (model.name.find_first_of("./") == 0 || fs::is_directory(folder / model.name)) {
+    model.name = fs::absolute(folder / model.name).lexically_normal();
+  }
+  if (model.max_length.value_or(3) < 3) {
+    section.fail("max_length", "must be 3 or more, since two tokens mark a text's ends");
+  }
+  if (model.dropout && (*model.dropout < 0 || *model.dropout >= 1)) {
+    section.fail("dropout", fmt::format("found {}, expected 0 to below 1", *model.dropout));
+  }
+  return model;
+}
+
+Train read_train(Section section, const Model& model) {
+  // An untrained model learns next to nothing at a fine-tuning rate.
+  const double usual_rate = model.name == builtin_tiny ? 1e-3 : 5e-5;
+  const auto rates = section.positives<double>("learning_rate", {usual_rate});
+  const Sizes epoch_counts = section.positives("epochs", Sizes{3});
+  const Sizes accumulations = section.positives("gradient_accumulation", Sizes{1});
+  if (rates.size() * epoch_counts.size() * accumulations.size() > max_settings) {
+    section.fail("learning_rate", fmt::format("with epochs and gradient_accumulation, this makes "
+                                              "over {} settings",
+                                              with_commas(max_settings)));
+  }
+  if (section.positive("ranks_per_trial", 1) != 1) {
+    section.fail("ranks_per_trial", "only 1 is supported: each fine-tune runs on one rank");
+  }
+  Train train{.batch_size = section.positive("batch_size", 20)};
+  for (const double rate : rates) {
+    for (const std::size_t epochs : epoch_counts) {
+      for (const std::size_t accumulation : accumulations) {
+        train.settings.push_back({rate, epochs, accumulation});
+      }
+    }
+  }
+  return train;
+}
+
+Sizes read_targets(Section& section, const Names& domains) {
+  Sizes targets;
+  for (const std::string& name : section.choices("targets", domains, domains)) {
+    targets.push_back(std::ranges::find(domains, name) - domains.begin());
+  }
+  return sorted(targets);
+}
+
+Grid read_grid(Section& root, const Names& domains, const Catalog& catalog) {
+  const bool written = root.find("grid") != nullptr;
+  Section section = root.section("grid", {"targets", "methods", "budgets"});
+  Names known = catalog.methods;
+  known.emplace_back("none");
+  Names methods = section.choices("methods", known, catalog.methods);
+  std::erase(methods, "none");  // Every grid has it.
+  return {.written = written,
+          .targets = read_targets(section, domains),
+          .methods = sorted(methods),
+          .budgets = sorted(section.positives("budgets", Sizes{8000, 18000, 28000}))};
+}
+
+Search read_search(Section& root, const Names& domains) {
+  const bool written = root.find("search") != nullptr;
+  Section section = root.section("search", {"targets", "budget", "increment", "strategy"});
+  section.choice("strategy", {"exhaustive"});
+  Search search{.written = written,
+                .targets = read_targets(section, domains),
+                .budget = section.positive("budget", 8000),
+                .increment = section.positive("increment", 2000)};
+  if (search.budget % search.increment != 0) {
+    section.fail("increment", fmt::format("found {}, which does not divide the budget of {}",
+                                          search.increment, search.budget));
+  }
+  return search;
+}
+
+}  // namespace
+
+Study load_study(const fs::path& file, std::span<const std::string> overrides,
+                 const Catalog& catalog) {
+  toml::table document = read_document(file, overrides);
+  const fs::path folder = file.parent_path();
+  Section root(document, "",
+               {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding",
+                "train", "grid", "search"});
+  root.choice("task", {"classification"});
+  Study study{.seeds = sorted(root.list("seeds", Sizes{0})),
+              .metric = root.choice("metric", catalog.metrics),
+              .labels = root.scalars("labels")};
+
+  Section domains = root.section("domains", {});
+  const Names names = domains.keys();
+  if (names.empty()) {
+    throw InputError("{}: no domains; under [domains], add lines like books = \"books.csv\"",
+                     file.string());
+  }
+  for (const std::string& name : names) {
+    study.domains.push_back(read_domain(domains, name, folder, catalog));
+  }
+
+  study.split = read_split(root.section("split", {"seed", "target_train", "dev", "test", "pool"}));
+  Section model = root.section("model", {"name", "max_length", "dropout"});
+  model.value<std::size_t>("max_length", 128);
+  study.model = read_model(model, folder, "google-bert/bert-base-cased", builtin_tiny);
+  study.embedding = read_model(root.section("embedding", {"name", "max_length"}), folder,
+                               "sentence-transformers/all-MiniLM-L6-v2", builtin_hashed);
+  study.train =
+      read_train(root.section("train", {"learning_rate", "epochs", "gradient_accumulation",
+                                        "batch_size", "ranks_per_trial"}),
+                 study.model);
+  study.grid = read_grid(root, names, catalog);
+  study.search = read_search(root, names);
+
+  std::ostringstream resolved;
+  resolved << document << '\n';
+  study.resolved = resolved.str();
+  return study;
+}
+
+}  // namespace domsweep::config

@@ -1,0 +1,128 @@
+#include <arrow/array/array_binary.h>
+#include <arrow/csv/api.h>
+#include <arrow/io/memory.h>
+#include <arrow/table.h>
+
+#include <algorithm>
+#include <set>
+
+#include "arrow_result.hpp"
+#include "columns.hpp"
+#include "dialect.hpp"
+#include "domsweep/core/wording.hpp"
+#include "domsweep/data/folding.hpp"
+#include "domsweep/data/labels.hpp"
+#include "formats.hpp"
+#include "text_file.hpp"
+
+namespace domsweep::data {
+namespace {
+
+/// Every cell as text, the header's too.
+struct Cells {
+  std::vector<std::shared_ptr<arrow::LargeStringArray>> columns;
+  std::set<std::int64_t> skipped;  ///< Records, from 1, that were nothing but white space.
+
+  std::int64_t rows() const { return columns.front()->length(); }
+  std::string_view at(std::int64_t row, std::size_t column) const {
+    return columns[column]->GetView(row);
+  }
+};
+
+Cells parse_cells(std::string_view text, const Dialect& dialect, const fs::path& path) {
+  Cells cells;
+  std::string ragged;
+  const arrow::csv::ReadOptions read{
+      .use_threads = false, .block_size = 2 * max_record_bytes, .autogenerate_column_names = true};
+  arrow::csv::ParseOptions parse{.delimiter = dialect.delimiter,
+                                 .quoting = dialect.quoted,
+                                 .newlines_in_values = dialect.quoted,
+                                 .ignore_empty_lines = false};
+  parse.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
+    if (trim(row.text).empty()) {
+      cells.skipped.insert(row.number);
+      return arrow::csv::InvalidRowResult::Skip;
+    }
+    const std::size_t offset = text.find(fmt::format("\n{}\n", row.text), dialect.start) + 1;
+    ragged = fmt::format("{}:{}: found {}, expected {}, in {}; quote any text that holds {:?}",
+                         path.string(), line_at(text, offset), count_of(row.actual_columns, "cell"),
+                         row.expected_columns, quote(row.text), dialect.delimiter);
+    return arrow::csv::InvalidRowResult::Error;
+  };
+  arrow::csv::ConvertOptions convert;
+  convert.default_column_type = arrow::large_utf8();
+
+  const auto input = std::make_shared<arrow::io::BufferReader>(
+      std::make_shared<arrow::Buffer>(text.substr(dialect.start)));
+  auto table = unwrap(arrow::csv::TableReader::Make(arrow::io::default_io_context(), input, read,
+                                                    parse, convert),
+                      path)
+                   ->Read();
+  if (!ragged.empty()) throw InputError("{}", ragged);
+  const auto batch = unwrap(unwrap(std::move(table), path)->CombineChunksToBatch(), path);
+  for (const auto& column : batch->columns()) {
+    cells.columns.push_back(std::static_pointer_cast<arrow::LargeStringArray>(column));
+  }
+  return cells;
+}
+
+/// Of two unnamed columns, the shorter is the label. But a first label that is a word found
+/// nowhere else is more likely part of a header that we do not know.
+std::optional<Columns> guess_columns(const Cells& cells) {
+  if (cells.columns.size() != 2) return std::nullopt;
+  const auto length = [&](std::size_t column) {
+    return cells.columns[column]->total_values_length();
+  };
+  const std::size_t label = length(0) <= length(1) ? 0 : 1;
+  const std::string first = canonical_label(cells.at(0, label));
+  bool is_label = label_number(first).has_value();
+  for (std::int64_t row = 1; row < cells.rows() && !is_label; ++row) {
+    is_label = canonical_label(cells.at(row, label)) == first;
+  }
+  if (!is_label) return std::nullopt;
+  return Columns{.text = 1 - label, .label = label};
+}
+
+}  // namespace
+
+void read_delimited(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
+  std::string text;
+  TextFile file(path, domain);
+  while (const auto line = file.next_line()) text.append(*line).push_back('\n');
+  if (trim(text).empty()) return;
+
+  const Dialect dialect = find_dialect(text, domain, path.string());
+  const Cells cells = parse_cells(text, dialect, path);
+  std::size_t line = line_at(text, dialect.start);
+
+  std::vector<std::string> first_row;
+  for (const auto& column : cells.columns) first_row.emplace_back(column->GetView(0));
+  const bool unnamed = !dialect.has_header && domain.text.index() == 0 && domain.label.index() == 0;
+  const std::optional<Columns> guessed = unnamed ? guess_columns(cells) : std::nullopt;
+  const Columns columns =
+      guessed ? *guessed
+              : find_columns(first_row, domain, fmt::format("{}:{}", path.string(), line));
+  const bool numbered = std::holds_alternative<std::size_t>(domain.text) &&
+                        std::holds_alternative<std::size_t>(domain.label);
+  const bool has_header = dialect.has_header || !(guessed || numbered);
+
+  // A title is reported as a row with no label, so that no line goes uncounted.
+  const std::string_view title = trim(std::string_view(text).substr(0, dialect.start));
+  if (!title.empty()) sink({.text = title, .line = 1});
+
+  std::int64_t record = 1;
+  for (std::int64_t row = 0; row < cells.rows(); ++row, ++record, ++line) {
+    for (; cells.skipped.contains(record); ++record) ++line;
+    const RawRow raw{cells.at(row, columns.text), cells.at(row, columns.label), line};
+    bool blank = true;
+    for (const auto& column : cells.columns) {
+      line += std::ranges::count(column->GetView(row), '\n');
+      blank &= trim(column->GetView(row)).empty();
+    }
+    const bool is_header_row =
+        has_header && raw.text == first_row[columns.text] && raw.label == first_row[columns.label];
+    if (!blank && !is_header_row) sink(raw);
+  }
+}
+
+}  // namespace domsweep::data

@@ -1,0 +1,106 @@
+#include "dialect.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <vector>
+
+#include "columns.hpp"
+#include "domsweep/core/error.hpp"
+#include "domsweep/data/folding.hpp"
+
+namespace domsweep::data {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::string_view delimiters = "\t;,";
+constexpr std::size_t lines_to_search = 10;
+
+auto split(std::string_view text, char delimiter) {
+  return std::views::split(text, delimiter) | std::views::transform([](auto part) {
+           return std::string_view(part.begin(), part.end());
+         });
+}
+
+std::optional<Dialect> find_header(std::string_view text, const config::Domain& domain) {
+  for (const std::string_view line : split(text, '\n') | std::views::take(lines_to_search)) {
+    for (const char delimiter : delimiters) {
+      std::vector<std::string> cells;
+      for (const std::string_view cell : split(line, delimiter)) {
+        std::erase(cells.emplace_back(cell), '"');
+      }
+      if (!is_header(cells, domain)) continue;
+      return Dialect{.delimiter = delimiter,
+                     .has_header = true,
+                     .start = static_cast<std::size_t>(line.data() - text.data())};
+    }
+  }
+  return std::nullopt;
+}
+
+/// The delimiter that the most opening lines hold; the earlier one on a tie.
+Dialect without_header(std::string_view text) {
+  const auto lines_holding = [&](char delimiter) {
+    return std::ranges::count_if(
+        split(text, '\n') | std::views::take(lines_to_search),
+        [&](std::string_view line) { return line.find(delimiter) != npos; });
+  };
+  return {.delimiter = std::ranges::max(delimiters, {}, lines_holding),
+          .start = text.rfind('\n', text.find_first_not_of(" \t\n")) + 1};
+}
+
+struct Quotes {
+  std::size_t first_unclosed = npos;
+  bool span_lines = false;
+};
+
+/// Arrow takes a cell whose quote never closes to run on through later rows, without a word.
+Quotes survey_quotes(std::string_view text, const Dialect& dialect) {
+  const auto is_edge = [&](std::size_t at) {
+    return text[at] == dialect.delimiter || text[at] == '\n';
+  };
+  Quotes quotes;
+  for (std::size_t at = text.find('"', dialect.start); at != npos; at = text.find('"', at + 1)) {
+    if (at > 0 && !is_edge(at - 1)) continue;
+    const std::size_t opening = at;
+    at = text.find('"', at + 1);
+    while (at != npos && text[at + 1] == '"') at = text.find('"', at + 2);
+    if (at == npos || !is_edge(text.find_first_not_of(' ', at + 1)))
+      return {.first_unclosed = opening};
+    quotes.span_lines |= text.substr(opening, at - opening).find('\n') != npos;
+  }
+  return quotes;
+}
+
+bool every_line_is_a_row(std::string_view table) {
+  const auto tabs = [](std::string_view line) { return std::ranges::count(line, '\t'); };
+  const auto expected = tabs(table.substr(0, table.find('\n')));
+  return std::ranges::all_of(split(table, '\n'), [&](std::string_view line) {
+    return tabs(line) == expected || trim(line).empty();
+  });
+}
+
+}  // namespace
+
+std::size_t line_at(std::string_view text, std::size_t offset) {
+  return 1 + std::ranges::count(text.substr(0, offset), '\n');
+}
+
+Dialect find_dialect(std::string_view text, const config::Domain& domain, std::string_view source) {
+  Dialect dialect = find_header(text, domain).value_or(without_header(text));
+  const Quotes quotes = survey_quotes(text, dialect);
+  if (dialect.delimiter == '\t') {
+    // Spreadsheets quote TSV cells. Most other programs do not, and a text may start with a quote.
+    dialect.quoted = quotes.first_unclosed == npos &&
+                     !(quotes.span_lines && every_line_is_a_row(text.substr(dialect.start)));
+  } else if (quotes.first_unclosed != npos) {
+    throw InputError(
+        "{}:{}: a cell opens with a quote mark and does not close with one; inside a "
+        "quoted cell, write \" as \"\"",
+        source, line_at(text, quotes.first_unclosed));
+  }
+  return dialect;
+}
+
+}  // namespace domsweep::data

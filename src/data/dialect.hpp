@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+#include "domsweep/config/study.hpp"
+
+namespace domsweep::data {
+
+/// How a CSV or TSV file was written.
+struct Dialect {
+  char delimiter = ',';
+  bool quoted = true;
+  bool has_header = false;
+  std::size_t start = 0;  ///< Where the table begins, past any title and blank lines.
+};
+
+/// The header is the first of the opening lines to name a text and a label column. `text` must end
+/// in a line break. Throws InputError for a CSV file whose quotes do not close.
+Dialect find_dialect(std::string_view text, const config::Domain& domain, std::string_view source);
+
+/// The line, from 1, that holds `offset`.
+std::size_t line_at(std::string_view text, std::size_t offset);
+
+}  // namespace domsweep::data

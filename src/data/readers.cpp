@@ -1,0 +1,57 @@
+#include "domsweep/data/readers.hpp"
+
+#include <algorithm>
+
+#include "byte_stream.hpp"
+#include "domsweep/core/error.hpp"
+#include "domsweep/data/folding.hpp"
+#include "formats.hpp"
+
+namespace domsweep::data {
+namespace {
+
+struct Format {
+  std::string name;
+  std::vector<std::string> endings;
+  void (*read)(const fs::path&, const config::Domain&, const RowSink&);
+};
+
+const std::vector<Format>& formats() {
+  static const std::vector<Format> table{{"jsonl", {".jsonl", ".json", ".ndjson"}, read_json},
+                                         {"csv", {".csv"}, read_delimited},
+                                         {"tsv", {".tsv"}, read_delimited},
+                                         {"parquet", {".parquet"}, read_parquet},
+                                         {"aclimdb", {".tar", ".tgz"}, read_aclimdb}};
+  return table;
+}
+
+std::string format_of(const fs::path& path) {
+  if (fs::is_directory(path)) return "aclimdb";
+  const std::string ending = fold(uncompressed_name(path).extension().string());
+  if (ending == ".xlsx" || ending == ".xls" || ending == ".ods" || ending == ".zip") {
+    throw InputError("{}: {} files are not read; save or unpack it as CSV", path.string(), ending);
+  }
+  for (const Format& format : formats()) {
+    if (std::ranges::count(format.endings, ending) > 0) return format.name;
+  }
+  return "tsv";
+}
+
+}  // namespace
+
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  for (const Format& format : formats()) names.push_back(format.name);
+  return names;
+}
+
+void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
+  if (!fs::exists(path)) {
+    throw InputError("{}: no such file (domains.{}.path; paths are relative to the config file)",
+                     path.string(), domain.name);
+  }
+  const std::string name = domain.format.empty() ? format_of(path) : domain.format;
+  std::ranges::find(formats(), name, &Format::name)->read(path, domain, sink);
+}
+
+}  // namespace domsweep::data

@@ -1,0 +1,78 @@
+#include "domsweep/data/splits.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <tuple>
+#include <utility>
+
+namespace domsweep::data {
+namespace {
+
+/// Each run of duplicates, in order.
+std::vector<std::span<Row>> group_duplicates(std::span<Row> rows) {
+  std::vector<std::span<Row>> groups;
+  while (!rows.empty()) {
+    const auto end =
+        std::ranges::find_if(rows, [&](const Row& row) { return row.place != rows[0].place; });
+    groups.emplace_back(rows.begin(), end);
+    rows = rows.subspan(groups.back().size());
+  }
+  return groups;
+}
+
+void count_duplicates(std::span<const std::span<Row>> groups, Tally& tally) {
+  for (const std::span<Row> group : groups) {
+    tally.repeats += group.size() - 1;
+    const auto differs = [&](const Row& row) { return row.label != group[0].label; };
+    if (std::ranges::any_of(group, differs)) ++tally.conflicting;
+  }
+}
+
+}  // namespace
+
+void order_and_split(Domain& domain, const config::Split& sizes) {
+  std::vector<Row> all = std::exchange(domain.rows, {});
+  std::ranges::stable_sort(
+      all, {}, [](const Row& row) { return std::tie(row.place, row.text_digest, row.label); });
+  const std::vector<std::span<Row>> groups = group_duplicates(all);
+  count_duplicates(groups, domain.tally);
+
+  struct Part {
+    std::vector<RowIndex>& rows;
+    std::size_t size;
+  };
+  TargetSplits splits;
+  const std::array parts{Part{splits.test, sizes.test}, Part{splits.dev, sizes.dev},
+                         Part{splits.train, sizes.target_train}};
+  std::size_t rows_behind = all.size();
+  for (const std::span<Row> group : groups) {
+    domain.places.push_back(group[0].place);
+    const auto* part = std::ranges::find_if(
+        parts, [&](const Part& each) { return each.rows.size() + group.size() <= each.size; });
+    for (Row& row : group) {
+      const auto index = static_cast<RowIndex>(domain.rows.size());
+      const bool in_pool = rows_behind-- <= sizes.pool;
+      if (in_pool) domain.pool.push_back(index);
+      if (part != parts.end()) part->rows.push_back(index);
+      if (in_pool || part != parts.end()) domain.rows.push_back(std::move(row));
+    }
+  }
+  std::ranges::reverse(domain.pool);
+  domain.tally.unused = all.size() - domain.rows.size();
+
+  const bool enough =
+      all.size() >= sizes.test + sizes.dev + sizes.target_train &&
+      std::ranges::none_of(parts, [](const Part& part) { return part.rows.empty(); });
+  if (enough) domain.as_target = std::move(splits);
+}
+
+std::vector<RowIndex> pool_positions_for(const Domain& target, const Domain& source) {
+  std::vector<RowIndex> positions;
+  for (RowIndex position = 0; position < source.pool.size(); ++position) {
+    if (!target.has_text_of(source.rows[source.pool[position]])) positions.push_back(position);
+  }
+  return positions;
+}
+
+}  // namespace domsweep::data

@@ -1,0 +1,53 @@
+#include "text_file.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "domsweep/core/error.hpp"
+#include "domsweep/data/readers.hpp"
+
+namespace domsweep::data {
+
+TextFile::TextFile(const fs::path& path, const config::Domain& domain)
+    : name_(path.string()), bytes_(path), decoder_(domain) {}
+
+bool TextFile::read_more() {
+  buffer_.erase(0, std::exchange(position_, 0));
+  const std::string_view chunk = bytes_.next_chunk();
+  decoder_.decode(chunk, chunk.empty(), name_, buffer_);
+  return !chunk.empty();
+}
+
+std::string_view TextFile::peek() {
+  if (position_ == buffer_.size()) read_more();
+  return std::string_view(buffer_).substr(position_);
+}
+
+std::optional<std::string_view> TextFile::next_line() {
+  std::size_t length = 0;
+  do {
+    length = std::min(buffer_.find('\n', position_ + length), buffer_.size()) - position_;
+    if (length > max_record_bytes) {
+      throw InputError("{}:{}: the line is over {} MiB, the limit for one record", name_,
+                       line_number_ + 1, max_record_bytes >> 20);
+    }
+  } while (position_ + length == buffer_.size() && read_more());
+  if (position_ == buffer_.size()) return std::nullopt;
+
+  const std::string_view line = std::string_view(buffer_).substr(position_, length);
+  position_ = std::min(position_ + length + 1, buffer_.size());
+  ++line_number_;
+  return line;
+}
+
+std::string TextFile::take_rest(std::size_t max_bytes) {
+  while (read_more()) {
+    if (buffer_.size() > max_bytes) {
+      throw InputError("{}: over {} MiB, the limit for one JSON array; save it as JSON lines",
+                       name_, max_bytes >> 20);
+    }
+  }
+  return std::exchange(buffer_, {});
+}
+
+}  // namespace domsweep::data

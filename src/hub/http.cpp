@@ -1,0 +1,115 @@
+#include "http.hpp"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <exception>
+#include <memory>
+
+#include "domsweep/core/environment.hpp"
+#include "domsweep/core/error.hpp"
+#include "domsweep/core/log.hpp"
+#include "domsweep/core/stop.hpp"
+
+namespace domsweep::hub {
+namespace {
+
+constexpr long connect_seconds = 20;
+constexpr long stall_seconds = 300;
+constexpr long max_redirects = 10;
+
+struct Transfer {
+  const Request& request;
+  std::exception_ptr failure;
+  curl_off_t megabytes_shown = 0;
+
+  static std::size_t receive(char* data, std::size_t /*unit*/, std::size_t size, Transfer* self) {
+    try {
+      self->request.sink({data, size});
+      return size;
+    } catch (...) {
+      self->failure = std::current_exception();
+      return CURL_WRITEFUNC_ERROR;
+    }
+  }
+
+  static int progress(Transfer* self, curl_off_t total, curl_off_t done, curl_off_t /*to_send*/,
+                      curl_off_t /*sent*/) {
+    constexpr curl_off_t megabyte = 1'000'000;
+    if (total > 0 && done / megabyte > self->megabytes_shown) {
+      self->megabytes_shown = done / megabyte;
+      log::show_progress(
+          static_cast<double>(done) / static_cast<double>(total),
+          fmt::format("{}: {} of {} MB", self->request.title, done / megabyte, total / megabyte));
+    }
+    return stop_requested() ? 1 : 0;
+  }
+};
+
+std::map<std::string, std::string> collect_headers(CURL* curl) {
+  long redirects = 0;
+  curl_easy_getinfo(curl, CURLINFO_REDIRECT_COUNT, &redirects);
+  std::map<std::string, std::string> headers;
+  for (int hop = 0; hop <= redirects; ++hop) {
+    for (curl_header* header = nullptr;
+         (header = curl_easy_nextheader(curl, CURLH_HEADER, hop, header)) != nullptr;) {
+      std::string name = header->name;
+      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+      headers[name] = header->value;
+    }
+  }
+  return headers;
+}
+
+}  // namespace
+
+Response send(const Request& request) {
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(),
+                                                                   curl_easy_cleanup);
+  CURL* curl = handle.get();
+  Transfer transfer{.request = request};
+  std::array<char, CURL_ERROR_SIZE> reason{};
+  curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "domsweep");
+  curl_easy_setopt(curl, CURLOPT_NOBODY, request.sink ? 0L : 1L);
+  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, max_redirects);
+  curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, connect_seconds);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason.data());
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, Transfer::receive);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, Transfer::progress);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &transfer);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  if (!request.token.empty()) {
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, request.token.c_str());
+  }
+  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
+    if (const auto bundle = environment_variable(variable)) {
+      curl_easy_setopt(curl, CURLOPT_CAINFO, bundle->c_str());
+    }
+  }
+
+  const CURLcode outcome = curl_easy_perform(curl);
+  log::clear_progress();
+  if (transfer.failure) std::rethrow_exception(transfer.failure);
+  throw_if_stop_requested();
+  if (outcome != CURLE_OK && outcome != CURLE_HTTP_RETURNED_ERROR) {
+    throw InputError(
+        "cannot download {}: {}. Without a network, name a model's folder or a "
+        "builtin model",
+        request.title, reason.data());
+  }
+  Response response{.headers = collect_headers(curl)};
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
+  return response;
+}
+
+}  // namespace domsweep::hub

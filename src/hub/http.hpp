@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace domsweep::hub {
+
+struct Request {
+  std::string url;
+  std::string token;  ///< Sent to the URL's own host and port, and to none that it redirects to.
+  std::string title;  ///< For the progress bar.
+
+  /// Takes the body. Without it, only the headers are asked for.
+  std::function<void(std::string_view)> sink;
+};
+
+struct Response {
+  long status = 0;
+
+  /// By lower-case name, from the whole chain of redirects; a later one wins.
+  std::map<std::string, std::string> headers;
+};
+
+/// Throws InputError if no whole answer comes. The sink never gets the body of an error.
+Response send(const Request& request);
+
+}  // namespace domsweep::hub

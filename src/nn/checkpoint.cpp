@@ -1,0 +1,125 @@
+#include "domsweep/nn/checkpoint.hpp"
+
+#include <ATen/CPUGeneratorImpl.h>
+#include <ATen/ops/from_blob.h>
+#include <ATen/ops/zeros.h>
+#include <c10/util/accumulate.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "domsweep/core/json.hpp"
+#include "domsweep/core/wording.hpp"
+
+namespace domsweep::nn {
+namespace {
+
+constexpr std::uint64_t max_header_bytes = 100'000'000;  // The format's own limit.
+constexpr double initial_deviation = 0.02;
+
+/// The original BERT checkpoints have a prefix, and other names for LayerNorm's parameters.
+std::string modern_name(std::string name) {
+  if (name.starts_with("bert.")) name.erase(0, std::strlen("bert."));
+  if (name.ends_with(".gamma")) name.replace(name.rfind('.'), std::string::npos, ".weight");
+  if (name.ends_with(".beta")) name.replace(name.rfind('.'), std::string::npos, ".bias");
+  return name;
+}
+
+std::optional<at::ScalarType> scalar_type(std::string_view dtype) {
+  if (dtype == "F32") return at::kFloat;
+  if (dtype == "F16") return at::kHalf;
+  if (dtype == "BF16") return at::kBFloat16;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(fs::path file) : file_(std::move(file)) {
+  const MappedFile mapped(file_);
+  const std::string_view bytes = mapped.bytes();
+  std::uint64_t header_size = max_header_bytes + 1;
+  if (bytes.size() >= sizeof header_size)
+    std::memcpy(&header_size, bytes.data(), sizeof header_size);
+  const std::size_t data_start = sizeof header_size + header_size;
+  if (header_size > max_header_bytes || data_start > bytes.size()) {
+    throw InputError("{}: not a safetensors file, or cut off; download it again", file_.string());
+  }
+  interpret_json(bytes.substr(sizeof header_size, header_size), file_, [&](const Json& header) {
+    for (const auto& [name, tensor] : header.items()) {
+      if (name == "__metadata__") continue;
+      const auto [begin, end] = tensor.at("data_offsets").get<std::array<std::size_t, 2>>();
+      if (begin > end || end > bytes.size() - data_start) {
+        throw InputError("{}: tensor {} lies past the end of the file; download it again",
+                         file_.string(), quote(name));
+      }
+      tensors_[modern_name(name)] = {.dtype = tensor.at("dtype"),
+                                     .shape = tensor.at("shape"),
+                                     .begin = data_start + begin,
+                                     .end = data_start + end};
+    }
+  });
+  digest_ = digest_bytes(bytes);
+}
+
+const Checkpoint::Stored& Checkpoint::find(const Layout::Entry& entry) const {
+  const auto found = tensors_.find(entry.name);
+  if (found == tensors_.end()) {
+    throw InputError("{}: tensor {} is missing", file_.string(), entry.name);
+  }
+  const Stored& stored = found->second;
+  if (stored.shape != entry.slot.shape) {
+    throw InputError("{}: tensor {} has shape {}, but config.json implies {}", file_.string(),
+                     entry.name, stored.shape, entry.slot.shape);
+  }
+  const auto type = scalar_type(stored.dtype);
+  if (!type) {
+    throw InputError("{}: tensor {} is {}; F32, F16 or BF16 would work", file_.string(), entry.name,
+                     quote(stored.dtype));
+  }
+  const std::size_t needed = c10::multiply_integers(stored.shape) * c10::elementSize(*type);
+  if (stored.end - stored.begin != needed) {
+    throw InputError("{}: tensor {} has {} bytes, but its shape needs {}", file_.string(),
+                     entry.name, stored.end - stored.begin, needed);
+  }
+  return stored;
+}
+
+void Checkpoint::require(const Layout& layout) const {
+  for (const auto& entry : layout.entries()) {
+    if (entry.pretrained) find(entry);
+  }
+}
+
+void Checkpoint::copy_into(const at::Tensor& weights, const Layout& layout) const {
+  const MappedFile mapped(file_);
+  if (digest_bytes(mapped.bytes()) != digest_) {
+    throw Error("{} changed while the job ran; run the job again", file_.string());
+  }
+  for (const auto& entry : layout.entries()) {
+    if (!entry.pretrained) continue;
+    const Stored& stored = find(entry);
+    // The view is only read from.
+    auto* data = const_cast<char*>(mapped.bytes().data() + stored.begin);
+    entry.slot.in(weights).copy_(
+        at::from_blob(data, stored.shape, at::TensorOptions().dtype(scalar_type(stored.dtype))));
+  }
+}
+
+at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, std::uint64_t seed) {
+  at::Tensor weights = at::zeros({layout.size()});
+  if (checkpoint != nullptr) checkpoint->copy_into(weights, layout);
+  for (const auto& entry : layout.entries()) {
+    if (checkpoint != nullptr && entry.pretrained) continue;
+    if (entry.start == Layout::Start::ones) entry.slot.in(weights).fill_(1);
+    if (entry.start == Layout::Start::normal) {
+      const auto generator = at::detail::createCPUGenerator(digest_of(entry.name, seed).low);
+      entry.slot.in(weights).normal_(0, initial_deviation, generator);
+    }
+  }
+  return weights;
+}
+
+}  // namespace domsweep::nn

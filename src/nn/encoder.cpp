@@ -1,0 +1,64 @@
+#include "domsweep/nn/encoder.hpp"
+
+#include <ranges>
+#include <utility>
+
+namespace domsweep::nn {
+namespace {
+
+Slot add_table(Layout& layout, const std::string& name, std::int64_t rows, std::int64_t width) {
+  return layout.add({"embeddings." + name + "_embeddings.weight"}, {rows, width},
+                    Layout::Start::normal);
+}
+
+}  // namespace
+
+Encoder::Encoder(Layout& layout, const EncoderConfig& config)
+    : config_(config),
+      words_(add_table(layout, "word", config.vocabulary, config.width)),
+      positions_(add_table(layout, "position", config.positions, config.width)),
+      token_types_(add_table(layout, "token_type", config.token_types, config.width)),
+      norm_(layout, "embeddings.LayerNorm", config.width, config.norm_epsilon) {
+  TORCH_CHECK(words_.offset == 0 && layout.row_width() == config.width);
+  for (std::int64_t index = 0; index < config.layers; ++index) {
+    layers_.emplace_back(layout, config, index);
+  }
+}
+
+ops::Dropout Encoder::embedding_dropout(const Batch& batch) const {
+  return batch.all_tokens.dropout(dropout_site::embeddings, config_.hidden_dropout);
+}
+
+at::Tensor Encoder::forward(const at::Tensor& weights, const Batch& batch, Outputs outputs,
+                            Tape* tape) const {
+  const ops::Normalized embedded = norm_.forward(
+      weights, words_.in(weights).index_select(0, batch.tokens).add_(token_types_.in(weights)[0]),
+      positions_.in(weights).index_select(0, batch.positions), {});
+  if (tape != nullptr) tape->embedded = embedded;
+  at::Tensor hidden = embedded.output;
+  ops::apply_dropout(hidden, embedding_dropout(batch));
+
+  for (const EncoderLayer& layer : layers_) {
+    const bool last = &layer == &layers_.back();
+    EncoderLayer::Tape recorded =
+        layer.forward(weights, batch, hidden, last ? outputs : Outputs::all_tokens);
+    hidden = recorded.result.output;
+    if (tape != nullptr) tape->layers.push_back(std::move(recorded));
+  }
+  return hidden;
+}
+
+void Encoder::backward(const Buffers& buffers, const Batch& batch, Tape tape,
+                       at::Tensor gradient) const {
+  for (const EncoderLayer& layer : std::views::reverse(layers_)) {
+    gradient = layer.backward(buffers, batch, tape.layers.back(), std::move(gradient));
+    tape.layers.pop_back();
+  }
+  ops::apply_dropout(gradient, embedding_dropout(batch));
+  gradient = norm_.backward(buffers, tape.embedded, std::move(gradient), {}).residual;
+  words_.in(buffers.gradients).index_add_(0, batch.tokens, gradient);
+  positions_.in(buffers.gradients).index_add_(0, batch.positions, gradient);
+  token_types_.in(buffers.gradients)[0].add_(gradient.sum(0));
+}
+
+}  // namespace domsweep::nn

@@ -1,0 +1,60 @@
+#include "domsweep/nn/modules.hpp"
+
+#include <ATen/ops/addmm.h>
+
+#include <utility>
+
+namespace domsweep::nn {
+namespace {
+
+std::vector<std::string> with_suffix(std::vector<std::string> names, std::string_view suffix) {
+  for (std::string& name : names) name += suffix;
+  return names;
+}
+
+}  // namespace
+
+Linear::Linear(Layout& layout, const std::vector<std::string>& names, std::int64_t inputs,
+               std::int64_t outputs)
+    : weight_(layout.add(with_suffix(names, ".weight"), {outputs, inputs}, Layout::Start::normal)),
+      bias_(layout.add(with_suffix(names, ".bias"), {outputs}, Layout::Start::zeros)) {}
+
+at::Tensor Linear::forward(const at::Tensor& weights, const at::Tensor& input) const {
+  return at::addmm(bias_.in(weights), input, weight_.in(weights).t());
+}
+
+at::Tensor Linear::backward(const Buffers& buffers, const at::Tensor& input,
+                            const at::Tensor& gradient, const at::Tensor& so_far) const {
+  add_parameter_gradients(buffers.gradients, input, gradient);
+  return input_gradient(buffers.weights, gradient, so_far);
+}
+
+at::Tensor Linear::input_gradient(const at::Tensor& weights, const at::Tensor& gradient,
+                                  const at::Tensor& so_far) const {
+  const at::Tensor weight = weight_.in(weights);
+  return so_far.defined() ? so_far.addmm_(gradient, weight) : gradient.mm(weight);
+}
+
+void Linear::add_parameter_gradients(const at::Tensor& gradients, const at::Tensor& input,
+                                     const at::Tensor& gradient) const {
+  weight_.in(gradients).addmm_(gradient.t(), input);
+  bias_.in(gradients).add_(gradient.sum(0));
+}
+
+AddNorm::AddNorm(Layout& layout, const std::string& name, std::int64_t width, float epsilon)
+    : scale_(layout.add({name + ".weight"}, {width}, Layout::Start::ones)),
+      shift_(layout.add({name + ".bias"}, {width}, Layout::Start::zeros)),
+      epsilon_(epsilon) {}
+
+ops::Normalized AddNorm::forward(const at::Tensor& weights, at::Tensor branch,
+                                 const at::Tensor& residual, const ops::Dropout& dropout) const {
+  return ops::add_norm(std::move(branch), residual, in(weights), epsilon_, dropout);
+}
+
+ops::AddNormGradients AddNorm::backward(const Buffers& buffers, const ops::Normalized& forward,
+                                        at::Tensor gradient, const ops::Dropout& dropout) const {
+  return ops::add_norm_backward(std::move(gradient), forward, scale_.in(buffers.weights),
+                                in(buffers.gradients), dropout);
+}
+
+}  // namespace domsweep::nn

@@ -1,0 +1,136 @@
+#include <ATen/ops/empty.h>
+#include <ATen/ops/empty_like.h>
+#include <ATen/ops/zeros.h>
+
+#include <cmath>
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "nn/ops/add_norm.cpp"
+#include <hwy/foreach_target.h>
+
+#include "nn/ops/simd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace domsweep::nn::ops::HWY_NAMESPACE {
+namespace {
+
+void add_norm_kernel(const Normalized& result, const at::Tensor& residual, const Affine& affine,
+                     float epsilon, const Dropout& dropout) {
+  const Rows branch(result.standardized);
+  const Rows residuals(residual);
+  const Rows output(result.output);
+  const float* scale = affine.scale.const_data_ptr<float>();
+  const float* shift = affine.shift.const_data_ptr<float>();
+  auto* inverse_deviations = result.inverse_deviation.data_ptr<float>();
+  const DropoutMask mask(dropout);
+  const Index width = branch.width;
+
+  for_each_row(branch.count, width, [&](Index row) {
+    float* values = branch[row];
+    Floats sum = splat(0);
+    across(width, [&](auto lanes) {
+      const Floats value = hn::MulAdd(lanes.load(values), mask.factors(row, lanes.start),
+                                      lanes.load(residuals[row]));
+      lanes.store(value, values);
+      sum = hn::Add(sum, value);
+    });
+    const float mean = total(sum) / static_cast<float>(width);
+
+    Floats squares = splat(0);
+    across(width, [&](auto lanes) {
+      const Floats centred = hn::Sub(lanes.load(values, mean), splat(mean));
+      squares = hn::MulAdd(centred, centred, squares);
+    });
+    const float inverse = 1 / std::sqrt((total(squares) / static_cast<float>(width)) + epsilon);
+    inverse_deviations[row] = inverse;
+
+    across(width, [&](auto lanes) {
+      const Floats standard = hn::Mul(hn::Sub(lanes.load(values), splat(mean)), splat(inverse));
+      lanes.store(standard, values);
+      lanes.store(hn::MulAdd(standard, lanes.load(scale), lanes.load(shift)), output[row]);
+    });
+  });
+}
+
+void add_norm_backward_kernel(const at::Tensor& gradient, const Normalized& forward,
+                              const at::Tensor& scale_tensor, const Affine& affine_gradients,
+                              const Dropout& dropout) {
+  const Rows gradients(gradient);
+  const Rows standardized(forward.standardized);
+  const float* scale = scale_tensor.const_data_ptr<float>();
+  const float* inverse_deviations = forward.inverse_deviation.const_data_ptr<float>();
+  const DropoutMask mask(dropout);
+  const Index width = gradients.width;
+
+  const auto backward_row = [&](Index row, float* scale_sum, float* shift_sum) {
+    float* incoming = gradients[row];
+    float* standard = standardized[row];
+    Floats sum = splat(0);
+    Floats projection = splat(0);
+    across(width, [&](auto lanes) {
+      const Floats g = lanes.load(incoming);
+      const Floats x = lanes.load(standard);
+      lanes.store(hn::MulAdd(g, x, lanes.load(scale_sum)), scale_sum);
+      lanes.store(hn::Add(g, lanes.load(shift_sum)), shift_sum);
+      const Floats scaled = hn::Mul(g, lanes.load(scale));
+      sum = hn::Add(sum, scaled);
+      projection = hn::MulAdd(scaled, x, projection);
+    });
+    const Floats mean = splat(total(sum) / static_cast<float>(width));
+    const Floats mean_projection = splat(total(projection) / static_cast<float>(width));
+    const Floats inverse = splat(inverse_deviations[row]);
+    across(width, [&](auto lanes) {
+      const Floats centred = hn::MulSub(lanes.load(incoming), lanes.load(scale), mean);
+      const Floats result =
+          hn::Mul(hn::NegMulAdd(lanes.load(standard), mean_projection, centred), inverse);
+      lanes.store(result, incoming);
+      lanes.store(hn::Mul(result, mask.factors(row, lanes.start)), standard);
+    });
+  };
+
+  // Partial sums belong to fixed blocks of rows, not to threads, so their order never varies.
+  constexpr Index block_rows = 32;
+  const Index blocks = hwy::DivCeil(gradients.count, block_rows);
+  const at::Tensor partial = at::zeros({blocks, 2 * width});
+  const Rows sums(partial);
+  for_each_row(blocks, block_rows * width, [&](Index block) {
+    const Index end = std::min(gradients.count, (block + 1) * block_rows);
+    for (Index row = block * block_rows; row < end; ++row) {
+      backward_row(row, sums[block], sums[block] + width);
+    }
+  });
+  const at::Tensor summed = partial.sum(0);
+  affine_gradients.scale.add_(summed.narrow(0, 0, width));
+  affine_gradients.shift.add_(summed.narrow(0, width, width));
+}
+
+}  // namespace
+}  // namespace domsweep::nn::ops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace domsweep::nn::ops {
+
+HWY_EXPORT(add_norm_kernel);
+HWY_EXPORT(add_norm_backward_kernel);
+
+Normalized add_norm(at::Tensor branch, const at::Tensor& residual, const Affine& affine,
+                    float epsilon, const Dropout& dropout) {
+  Normalized result{.output = at::empty_like(residual),
+                    .standardized = std::move(branch),
+                    .inverse_deviation = at::empty({residual.size(0)})};
+  HWY_DYNAMIC_DISPATCH(add_norm_kernel)(result, residual, affine, epsilon, dropout);
+  return result;
+}
+
+AddNormGradients add_norm_backward(at::Tensor gradient, const Normalized& forward,
+                                   const at::Tensor& scale, const Affine& affine_gradients,
+                                   const Dropout& dropout) {
+  HWY_DYNAMIC_DISPATCH(add_norm_backward_kernel)(gradient, forward, scale, affine_gradients,
+                                                 dropout);
+  return {.branch = forward.standardized, .residual = std::move(gradient)};
+}
+
+}  // namespace domsweep::nn::ops
+#endif

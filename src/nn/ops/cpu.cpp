@@ -1,0 +1,24 @@
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <malloc.h>
+
+#include <limits>
+
+#include "domsweep/nn/ops/ops.hpp"
+
+namespace domsweep::nn::ops {
+
+void configure_cpu(int threads) {
+  at::set_num_threads(threads);
+
+  // The moments of rarely seen words decay into denormals, which many CPUs handle slowly.
+  at::parallel_for(0, threads, 1,
+                   [](std::int64_t, std::int64_t) { at::Context::setFlushDenormal(true); });
+
+  // Keep freed activations in the heap. Otherwise each step maps and faults them in afresh.
+  constexpr int largest_allowed_threshold = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, largest_allowed_threshold);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+}
+
+}  // namespace domsweep::nn::ops

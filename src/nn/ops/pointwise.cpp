@@ -1,0 +1,93 @@
+#include <ATen/ops/empty_like.h>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "nn/ops/pointwise.cpp"
+#include <hwy/foreach_target.h>
+
+#include "nn/ops/simd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace domsweep::nn::ops::HWY_NAMESPACE {
+namespace {
+
+constexpr float inverse_root_two_pi = 0.3989422804F;
+
+/// The standard normal distribution function at `x`, given bell = e^(-x^2 / 2).
+/// Abramowitz and Stegun 7.1.26, which is within 1e-7.
+HWY_INLINE Floats normal_cdf(Floats x, Floats bell) {
+  const Floats t = hn::Div(splat(1), hn::MulAdd(hn::Abs(x), splat(0.2316418883F), splat(1)));
+  Floats series = splat(0.5307027145F);
+  for (const float term : {-0.7265760135F, 0.7107068705F, -0.142248368F, 0.127414796F}) {
+    series = hn::MulAdd(series, t, splat(term));
+  }
+  const Floats tail = hn::Mul(hn::Mul(series, t), bell);
+  return hn::IfThenElse(hn::Lt(x, splat(0)), tail, hn::Sub(splat(1), tail));
+}
+
+HWY_INLINE Floats bell_curve(Floats x) {
+  return exp_of_negative(hn::Mul(hn::Mul(x, x), splat(-0.5F)));
+}
+
+void gelu_kernel(const at::Tensor& input, const at::Tensor& output) {
+  const Rows in(input);
+  const Rows out(output);
+  for_each_row(in.count, in.width, [&](Index row) {
+    across(in.width, [from = in[row], to = out[row]](auto lanes) {
+      const Floats x = lanes.load(from);
+      lanes.store(hn::Mul(x, normal_cdf(x, bell_curve(x))), to);
+    });
+  });
+}
+
+void gelu_backward_kernel(const at::Tensor& input, const at::Tensor& gradient) {
+  const Rows in(input);
+  const Rows gradients(gradient);
+  for_each_row(in.count, in.width, [&](Index row) {
+    across(in.width, [values = in[row], slopes = gradients[row]](auto lanes) {
+      const Floats x = lanes.load(values);
+      const Floats bell = bell_curve(x);
+      const Floats cdf = normal_cdf(x, bell);
+      const Floats slope = hn::MulAdd(hn::Mul(x, bell), splat(inverse_root_two_pi), cdf);
+      lanes.store(hn::Mul(lanes.load(slopes), slope), slopes);
+      lanes.store(hn::Mul(x, cdf), values);
+    });
+  });
+}
+
+void dropout_kernel(const at::Tensor& matrix, const Dropout& dropout) {
+  const Rows values(matrix);
+  const DropoutMask mask(dropout);
+  for_each_row(values.count, values.width, [&](Index row) {
+    across(values.width, [&](auto lanes) {
+      lanes.store(hn::Mul(lanes.load(values[row]), mask.factors(row, lanes.start)), values[row]);
+    });
+  });
+}
+
+}  // namespace
+}  // namespace domsweep::nn::ops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace domsweep::nn::ops {
+
+HWY_EXPORT(gelu_kernel);
+HWY_EXPORT(gelu_backward_kernel);
+HWY_EXPORT(dropout_kernel);
+
+at::Tensor gelu(const at::Tensor& input) {
+  at::Tensor output = at::empty_like(input);
+  HWY_DYNAMIC_DISPATCH(gelu_kernel)(input, output);
+  return output;
+}
+
+void gelu_backward(const at::Tensor& input, const at::Tensor& gradient) {
+  HWY_DYNAMIC_DISPATCH(gelu_backward_kernel)(input, gradient);
+}
+
+void apply_dropout(const at::Tensor& values, const Dropout& dropout) {
+  if (dropout.rate > 0) HWY_DYNAMIC_DISPATCH(dropout_kernel)(values, dropout);
+}
+
+}  // namespace domsweep::nn::ops
+#endif

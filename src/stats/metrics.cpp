@@ -1,0 +1,59 @@
+#include "domsweep/stats/metrics.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace domsweep::stats {
+namespace {
+
+struct ClassCounts {
+  double actual = 0;
+  double predicted = 0;
+  double correct = 0;
+};
+
+double mean_f1(Classes truth, Classes predicted, bool weighted) {
+  std::vector<ClassCounts> classes(1 +
+                                   std::max(std::ranges::max(truth), std::ranges::max(predicted)));
+  for (std::size_t i = 0; i < truth.size(); ++i) {
+    ++classes[truth[i]].actual;
+    ++classes[predicted[i]].predicted;
+    classes[truth[i]].correct += truth[i] == predicted[i] ? 1 : 0;
+  }
+  double sum = 0;
+  double total_weight = 0;
+  for (const ClassCounts& counts : classes) {
+    if (counts.actual + counts.predicted == 0) continue;
+    const double weight = weighted ? counts.actual : 1;
+    sum += weight * 2 * counts.correct / (counts.actual + counts.predicted);
+    total_weight += weight;
+  }
+  return 100 * sum / total_weight;
+}
+
+double accuracy(Classes truth, Classes predicted) {
+  std::size_t correct = 0;
+  for (std::size_t i = 0; i < truth.size(); ++i) correct += truth[i] == predicted[i] ? 1 : 0;
+  return 100 * static_cast<double>(correct) / static_cast<double>(truth.size());
+}
+
+double macro_f1(Classes truth, Classes predicted) { return mean_f1(truth, predicted, false); }
+double weighted_f1(Classes truth, Classes predicted) { return mean_f1(truth, predicted, true); }
+
+bool all_alike(Classes classes) {
+  return std::ranges::adjacent_find(classes, std::not_equal_to()) == classes.end();
+}
+
+}  // namespace
+
+const std::vector<Metric>& classification_metrics() {
+  static const std::vector<Metric> metrics{
+      {"accuracy", accuracy}, {"macro_f1", macro_f1}, {"weighted_f1", weighted_f1}};
+  return metrics;
+}
+
+bool has_collapsed(Classes truth, Classes predicted) {
+  return all_alike(predicted) && !all_alike(truth);
+}
+
+}  // namespace domsweep::stats

@@ -1,0 +1,94 @@
+#include "domsweep/sweep/scheduler.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace domsweep::sweep {
+namespace {
+
+constexpr std::size_t candidates_for_reuse = 32;
+constexpr double nearly_as_costly = 0.9;
+
+bool share_an_input(const Task& a, const Task& b) {
+  return !a.inputs.empty() && !b.inputs.empty() && a.inputs.front() == b.inputs.front();
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const TaskGraph& graph, const std::function<bool(TaskId)>& is_stored)
+    : graph_(graph), nodes_(graph.size()) {
+  progress_.total = graph.size();
+  // Backwards, so that each task already knows whether anything still waits on it.
+  for (TaskId id = graph.size(); id-- > 0;) {
+    Node& node = nodes_[id];
+    node.pending = (!graph[id].kind.scaffolding || !node.dependents.empty()) && !is_stored(id);
+    if (!node.pending) {
+      ++progress_.reused;
+      continue;
+    }
+    for (const TaskId dependent : node.dependents) {
+      node.path_cost = std::max(node.path_cost, nodes_[dependent].path_cost);
+      ++nodes_[dependent].unmet;
+    }
+    node.path_cost += graph[id].cost;
+    progress_.cost_left += graph[id].cost;
+    for (const TaskId needed : graph[id].prerequisites()) nodes_[needed].dependents.push_back(id);
+  }
+  for (TaskId id = 0; id < graph.size(); ++id) {
+    if (nodes_[id].pending && nodes_[id].unmet == 0) make_ready(id);
+  }
+}
+
+std::optional<TaskId> Scheduler::start(std::optional<TaskId> previous) {
+  if (ready_.empty()) return std::nullopt;
+  Ready chosen = *ready_.begin();
+  for (const Ready& candidate : ready_ | std::views::take(candidates_for_reuse)) {
+    if (!previous || candidate.path_cost < nearly_as_costly * chosen.path_cost) break;
+    if (share_an_input(graph_[candidate.task], graph_[*previous])) {
+      chosen = candidate;
+      break;
+    }
+  }
+  ready_.erase(chosen);
+  ++progress_.running;
+  return chosen.task;
+}
+
+void Scheduler::finish(TaskId task) {
+  --progress_.running;
+  ++progress_.finished;
+  progress_.cost_finished += graph_[task].cost;
+  retire(task);
+  for (const TaskId dependent : nodes_[task].dependents) {
+    if (--nodes_[dependent].unmet == 0) make_ready(dependent);
+  }
+}
+
+void Scheduler::fail(TaskId task, std::string message) {
+  --progress_.running;
+  progress_.failures.push_back({.task = graph_[task].title, .message = std::move(message)});
+  retire(task);
+  block_dependents(task);
+}
+
+void Scheduler::put_back(TaskId task) {
+  --progress_.running;
+  make_ready(task);
+}
+
+void Scheduler::retire(TaskId task) {
+  nodes_[task].pending = false;
+  progress_.cost_left -= graph_[task].cost;
+}
+
+void Scheduler::block_dependents(TaskId task) {
+  for (const TaskId dependent : nodes_[task].dependents) {
+    if (!nodes_[dependent].pending) continue;
+    ++progress_.blocked;
+    retire(dependent);
+    block_dependents(dependent);
+  }
+}
+
+}  // namespace domsweep::sweep
