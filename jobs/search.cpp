@@ -105,9 +105,11 @@ void summarize(const Target& target, std::span<const Candidate> candidates,
                            [&](std::size_t i) { return over_seeds(by_seed[i]).dev; });
   for (const std::size_t i : finished | std::views::take(mixtures_shown))
     show(candidates[i].title, over_seeds(by_seed[i]));
-  show(fmt::format("(mean of {} of {})", with_commas(means.size()),
-                   count_of(candidates.size(), "mixture")),
-       means.empty() ? Verdict{} : over_seeds(means));
+  Verdict overall = over_seeds(means);
+  overall.status = means.empty() ? Verdict::Status::missing : Verdict::Status::ok;
+  const std::string of_all =
+      means.size() < candidates.size() ? with_commas(means.size()) + " of " : "";
+  show(fmt::format("(mean of {}{})", of_all, count_of(candidates.size(), "mixture")), overall);
 }
 
 Reduction reduce(const Materials& materials, const Candidates& all, const sweep::TaskGraph& graph,

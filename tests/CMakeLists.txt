@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# domsweep_unit_tests(LAYER): one program from tests/unit/LAYER, linked to that layer alone.
+function(domsweep_unit_tests layer)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${layer}/*.cpp)
+  add_executable(${layer}_tests ${sources})
+  target_include_directories(${layer}_tests PRIVATE unit)
+  target_compile_options(${layer}_tests PRIVATE -O0)
+  target_link_libraries(${layer}_tests PRIVATE domsweep::${layer} GTest::gmock_main rapidcheck)
+  gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+foreach(layer core config data train acquire store sweep jobs)
+  domsweep_unit_tests(${layer})
+endforeach()
+
+# The engine's insides as a Python module, to set beside transformers and the other references.
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 REQUIRED)
+pybind11_add_module(engine NO_EXTRAS reference/engine.cpp)
+target_compile_options(engine PRIVATE -O1)
+target_link_libraries(engine PRIVATE domsweep::jobs)
+set_target_properties(engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -18,7 +18,7 @@ ExitCode on_ranks(const Options& options, const RankBody& body) {
   }
   cluster::prepare_rank();
   const cluster::World world;
-  return reporting_errors(
+  const ExitCode code = reporting_errors(
       [&] {
         if (options.ranks != 0 && options.ranks != world.size()) {
           throw InputError("--ranks is {}, but the launcher started {}; leave --ranks out",
@@ -29,6 +29,7 @@ ExitCode on_ranks(const Options& options, const RankBody& body) {
         return body(world, threads);
       },
       world.is_root());
+  return cluster::hand_to_launcher(code);
 }
 
 config::Study load_together(const cluster::World& world, const fs::path& file,

@@ -19,7 +19,8 @@ namespace domsweep::cluster {
 namespace {
 
 constexpr std::array stop_signals{SIGINT, SIGTERM, SIGUSR1};
-constexpr const char* local_launch_variable = "DOMSWEEP_LOCAL_RANKS";
+constexpr const char* launcher_variable = "DOMSWEEP_LAUNCHER_PID";
+constexpr int exit_code_signal = SIGUSR2;
 constexpr int not_started = 127;
 
 /// On one machine, probing for network fabrics only costs time.
@@ -43,13 +44,15 @@ void prefer_shared_memory() {
   ::_exit(not_started);
 }
 
-ExitCode interpret(int status) {
-  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  for (const ExitCode ours :
-       {ExitCode::done, ExitCode::failed, ExitCode::bad_input, ExitCode::stopped}) {
-    if (code == static_cast<int>(ours)) return ours;
+ExitCode collect_exit_code(int mpirun_status) {
+  if (WIFEXITED(mpirun_status) && WEXITSTATUS(mpirun_status) == not_started) {
+    throw Error("cannot start {}", DOMSWEEP_MPIRUN);
   }
-  if (code == not_started) throw Error("cannot start {}", DOMSWEEP_MPIRUN);
+  sigset_t awaited{};
+  ::sigaddset(&awaited, exit_code_signal);
+  siginfo_t sent{};
+  const timespec no_wait{};
+  if (::sigtimedwait(&awaited, &sent, &no_wait) > 0) return static_cast<ExitCode>(sent.si_int);
   log::info("A rank was killed or crashed. Finished work is kept; run the job again to resume.");
   return ExitCode::stopped;
 }
@@ -63,7 +66,7 @@ bool was_launched() {
 ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
   std::vector<std::string> command{DOMSWEEP_MPIRUN,
                                    "--allow-run-as-root",
-                                   "--quiet",
+
                                    "--host",
                                    fmt::format("localhost:{}", ranks),
                                    "--oversubscribe",
@@ -74,7 +77,7 @@ ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
                                    fs::read_symlink("/proc/self/exe")};
   command.insert(command.end(), arguments.begin(), arguments.end());
   prefer_shared_memory();
-  ::setenv(local_launch_variable, "1", 1);
+  ::setenv(launcher_variable, std::to_string(::getpid()).c_str(), 1);
   if (::isatty(STDERR_FILENO) == 1) ::setenv(log::terminal_variable, "1", 1);
 
   sigset_t awaited{};
@@ -82,7 +85,9 @@ ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
   ::sigaddset(&awaited, SIGCHLD);
   for (const int signal : stop_signals) ::sigaddset(&awaited, signal);
   ::signal(SIGCHLD, SIG_DFL);
-  ::sigprocmask(SIG_BLOCK, &awaited, &before);
+  sigset_t blocked = awaited;
+  ::sigaddset(&blocked, exit_code_signal);
+  ::sigprocmask(SIG_BLOCK, &blocked, &before);
   const pid_t mpirun = ::fork();
   if (mpirun < 0) throw Error("cannot start {}", DOMSWEEP_MPIRUN);
   if (mpirun == 0) become_mpirun(std::move(command), before);
@@ -96,12 +101,19 @@ ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
     // SIGUSR1 is the one that mpirun passes on and outlives.
     if (signal != SIGCHLD) ::kill(mpirun, interrupts > 1 ? SIGKILL : SIGUSR1);
   }
-  return interpret(status);
+  return collect_exit_code(status);
+}
+
+ExitCode hand_to_launcher(ExitCode code) {
+  const auto launcher = environment_variable(launcher_variable);
+  if (!launcher) return code;
+  ::sigqueue(std::stoi(*launcher), exit_code_signal, {.sival_int = static_cast<int>(code)});
+  return ExitCode::done;
 }
 
 void prepare_rank() {
   if (!was_launched()) prefer_shared_memory();
-  if (environment_variable(local_launch_variable)) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (environment_variable(launcher_variable)) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error, like a full disk.
   for (const int signal : stop_signals) {
     struct sigaction action{};

@@ -13,6 +13,10 @@ bool was_launched();
 /// Runs this program again with `arguments`, as `ranks` ranks on this machine, and waits for them.
 ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments);
 
+/// What a rank should exit with. One of `launch_local_ranks` tells its code to that function and
+/// exits with 0, since mpirun would bury our message under a notice of its own.
+ExitCode hand_to_launcher(ExitCode code);
+
 /// Call before MPI starts. SIGINT, SIGTERM and SIGUSR1 then ask for a stop, and a second SIGINT
 /// ends the process.
 void prepare_rank();

@@ -1,0 +1,22 @@
+import os
+
+import pytest
+
+from support.study import Study
+
+os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["TOKENIZERS_PARALLELISM"] = "false"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("DOMSWEEP_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"DOMSWEEP_NO_SKIPS is set, and this test skipped: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def study(tmp_path):
+    return Study(tmp_path)

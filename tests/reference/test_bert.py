@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+
+import engine
+from support.models import BERT, MINILM, Stock, require_hub
+from support.small_bert import random_tensors, write_bert
+
+TEXTS = [
+    "A fine book.",
+    "The battery died after two days, and nobody answered my letters.",
+    "Meh",
+    "Café au lait was cold. " * 30,
+    "Five stars, would buy again! 東京",
+    "It does what it says, no more and no less.",
+]
+LABELS = [3, 0, 2, 1, 4, 2]
+EVERY = list(range(len(TEXTS)))
+NO_DROPOUT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
+
+
+def twins(name, texts=TEXTS, labels=LABELS):
+    """Ours and the stock model, with the same untrained head."""
+    ours = engine.Specimen(name, texts, labels, 5, dropout=0)
+    stock = Stock(name, texts, labels, 5, **NO_DROPOUT)
+    weights = ours.weights()
+    assert weights.keys() == stock.parameters().keys()
+    for key in ("classifier.weight", "classifier.bias"):
+        stock.parameters()[key].data = torch.tensor(weights[key])
+    return ours, stock
+
+
+def assert_near(found, expected, tolerance):
+    """Each tensor, relative to its size. Softmax cancels the keys' bias, which is only noise."""
+    for key, tensor in expected.items():
+        if not key.endswith("key.bias"):
+            error = np.linalg.norm(found[key] - tensor) / np.linalg.norm(tensor)
+            assert error < tolerance, key
+
+
+def assert_same_movement(start, ours, stock):
+    assert_near(
+        {key: value - start[key] for key, value in ours.weights().items()},
+        {key: value.detach().numpy() - start[key] for key, value in stock.parameters().items()},
+        tolerance=5e-3,
+    )
+
+
+@pytest.fixture(params=[BERT, MINILM])
+def pretrained(request):
+    require_hub(request.param)
+    return twins(request.param)
+
+
+def test_logits_and_gradients(pretrained):
+    ours, stock = pretrained
+    output = stock.forward(EVERY)
+    np.testing.assert_allclose(ours.logits(), output.logits.detach(), rtol=0, atol=1e-5)
+    output.loss.backward()
+    expected = {key: value.grad.numpy() for key, value in stock.parameters().items()}
+    assert_near(ours.gradients(EVERY), expected, tolerance=1e-4)
+
+
+def test_ten_optimizer_steps(pretrained):
+    ours, stock = pretrained
+    start = ours.weights()
+    for step in range(10):
+        batch = [step % 6, (step + 2) % 6]
+        rate = 5e-5 * (1 - step / 10)
+        assert ours.step(batch, rate) == pytest.approx(stock.step(batch, rate), abs=1e-4)
+    assert_same_movement(start, ours, stock)
+    np.testing.assert_allclose(ours.logits(), stock.forward(EVERY).logits.detach(), atol=1e-4)
+
+
+def test_a_fine_tune_follows_the_linear_schedule_with_a_short_last_batch(tmp_path):
+    # The examples are alike, so that the two shuffles do not matter.
+    ours, stock = twins(write_bert(tmp_path), ["one text"] * 5, [1] * 5)
+    start = ours.weights()
+    ours.fine_tune(1e-2, 2, 3)
+    stock.optimizer.param_groups[0]["lr"] = 1e-2
+    schedule = transformers.get_linear_schedule_with_warmup(stock.optimizer, 0, 4)
+    for batch in [[0, 1, 2], [3, 4]] * 2:
+        stock.step(batch)
+        schedule.step()
+    assert_same_movement(start, ours, stock)
+
+
+def test_sentence_embeddings_are_unit_means_over_the_models_own_length():
+    require_hub(MINILM)
+    texts = [*TEXTS, "long " * 300 + "tail"]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MINILM)
+    batch = tokenizer(texts, padding=True, truncation=True, max_length=256, return_tensors="pt")
+    tokens = transformers.AutoModel.from_pretrained(MINILM)(**batch).last_hidden_state.detach()
+    expected = torch.nn.functional.normalize((tokens * batch.attention_mask[..., None]).sum(1))
+    np.testing.assert_allclose(engine.embed(MINILM, texts), expected, atol=1e-6)
+
+
+def logits_of(folder, tensors=None, **config):
+    return engine.Specimen(write_bert(folder, tensors, **config), TEXTS, LABELS, 5).logits()
+
+
+def test_old_tensor_names_and_half_precision_load(tmp_path):
+    halves = {name: value.astype("f2") for name, value in random_tensors().items()}
+    old = {
+        "bert." + name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): value
+        for name, value in halves.items()
+    }
+    widened = {name: value.astype("f4") for name, value in halves.items()}
+    np.testing.assert_array_equal(logits_of(tmp_path, old), logits_of(tmp_path, widened))
+
+
+def test_any_missing_or_misshapen_tensor_is_an_error(tmp_path):
+    whole = random_tensors()
+    for name, value in whole.items():
+        with pytest.raises(engine.InputError, match=f"tensor {name} is missing"):
+            logits_of(tmp_path, {key: kept for key, kept in whole.items() if key != name})
+        with pytest.raises(engine.InputError, match=f"tensor {name} has shape"):
+            logits_of(tmp_path, whole | {name: value[1:]})
+
+
+@pytest.mark.parametrize("size", [0, 5, 100, -1])
+def test_a_cut_checkpoint_is_an_error(tmp_path, size):
+    write_bert(tmp_path)
+    file = tmp_path / "model.safetensors"
+    file.write_bytes(file.read_bytes()[:size])
+    with pytest.raises(engine.InputError, match="download it again"):
+        engine.Specimen(str(tmp_path), TEXTS, LABELS, 5)
+
+
+def test_another_architecture_is_refused_by_name(tmp_path):
+    with pytest.raises(engine.InputError, match='model_type is "gpt2"'):
+        logits_of(tmp_path, model_type="gpt2")

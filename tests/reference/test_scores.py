@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+import xgboost
+from sklearn import metrics
+from sklearn.utils.class_weight import compute_sample_weight
+
+import engine
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_metrics_match_scikit_learn(seed):
+    truth, predicted = np.random.default_rng(seed).integers(0, 6, (2, 3 + seed))
+    assert engine.metrics(truth, predicted) == pytest.approx(
+        {
+            "accuracy": 100 * metrics.accuracy_score(truth, predicted),
+            "macro_f1": 100 * metrics.f1_score(truth, predicted, average="macro"),
+            "weighted_f1": 100 * metrics.f1_score(truth, predicted, average="weighted"),
+        }
+    )
+
+
+def test_dal_e_matches_the_xgboost_package():
+    random = np.random.default_rng(0)
+    pool = random.normal(0, 1, (900, 8)).astype("f4")
+    target = random.normal(0.5, 1, (200, 8)).astype("f4")
+    errors = target[100:, 0] + random.normal(0, 0.5, 100) > 1
+    features = np.vstack([pool, target[100:]])
+    positive = np.concatenate([np.zeros(len(pool), bool), errors])
+    folds = np.array(engine.stratified_folds(positive, 0))
+
+    expected = np.zeros(len(features))
+    for fold in range(5):
+        seen = folds != fold
+        model = xgboost.XGBClassifier(
+            n_estimators=10,
+            max_depth=2,
+            learning_rate=0.1,
+            gamma=5,
+            min_child_weight=5,
+            reg_lambda=5,
+            base_score=0.5,
+        )
+        weights = compute_sample_weight("balanced", positive[seen])
+        model.fit(features[seen], positive[seen], sample_weight=weights)
+        expected[~seen] = model.predict_proba(features[~seen])[:, 1]
+
+    assert len(set(expected)) > 20
+    found = engine.likeness_to_errors(pool, target, errors)
+    np.testing.assert_allclose(found, expected[: len(pool)], atol=1e-6)

@@ -1,0 +1,59 @@
+import random
+import sys
+
+import pytest
+import transformers
+
+import engine
+from support.models import BERT, MINILM, require_hub
+from support.public_data import files_of, read_reviews
+
+AWKWARD = [
+    "",
+    " \t\n",
+    "Café naïve Ångström İstanbul ǅ ß ﬁ ΟΔΟΣ",
+    "e\u0301 and \u0301 alone",
+    "東京は日本の首都です。한국어 ไทย العربية",
+    "👍🏽 great 👨‍👩‍👧 ❤️",
+    "nul\0 bell\a next\x85line zero\u200bwidth soft\xadhyphen \ufffd \ufeff",
+    "no\xa0break\u2028line\u3000wide",
+    "[CLS] a[SEP]b [sep] [MASK][UNK]",
+    "don't $5.00 <br />a_b ##ing",
+    "x" * 100 + " " + "x" * 101,
+]
+
+
+@pytest.fixture(params=[BERT, MINILM])
+def name(request):
+    require_hub(request.param)
+    return request.param
+
+
+def mismatches(name, texts, max_length=512):
+    reference = transformers.AutoTokenizer.from_pretrained(name)
+    expected = reference(texts, truncation=True, max_length=max_length)["input_ids"]
+    found = engine.token_ids(name, texts, max_length)
+    return [text for text, a, b in zip(texts, found, expected, strict=True) if a != b]
+
+
+@pytest.mark.parametrize("max_length", [3, 8, 512])
+def test_accents_cjk_emoji_and_control_characters(name, max_length):
+    assert mismatches(name, AWKWARD, max_length) == []
+
+
+def test_every_text_of_sentiment5(name):
+    texts = [text for file in files_of("sentiment5") for text, _ in read_reviews(file)]
+    assert len(texts) == 54_681
+    assert mismatches(name, texts) == []
+
+
+def test_every_code_point(name):
+    characters = [chr(c) for c in range(sys.maxunicode + 1) if not 0xD800 <= c <= 0xDFFF]
+    blocks = [characters[i : i + 64] for i in range(0, len(characters), 64)]
+    assert mismatches(name, [" ".join(f"a{c}b" for c in block) for block in blocks]) == []
+
+
+def test_random_mixtures_of_awkward_characters(name):
+    draw = random.Random(0)
+    alphabet = "".join(AWKWARD[:-1])
+    assert mismatches(name, ["".join(draw.choices(alphabet, k=30)) for _ in range(3000)]) == []

@@ -1,0 +1,116 @@
+"""Downloads, against a hub of our own on loopback."""
+
+import hashlib
+import http.server
+import os
+import threading
+
+import huggingface_hub
+import pytest
+
+from support.small_bert import write_bert
+
+COMMIT = "c0ffee" + "0" * 34
+TOKEN = "hf_not_a_real_token"
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    """Like the hub, serves small files itself and redirects to storage for the weights."""
+
+    def do_GET(self):
+        server = self.server
+        server.tokens_seen.append(self.headers["Authorization"])
+        file = server.folder / self.path.split("/")[-1]
+        if server.fault == "refused" or not file.exists():
+            self.send_error(401 if server.fault == "refused" else 404)
+            return
+        body = file.read_bytes()
+        headers = {"Content-Length": len(body)}
+        if file.suffix != ".safetensors":
+            git_hash = hashlib.sha1(b"blob %d\0" % len(body) + body).hexdigest()
+            headers |= {"X-Repo-Commit": COMMIT, "ETag": f'"{git_hash}"'}
+        elif server.storage:
+            headers = {
+                "X-Repo-Commit": COMMIT,
+                "X-Linked-Etag": f'"{hashlib.sha256(body).hexdigest()}"',
+                "Location": f"{server.storage.url}/{file.name}",
+                "Content-Length": 0,
+            }
+            body = b""
+        else:
+            body = {"cut": body[:-9], "corrupt": body[:-1] + b"?"}.get(server.fault, body)
+        self.send_response(302 if "Location" in headers else 200)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    do_HEAD = do_GET
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Server(http.server.ThreadingHTTPServer):
+    def __init__(self, folder, storage=None):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.folder, self.storage = folder, storage
+        self.fault = None
+        self.tokens_seen = []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+
+@pytest.fixture
+def hub(tmp_path):
+    write_bert(tmp_path / "served")
+    with Server(tmp_path / "served") as storage, Server(tmp_path / "served", storage) as server:
+        yield server
+        server.shutdown()
+        storage.shutdown()
+
+
+def search(study, hub, variables=None, **options):
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
+    environment |= {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(study.folder / "cache")}
+    environment |= {"HF_TOKEN": TOKEN} | (variables or {})
+    return study.run("search", "model.name=test/small", env=environment, **options)
+
+
+def test_a_download_fills_the_standard_cache_once(study, hub):
+    search(study, hub, ranks=2)
+    cached = huggingface_hub.scan_cache_dir(study.folder / "cache")
+    ((revision,),) = [repo.revisions for repo in cached.repos]
+    assert (revision.commit_hash, revision.refs, cached.warnings) == (COMMIT, {"main"}, [])
+    assert {file.file_name: file.blob_path.read_bytes() for file in revision.files} == {
+        file.name: file.read_bytes() for file in hub.folder.iterdir()
+    }
+    assert len(hub.tokens_seen) == 6  # A HEAD and a GET a file.
+    search(study, hub)
+    assert len(hub.tokens_seen) == 6
+
+
+def test_the_token_goes_to_the_hub_alone(study, hub):
+    done = search(study, hub)
+    assert set(hub.tokens_seen) == {f"Bearer {TOKEN}"}
+    assert set(hub.storage.tokens_seen) == {None}
+    written = b"".join(file.read_bytes() for file in study.out.rglob("*") if file.is_file())
+    assert TOKEN.encode() not in written + (done.stdout + done.stderr).encode()
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("cut", "cannot download"), ("corrupt", "match its checksum"), ("refused", "answered 401")],
+)
+def test_a_bad_download_leaves_nothing_that_looks_whole(study, hub, fault, message):
+    hub.storage.fault = fault
+    assert message in search(study, hub, expect=2).stderr
+    assert len(list(study.folder.glob("cache/*/blobs/*"))) == 2
+    hub.storage.fault = None
+    search(study, hub)
+
+
+def test_offline_mode_asks_nothing(study, hub):
+    assert "HF_HUB_OFFLINE" in search(study, hub, {"HF_HUB_OFFLINE": "1"}, expect=2).stderr
+    assert hub.tokens_seen == []

@@ -1,0 +1,155 @@
+#include "domsweep/sweep/scheduler.hpp"
+
+#include <set>
+
+#include "domsweep/core/random.hpp"
+#include "domsweep/sweep/coordinator.hpp"
+#include "property.hpp"
+#include "support.hpp"
+
+namespace domsweep::sweep {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr TaskKind plain{.name = "plain", .version = 1};
+constexpr TaskKind scaffolding{.name = "scaffolding", .version = 1, .scaffolding = true};
+
+TaskId add(TaskGraph& graph, double cost, std::vector<TaskId> inputs = {}, TaskKind kind = plain) {
+  return graph.add({.kind = kind,
+                    .settings = digest_of(graph.size()),
+                    .inputs = std::move(inputs),
+                    .cost = cost});
+}
+
+bool nothing_stored(TaskId /*task*/) { return false; }
+
+/// Workers that finish in a random order, and end each task as `outcomes` says.
+class FakeCrew final : public Crew {
+ public:
+  FakeCrew(const TaskGraph& graph, std::size_t workers, std::uint64_t seed = 0)
+      : graph_(graph), workers_(workers), random_("crew", seed) {}
+
+  std::size_t size() const override { return workers_; }
+
+  void assign(std::size_t worker, TaskId task) override {
+    for (const TaskId input : graph_[task].inputs) EXPECT_TRUE(finished.contains(input));
+    EXPECT_TRUE(busy_.emplace(worker, task).second);
+    started.push_back(task);
+  }
+
+  std::optional<Report> wait(std::chrono::milliseconds /*limit*/) override {
+    const auto [worker, task] =
+        *std::next(busy_.begin(), static_cast<std::ptrdiff_t>(random_.below(busy_.size())));
+    busy_.erase(worker);
+    if (outcomes[task] == Outcome::Kind::finished) finished.insert(task);
+    return Report{.worker = worker, .outcome = {.kind = outcomes[task]}};
+  }
+
+  Progress run(const std::function<bool(TaskId)>& is_stored = nothing_stored) {
+    Scheduler scheduler(graph_, is_stored);
+    coordinate(scheduler, *this, [](const Progress&) {});
+    return scheduler.progress();
+  }
+
+  std::map<TaskId, Outcome::Kind> outcomes;
+  std::vector<TaskId> started;
+  std::set<TaskId> finished;
+
+ private:
+  const TaskGraph& graph_;
+  std::size_t workers_;
+  Random random_;
+  std::map<std::size_t, TaskId> busy_;
+};
+
+TEST(Graph, EqualTasksAreOneAndAKeyFollowsItsInputs) {
+  TaskGraph graph;
+  const TaskId first = graph.add({.kind = plain, .settings = digest_of(1)});
+  const TaskId second = graph.add({.kind = plain, .settings = digest_of(2)});
+  EXPECT_EQ(graph.add({.kind = plain, .settings = digest_of(1)}), first);
+  EXPECT_NE(graph.add({.kind = {"plain", 2}, .settings = digest_of(1)}), first);
+  EXPECT_NE(graph.add({.kind = plain, .inputs = {first}}),
+            graph.add({.kind = plain, .inputs = {second}}));
+}
+
+TEST(Scheduler, TakesTheLongestRemainingPathFirst) {
+  TaskGraph graph;
+  const TaskId alone = add(graph, 5);
+  const TaskId gate = add(graph, 1);
+  const TaskId behind_gate = add(graph, 10, {gate});
+  FakeCrew crew(graph, 1);
+  crew.run();
+  EXPECT_THAT(crew.started, ElementsAre(gate, behind_gate, alone));
+}
+
+TEST(Scheduler, PrefersTheInputThatAWorkerHolds) {
+  TaskGraph graph;
+  const TaskId a = add(graph, 1);
+  const TaskId b = add(graph, 1);
+  const TaskId first_on_a = add(graph, 100, {a});
+  add(graph, 99, {b});
+  const TaskId second_on_a = add(graph, 98, {a});
+  Scheduler scheduler(graph, [&](TaskId task) { return task <= b; });
+  EXPECT_EQ(scheduler.start({}), first_on_a);
+  EXPECT_EQ(scheduler.start(first_on_a), second_on_a);
+}
+
+TEST(Scheduler, DoesNotRebuildScaffoldingThatNothingNeeds) {
+  TaskGraph graph;
+  const TaskId user = add(graph, 1, {add(graph, 1, {}, scaffolding)});
+  FakeCrew crew(graph, 1);
+  EXPECT_EQ(crew.run([&](TaskId task) { return task == user; }).done(), 2);
+  EXPECT_THAT(crew.started, testing::IsEmpty());
+}
+
+TEST(Scheduler, StartsNothingMoreOnceAResultCannotBeStored) {
+  TaskGraph graph;
+  const TaskId first = add(graph, 2);
+  add(graph, 1);
+  FakeCrew crew(graph, 1);
+  crew.outcomes[first] = Outcome::Kind::not_stored;
+  EXPECT_TRUE(crew.run().out_of_storage);
+  EXPECT_THAT(crew.started, ElementsAre(first));
+}
+
+TEST(Scheduler, AFailureStopsItsDependentsAndNothingElse) {
+  EXPECT_TRUE(rc::check([] {
+    TaskGraph graph;
+    FakeCrew crew(graph, any_between(1, 9), any_between(0, 1000));
+    std::set<TaskId> should_finish;
+    for (std::size_t left = any_between(1, 40); left > 0; --left) {
+      std::vector<TaskId> inputs(graph.size() == 0 ? 0 : any_between(0, 3));
+      for (TaskId& input : inputs) input = any_between(0, graph.size() - 1);
+      const TaskId task = add(graph, static_cast<double>(any_between(0, 9)), inputs);
+      if (any_between(0, 9) == 0) {
+        crew.outcomes[task] = Outcome::Kind::failed;
+      } else if (std::ranges::all_of(inputs,
+                                     [&](TaskId id) { return should_finish.contains(id); })) {
+        should_finish.insert(task);
+      }
+    }
+    const Progress progress = crew.run();
+    RC_ASSERT(crew.finished == should_finish);
+    RC_ASSERT(crew.started.size() == progress.finished + progress.failures.size());
+    RC_ASSERT(progress.left() == 0U);
+  }));
+}
+
+TEST(Worker, TurnsEachExceptionIntoAFailureAndStoresNothing) {
+  const ScratchFolder folder;
+  const store::Store store(folder.path());
+  TaskGraph graph;
+  const auto throwing = [&](auto error) {
+    return graph.add({.kind = plain,
+                      .settings = digest_of(graph.size()),
+                      .run = [error](Inputs) -> store::Record { throw error; }});
+  };
+  Worker worker(graph, store);
+  EXPECT_EQ(worker.run(throwing(std::bad_alloc())).message, "out of memory");
+  EXPECT_EQ(worker.run(throwing(std::runtime_error("reason\ntrace"))).message, "reason");
+  EXPECT_EQ(folder.file_count(), 0);
+}
+
+}  // namespace
+}  // namespace domsweep::sweep

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <numeric>
+#include <vector>
+
+#include "domsweep/core/random.hpp"
+#include "domsweep/nn/checkpoint.hpp"
+#include "domsweep/nn/classifier.hpp"
+#include "domsweep/train/trainer.hpp"
+
+namespace domsweep::train {
+
+/// Widths that fill no vector register evenly, so that every kernel meets a ragged edge.
+inline constexpr nn::EncoderConfig small_config{
+    .vocabulary = 50, .positions = 300, .layers = 2, .width = 42, .heads = 2, .inner_width = 70};
+
+/// Random texts of three classes, each of which its second token gives away.
+struct SmallTask {
+  SmallTask(std::size_t count, std::size_t longest, std::uint64_t seed = 0) : texts(count) {
+    Random random("small task", seed);
+    for (std::vector<TokenId>& text : texts) {
+      text.resize(2 + random.below(longest - 1));
+      for (TokenId& token : text) token = static_cast<TokenId>(4 + random.below(40));
+      examples.labels.push_back(static_cast<std::int64_t>(random.below(3)));
+      text[0] = 3;
+      text[1] = static_cast<TokenId>(examples.labels.back());
+      examples.sequences.emplace_back(text);
+      all.push_back(all.size());
+    }
+  }
+
+  /// Larger than BERT's start, at which attention is flat and would hide its own mistakes.
+  at::Tensor lively_weights() const {
+    const at::Tensor start = nn::initial_weights(model.layout(), nullptr, 0);
+    return start.mul(8).clamp_max(1);
+  }
+
+  nn::Classifier model{small_config, 3};
+  std::vector<std::vector<TokenId>> texts;
+  Examples examples;
+  std::vector<std::size_t> all;
+};
+
+}  // namespace domsweep::train
