@@ -39,7 +39,7 @@ domsweep_layer(cli PRIVATE domsweep::jobs CLI11::CLI11)
 # Highway includes each kernel file again, by name, once per instruction set.
 target_include_directories(domsweep_nn PRIVATE src)
 target_compile_definitions(domsweep_nn PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
 target_compile_definitions(domsweep_cluster PRIVATE
   OMPI_SKIP_MPICXX DOMSWEEP_MPIRUN="${MPIEXEC_EXECUTABLE}")
 target_include_directories(domsweep_jobs PUBLIC ${PROJECT_SOURCE_DIR})

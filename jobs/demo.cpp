@@ -35,6 +35,10 @@ name = "builtin:tiny"
 [embedding]
 name = "builtin:hashed"
 
+[train]
+epochs = 6
+batch_size = 10
+
 [grid]
 targets = ["target"]
 budgets = [200, 400]

@@ -53,7 +53,7 @@ std::vector<std::string> Section::keys() const {
 
 void Section::fail(std::string_view key, std::string_view problem) const {
   const bool written = table_.contains(key) && find(key)->source().path;
-const toml::source_region& source = written ? find(key)->source() : table_.source();
+  const toml::source_region& source = written ? find(key)->source() : table_.source();
   std::string place = source.path ? *source.path : "config";
   if (source.path && !place.starts_with("--set")) place += fmt::format(":{}", source.begin.line);
   throw InputError("{}: {}{}: {}", place, prefix_, key, problem);

@@ -1,7 +1,5 @@
 #include "domsweep/nn/modules.hpp"
 
-#include <ATen/ops/addmm.h>
-
 #include <utility>
 
 namespace domsweep::nn {
@@ -20,7 +18,9 @@ Linear::Linear(Layout& layout, const std::vector<std::string>& names, std::int64
       bias_(layout.add(with_suffix(names, ".bias"), {outputs}, Layout::Start::zeros)) {}
 
 at::Tensor Linear::forward(const at::Tensor& weights, const at::Tensor& input) const {
-  return at::addmm(bias_.in(weights), input, weight_.in(weights).t());
+  at::Tensor output = input.new_empty({input.size(0), weight_.shape.front()});
+  ops::multiply(output, input, weight_.in(weights).t(), bias_.in(weights));
+  return output;
 }
 
 at::Tensor Linear::backward(const Buffers& buffers, const at::Tensor& input,
@@ -31,13 +31,15 @@ at::Tensor Linear::backward(const Buffers& buffers, const at::Tensor& input,
 
 at::Tensor Linear::input_gradient(const at::Tensor& weights, const at::Tensor& gradient,
                                   const at::Tensor& so_far) const {
-  const at::Tensor weight = weight_.in(weights);
-  return so_far.defined() ? so_far.addmm_(gradient, weight) : gradient.mm(weight);
+  at::Tensor result =
+      so_far.defined() ? so_far : gradient.new_empty({gradient.size(0), weight_.shape.back()});
+  ops::multiply(result, gradient, weight_.in(weights), so_far);
+  return result;
 }
 
 void Linear::add_parameter_gradients(const at::Tensor& gradients, const at::Tensor& input,
                                      const at::Tensor& gradient) const {
-  weight_.in(gradients).addmm_(gradient.t(), input);
+  ops::multiply(weight_.in(gradients), gradient.t(), input, weight_.in(gradients));
   bias_.in(gradients).add_(gradient.sum(0));
 }
 

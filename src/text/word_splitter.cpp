@@ -13,10 +13,28 @@
 namespace domsweep::text {
 namespace {
 
+/// The category that a character had in Unicode 8, where that differs in a way that matters here.
+std::uint32_t category_of(UChar32 c) {
+  switch (c) {
+    case 0x166D:
+    case 0x111C9:
+      return U_GC_PO_MASK;
+    case 0x1734:
+    case 0x1171E:
+      return U_GC_MN_MASK;
+    case 0x1885:
+    case 0x1886:
+    case 0xA9BD:
+      return U_GC_LO_MASK;
+    default:
+      return U_GET_GC_MASK(c);
+  }
+}
+
 /// The reference tokenizer classes characters by Unicode 8, so later ones belong to no class.
 bool in_category(UChar32 c, std::uint32_t mask) {
   constexpr std::uint8_t reference_version = 8;
-  if ((U_GET_GC_MASK(c) & mask) == 0) return false;
+  if ((category_of(c) & mask) == 0) return false;
   UVersionInfo age;
   u_charAge(c, age);
   return age[0] <= reference_version;

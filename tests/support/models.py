@@ -36,7 +36,9 @@ class Stock:
         return {name.removeprefix("bert."): value for name, value in self.model.named_parameters()}
 
     def forward(self, batch):
-        padded = self.tokenizer.pad({"input_ids": [self.ids[i] for i in batch]}, return_tensors="pt")
+        padded = self.tokenizer.pad(
+            {"input_ids": [self.ids[i] for i in batch]}, return_tensors="pt"
+        )
         return self.model(**padded, labels=self.labels[batch])
 
     def step(self, batch, learning_rate=None):

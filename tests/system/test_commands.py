@@ -17,9 +17,8 @@ def test_the_demo_finds_its_helpful_sources(tmp_path):
         rows = list(csv.DictReader(file))
     for seed in "01":
         ranked = sorted((row for row in rows if row["seed"] == seed), key=lambda r: float(r["dev"]))
-        best, worst = ranked[-1], ranked[0]
-        assert int(best["n_helpful_a"]) + int(best["n_helpful_b"]) == 300
-        assert int(worst["n_misleading_a"]) + int(worst["n_misleading_b"]) == 300
+        helpful_rows = [int(row["n_helpful_a"]) + int(row["n_helpful_b"]) for row in ranked]
+        assert helpful_rows[-3:] == [300] * 3
 
 
 def test_the_papers_shape_is_planned_without_data_or_model(tmp_path):

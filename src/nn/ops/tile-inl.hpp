@@ -1,4 +1,4 @@
-// Products of matrices that fit in cache, where a BLAS call's set-up would cost more than the sums.
+// Products of matrices that fit in cache.
 #if defined(DOMSWEEP_TILE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef DOMSWEEP_TILE_INL
 #undef DOMSWEEP_TILE_INL
@@ -21,8 +21,43 @@ struct View {
   Index row_stride;
   Index column_stride = 1;
 
+  float* at(Index row, Index column) const {
+    return data + (row * row_stride) + (column * column_stride);
+  }
   View transposed() const { return {data, columns, rows, column_stride, row_stride}; }
+  /// Cut short where it would reach past the edge.
+  View part(Index row, Index height, Index column, Index width) const {
+    return {at(row, column), std::min(height, rows - row), std::min(width, columns - column),
+            row_stride, column_stride};
+  }
 };
+
+HWY_INLINE Index block_columns() { return 2 * lane_count(); }
+
+/// The product's `height` rows by two vectors, summed in registers and handed to
+/// `emit(row, column, sums)`.
+template <Index height>
+HWY_INLINE void multiply_block(const float* left, Index row_stride, Index column_stride,
+                               const float* right, Index right_stride, Index depth,
+                               const auto& emit) {
+  Floats low_sums[height]{};
+  Floats high_sums[height]{};
+  for (Index k = 0; k < depth; ++k, left += column_stride, right += right_stride) {
+    const Floats low = hn::Load(floats, right);
+    const Floats high = hn::Load(floats, right + lane_count());
+    HWY_UNROLL(12)
+    for (Index i = 0; i < height; ++i) {
+      const Floats factor = splat(left[i * row_stride]);
+      low_sums[i] = hn::MulAdd(factor, low, low_sums[i]);
+      high_sums[i] = hn::MulAdd(factor, high, high_sums[i]);
+    }
+  }
+  HWY_UNROLL(12)
+  for (Index i = 0; i < height; ++i) {
+    emit(i, 0, low_sums[i]);
+    emit(i, lane_count(), high_sums[i]);
+  }
+}
 
 /// Scratch memory whose rows and columns are padded to whole register blocks. The padding holds
 /// leftovers, which only ever flow into other padding.
@@ -30,13 +65,16 @@ class Tile {
  public:
   static constexpr Index block_rows = 4;
 
-  Index rows() const { return rows_; }
-  Index columns() const { return columns_; }
   float* operator[](Index row) { return values_.data() + (row * stride_); }
   View view() { return {values_.data(), rows_, columns_, stride_}; }
 
   void load(const View& source) {
-    reshape(source.rows, source.columns);
+    load(source, round_up(source.rows, block_rows), round_up(source.columns, block_columns()));
+  }
+
+  /// With room for `height` rows, `stride` apart.
+  void load(const View& source, Index height, Index stride) {
+    reshape(source.rows, source.columns, height, stride);
     for (Index row = 0; row < rows_; ++row) {
       const float* from = source.data + (row * source.row_stride);
       float* to = (*this)[row];
@@ -58,52 +96,28 @@ class Tile {
 
   /// Becomes left x right. `left` must be a view of a tile, for the sake of its padding.
   void multiply(const View& left, Tile& right) {
-    reshape(left.rows, right.columns_);
-    for (Index column = 0; column < columns_; column += 2 * lane_count()) {
+    reshape(left.rows, right.columns_, round_up(left.rows, block_rows), right.stride_);
+    for (Index column = 0; column < columns_; column += block_columns()) {
       for (Index row = 0; row < rows_; row += block_rows) {
-        multiply_block(left, row, right[0] + column, right.stride_, (*this)[row] + column);
+        multiply_block<block_rows>(
+            left.at(row, 0), left.row_stride, left.column_stride, right[0] + column, right.stride_,
+            left.columns,
+            [out = (*this)[row] + column, stride = stride_](Index i, Index offset, Floats sums) {
+              hn::Store(sums, floats, out + (i * stride) + offset);
+            });
       }
     }
   }
 
  private:
-  void reshape(Index rows, Index columns) {
+  void reshape(Index rows, Index columns, Index height, Index stride) {
     rows_ = rows;
     columns_ = columns;
-    stride_ = round_up(round_up(columns, 2 * lane_count()), block_rows);
-    values_.resize(std::max<std::size_t>(values_.size(), round_up(rows, block_rows) * stride_));
+    stride_ = stride;
+    values_.resize(std::max<std::size_t>(values_.size(), height * stride));
   }
 
   static Index round_up(Index value, Index unit) { return hwy::DivCeil(value, unit) * unit; }
-
-  /// Four rows by two vectors, held in registers. Vectors cannot be put in arrays on every CPU.
-  HWY_INLINE void multiply_block(const View& left, Index row, const float* right,
-                                 Index right_stride, float* out) const {
-    const Index half = lane_count();
-    Floats a0 = splat(0), a1 = a0, b0 = a0, b1 = a0, c0 = a0, c1 = a0, d0 = a0, d1 = a0;
-    const float* factors = left.data + (row * left.row_stride);
-    for (Index k = 0; k < left.columns; ++k, factors += left.column_stride, right += right_stride) {
-      const Floats low = hn::Load(floats, right);
-      const Floats high = hn::Load(floats, right + half);
-      const auto accumulate = [&](Index i, Floats& sum_low, Floats& sum_high) {
-        const Floats factor = splat(factors[i * left.row_stride]);
-        sum_low = hn::MulAdd(factor, low, sum_low);
-        sum_high = hn::MulAdd(factor, high, sum_high);
-      };
-      accumulate(0, a0, a1);
-      accumulate(1, b0, b1);
-      accumulate(2, c0, c1);
-      accumulate(3, d0, d1);
-    }
-    const auto put = [&, stride = stride_](Index i, Floats low, Floats high) {
-      hn::Store(low, floats, out + (i * stride));
-      hn::Store(high, floats, out + (i * stride) + half);
-    };
-    put(0, a0, a1);
-    put(1, b0, b1);
-    put(2, c0, c1);
-    put(3, d0, d1);
-  }
 
   hwy::AlignedVector<float> values_;
   Index rows_ = 0;

@@ -1,6 +1,8 @@
 #include "domsweep/train/trainer.hpp"
 
+#include <ATen/Context.h>
 #include <ATen/ops/ones.h>
+#include <ATen/ops/randn.h>
 #include <ATen/ops/zeros_like.h>
 
 #include "domsweep/train/inference.hpp"
@@ -55,6 +57,29 @@ TEST(Logits, DoNotDependOnTheOtherTextsOfABatch) {
     const std::size_t row = any_between(0, task.all.size() - 1);
     const Matrix alone = predict_logits(task.model, weights, {&task.examples.sequences[row], 1});
     RC_ASSERT(testing::Value(packed.row(row), Pointwise(FloatNear(1e-4), alone.values)));
+  }));
+}
+
+TEST(Product, MatchesAtenInAnyShapeAndLayoutAndIgnoresTheThreads) {
+  at::manual_seed(0);
+  EXPECT_TRUE(rc::check([] {
+    const auto size = [](std::size_t most) {
+      return static_cast<std::int64_t>(any_between(1, most));
+    };
+    const auto factor = [](std::int64_t rows, std::int64_t columns) {
+      return any_between(0, 1) == 0 ? at::randn({rows, columns}) : at::randn({columns, rows}).t();
+    };
+    const at::Tensor left = factor(size(40), size(900));
+    const at::Tensor right = factor(left.size(1), size(900));
+    const at::Tensor bias = at::randn({right.size(1)});
+    const auto product = [&](int threads) {
+      nn::ops::configure_cpu(threads);
+      at::Tensor result = left.new_empty({left.size(0), right.size(1)});
+      nn::ops::multiply(result, left, right, bias);
+      return result;
+    };
+    RC_ASSERT(product(1).allclose(bias.addmm(left, right), 1e-4, 2e-4));
+    RC_ASSERT(product(3).equal(product(1)));
   }));
 }
 

@@ -22,6 +22,11 @@ struct Dropout {
 /// In place. It is linear, so it is its own backward pass.
 void apply_dropout(const at::Tensor& values, const Dropout& dropout);
 
+/// result = left x right + addend. The factors may be transposed views. The addend may be one
+/// row, the result itself, or undefined.
+void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
+              const at::Tensor& addend);
+
 at::Tensor gelu(const at::Tensor& input);
 
 /// Turns the output's `gradient` into the input's, and `input` into gelu(input): the next layer's
