@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(domsweep VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DOMSWEEP_WERROR "Treat warnings in the product's source as errors" OFF)
+option(DOMSWEEP_CUDA "Build for NVIDIA GPUs, with NCCL" OFF)
 option(DOMSWEEP_TESTS "Build the tests and the benchmark" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -29,11 +30,10 @@ domsweep_layer(acquire PUBLIC domsweep::core PRIVATE xgboost::xgboost)
 domsweep_layer(stats PUBLIC domsweep::core)
 domsweep_layer(store PUBLIC domsweep::core PRIVATE HighFive::HighFive)
 domsweep_layer(sweep PUBLIC domsweep::store)
-domsweep_layer(cluster PUBLIC domsweep::sweep PRIVATE MPI::MPI_C)
+domsweep_layer(cluster PUBLIC domsweep::sweep domsweep::train PRIVATE MPI::MPI_C)
 domsweep_layer(jobs DIRECTORY jobs
   PUBLIC domsweep::acquire domsweep::cluster domsweep::data domsweep::hub domsweep::stats
-         domsweep::text domsweep::train
- )
+         domsweep::text)
 domsweep_layer(cli PRIVATE domsweep::jobs CLI11::CLI11)
 
 # Highway includes each kernel file again, by name, once per instruction set.
@@ -46,6 +46,17 @@ target_include_directories(domsweep_jobs PUBLIC ${PROJECT_SOURCE_DIR})
 set_source_files_properties(jobs/versions.cpp PROPERTIES
   COMPILE_DEFINITIONS
   "DOMSWEEP_VERSION=\"${PROJECT_VERSION}\";DOMSWEEP_XGBOOST_VERSION=\"${xgboost_VERSION}\"")
+
+if(DOMSWEEP_CUDA)
+  target_compile_definitions(domsweep_nn PUBLIC DOMSWEEP_CUDA)
+  target_link_libraries(domsweep_train PRIVATE NCCL::nccl)
+endif()
+
+# The batch template is built in, so that the program needs no file beside it.
+file(READ slurm/job.sbatch batch_template)
+file(GENERATE OUTPUT generated/job.sbatch.inc CONTENT "R\"script(${batch_template})script\"")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS slurm/job.sbatch)
+target_include_directories(domsweep_jobs PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 add_executable(domsweep src/main.cpp)
 target_link_libraries(domsweep PRIVATE domsweep::cli domsweep_warnings)

@@ -42,10 +42,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("tool", "build", "cache"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--only", default="*", help="a pattern for the files")
     options = parser.parse_args()
 
     options.cache.mkdir(parents=True, exist_ok=True)
     entries = json.loads((options.build / "compile_commands.json").read_text())
+    entries = [entry for entry in entries if Path(entry["file"]).match(options.only)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         verdicts = list(pool.map(lambda entry: passes(entry, options.tool, options.cache), entries))
     print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")

@@ -19,3 +19,7 @@ find_package(xgboost 3 REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+if(DOMSWEEP_CUDA)
+  include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
+endif()

@@ -1,16 +1,21 @@
 add_library(domsweep_warnings INTERFACE)
 target_compile_options(domsweep_warnings INTERFACE
-  -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers
-  $<$<BOOL:${DOMSWEEP_WERROR}>:-Werror>)
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wnon-virtual-dtor>"
+  $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>
+  $<$<BOOL:${DOMSWEEP_WERROR}>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>>)
 
 # domsweep_layer(NAME [DIRECTORY dir] [PUBLIC libraries...] [PRIVATE libraries...])
-# The static library domsweep::NAME, from every source file in src/NAME.
+# The static library domsweep::NAME, from every source file in src/NAME. Those in a folder named
+# cuda need DOMSWEEP_CUDA.
 function(domsweep_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" DIRECTORY "PUBLIC;PRIVATE")
   if(NOT layer_DIRECTORY)
     set(layer_DIRECTORY src/${name})
   endif()
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer_DIRECTORY}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer_DIRECTORY}/*.cpp ${layer_DIRECTORY}/*.cu)
+  if(NOT DOMSWEEP_CUDA)
+    list(FILTER sources EXCLUDE REGEX "/cuda/[^/]+$")
+  endif()
   add_library(domsweep_${name} STATIC ${sources})
   add_library(domsweep::${name} ALIAS domsweep_${name})
   target_include_directories(domsweep_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)

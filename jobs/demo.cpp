@@ -76,7 +76,7 @@ std::string made_up_word(std::size_t number, std::string_view ending) {
 }
 
 std::string generate(const Recipe& recipe) {
-  Random random("demo", recipe.name);
+  Random random(recipe.name);
   std::string csv = "text,label\n";
   for (std::size_t row = 0; row < rows_per_domain; ++row) {
     const std::size_t polarity = random.below(2);

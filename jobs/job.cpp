@@ -9,6 +9,13 @@ namespace domsweep::jobs {
 
 std::vector<const Job*> all_jobs() { return {&grid_job(), &search_job()}; }
 
+const Job& job_named(std::string_view name) {
+  for (const Job* job : all_jobs()) {
+    if (job->name == name) return *job;
+  }
+  throw Error("no job is named {}", name);
+}
+
 config::Study load_study(const fs::path& file, std::span<const std::string> overrides) {
   config::Catalog catalog{.formats = data::format_names()};
   for (const auto& method : acquire::methods()) catalog.methods.push_back(method.name);

@@ -62,6 +62,7 @@ struct Job {
 const Job& grid_job();
 const Job& search_job();
 std::vector<const Job*> all_jobs();
+const Job& job_named(std::string_view name);
 
 config::Study load_study(const fs::path& file, std::span<const std::string> overrides);
 

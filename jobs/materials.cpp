@@ -21,11 +21,12 @@ TokenizedModel::TokenizedModel(TextModel model, const data::Corpus& corpus)
 }
 
 Materials::Materials(config::Study settings, data::Corpus data, std::vector<Target> job_targets,
-                     Models models, int rank_threads)
+                     Models models, train::Compute where, int rank_threads)
     : study(std::move(settings)),
       corpus(std::move(data)),
       targets(std::move(job_targets)),
       task_model(std::move(models.task), corpus),
+      compute(std::move(where)),
       threads(rank_threads) {
   if (models.sentence) sentence_model.emplace(std::move(*models.sentence), corpus);
 }

@@ -5,6 +5,7 @@
 
 #include "domsweep/config/study.hpp"
 #include "domsweep/data/corpus.hpp"
+#include "domsweep/train/team.hpp"
 #include "jobs/models.hpp"
 #include "jobs/row_set.hpp"
 
@@ -41,7 +42,7 @@ class TokenizedModel {
 /// What a job's tasks work from. Every rank holds the same, and it must outlive their graph.
 struct Materials {
   Materials(config::Study settings, data::Corpus data, std::vector<Target> job_targets,
-            Models models, int rank_threads = 1);
+            Models models, train::Compute where = {}, int rank_threads = 1);
   Materials(const Materials&) = delete;
   Materials& operator=(const Materials&) = delete;
 
@@ -50,7 +51,13 @@ struct Materials {
   std::vector<Target> targets;
   TokenizedModel task_model;
   std::optional<TokenizedModel> sentence_model;
+  train::Compute compute;
   int threads = 1;
+
+  /// For the keys of tasks that run a model.
+  std::string_view precision() const {
+    return compute.device.precision == at::kFloat ? "fp32" : "bf16";
+  }
 
   const std::string& domain_name(const RowSet& set) const {
     return corpus.domains[set.domain].name;

@@ -1,6 +1,5 @@
 #include "jobs/output.hpp"
 
-#include "jobs/materials.hpp"
 #include "jobs/versions.hpp"
 
 namespace domsweep::jobs {
@@ -8,14 +7,13 @@ namespace {
 
 constexpr const char* results_name = "results";
 
-std::string part_name(const Job& job) { return "results-" + job.name; }
+std::string part_name(const std::string& job) { return "results-" + job; }
 
 /// An empty file that vouches for a CSV file's contents as ours. Any others are a user's.
 fs::path receipt_for(const fs::path& folder, std::string_view csv) {
   return folder / "store" / "published" / digest_bytes(csv).hex();
 }
 
-/// Where each id of a ranking or an embedding comes from.
 void add_examples(const data::Domain& domain, store::Record& record) {
   store::Integers ids;
   store::Integers files;
@@ -42,6 +40,24 @@ void add_examples(const data::Domain& domain, store::Record& record) {
 
 }  // namespace
 
+std::vector<std::string> job_names() {
+  std::vector<std::string> names;
+  for (const Job* job : all_jobs()) names.push_back(job->name);
+  names.emplace_back(scaling_name);
+  return names;
+}
+
+store::Record describe_corpus(const data::Corpus& corpus) {
+  store::Record record{{"labels", corpus.labels}};
+  std::vector<std::string> domains;
+  for (const data::Domain& domain : corpus.domains) {
+    domains.push_back(domain.name);
+    add_examples(domain, record);
+  }
+  record["domains"] = domains;
+  return record;
+}
+
 void Output::prepare() const {
   try {
     for (const fs::path& folder :
@@ -56,25 +72,18 @@ void Output::prepare() const {
   store::Store(folder_).has(results_name);  // Throws if its format is newer.
 }
 
-void Output::publish(const Job& job, const Materials& materials, const Reduction& reduction) const {
-  store::Record part = reduction.details;
-  reduction.rows.add_to(part, "scores");
-  part["config"] = materials.study.resolved;
-  part["labels"] = materials.corpus.labels;
-  std::vector<std::string> domains;
-  for (const data::Domain& domain : materials.corpus.domains) {
-    domains.push_back(domain.name);
-    add_examples(domain, part);
-  }
-  part["domains"] = domains;
-  for (const auto& [name, version] : versions()) part["versions/" + name] = version;
+void Output::publish(const std::string& job, const config::Study& study, const Table& rows,
+                     store::Record details) const {
+  rows.add_to(details, "scores");
+  details["config"] = study.resolved;
+  for (const auto& [name, version] : versions()) details["versions/" + name] = version;
 
-  write_csv(job, reduction.rows.to_csv());
-  store_.write(part_name(job), part);
+  write_csv(job, rows.to_csv());
+  store_.write(part_name(job), details);
   assemble_results();
 }
 
-void Output::write_csv(const Job& job, const std::string& csv) const {
+void Output::write_csv(const std::string& job, const std::string& csv) const {
   const fs::path file = csv_file(job);
   write_atomically(receipt_for(folder_, csv), "");
   if (fs::exists(file) && !fs::exists(receipt_for(folder_, read_file(file)))) set_aside(file);
@@ -86,8 +95,8 @@ void Output::write_csv(const Job& job, const std::string& csv) const {
 void Output::assemble_results() const {
   const auto fingerprint = [&] {
     Hasher hasher;
-    for (const Job* job : all_jobs()) {
-      const fs::path file = store_.path_of(part_name(*job));
+    for (const std::string& job : job_names()) {
+      const fs::path file = store_.path_of(part_name(job));
       if (fs::is_regular_file(file)) hasher.add(digest_bytes(MappedFile(file).bytes()));
     }
     return hasher.digest();
@@ -95,9 +104,9 @@ void Output::assemble_results() const {
   for (Digest seen; seen != fingerprint();) {
     seen = fingerprint();
     store::Record results{{"format_version", std::int64_t{store::format_version}}};
-    for (const Job* job : all_jobs()) {
-      for (auto& [name, value] : store_.find(part_name(*job)).value_or(store::Record())) {
-        results[job->name + "/" + name] = std::move(value);
+    for (const std::string& job : job_names()) {
+      for (auto& [name, value] : store_.find(part_name(job)).value_or(store::Record())) {
+        results[fmt::format("{}/{}", job, name)] = std::move(value);
       }
     }
     store::Store(folder_).write(results_name, results);

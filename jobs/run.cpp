@@ -12,6 +12,18 @@
 namespace domsweep::jobs {
 namespace {
 
+struct CheckedData {
+  data::Corpus corpus;
+  std::vector<Target> targets;
+};
+
+CheckedData check_data(const Job& job, const config::Study& study) {
+  require_within_limit(job, study);
+  CheckedData checked{.corpus = data::load_corpus(study)};
+  checked.targets = prepare_targets(job, study, checked.corpus);
+  return checked;
+}
+
 ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
                   const Output& output, sweep::Progress progress, sweep::StatusReporter& reporter) {
   const Reduction reduction = plan.reduce(plan.graph, output.store());
@@ -22,7 +34,10 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   if (!progress.failures.empty() || !progress.diverged.empty()) code = ExitCode::failed;
   if (interrupted) code = ExitCode::stopped;
   try {
-    output.publish(job, materials, reduction);
+    store::Record details = describe_corpus(materials.corpus);
+    details.insert(reduction.details.begin(), reduction.details.end());
+    details["device"] = materials.compute.device.name;
+    output.publish(job.name, materials.study, reduction.rows, std::move(details));
   } catch (const std::exception&) {
     reporter.close(progress, "failed");
     throw;
@@ -30,24 +45,23 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   const char* state = code == ExitCode::done ? "finished" : (interrupted ? "stopped" : "failed");
   log::info("{} {}: {}", job.name, state, reporter.close(progress, state).summary());
   if (progress.left() > 0) log::info("Run the same command again to resume.");
-  fmt::print("\n{}Every score is in {}\n", reduction.summary, output.csv_file(job).string());
+  fmt::print("\n{}Every score is in {}\n", reduction.summary, output.csv_file(job.name).string());
   std::fflush(stdout);
   return code;
 }
 
 }  // namespace
 
-ExitCode run_job(const cluster::World& world, const Job& job, const config::Study& study,
-                 const Output& output, int threads) {
+ReadyJob::ReadyJob(const Site& site, const Job& job, const config::Study& study,
+                   const Output& output)
+    : site_(site),
+      group_(site.world, static_cast<int>(study.train.ranks_per_trial), site.placement.device,
+             static_cast<double>(study.train.peer_timeout_seconds)) {
+  const cluster::Ranks& world = site.world;
   // Rank 0 goes first through anything that downloads or makes folders. Mistakes in the data come
   // before both, so that they surface in seconds and leave nothing behind.
-  data::Corpus corpus;
-  std::vector<Target> targets;
-  world.together([&] {
-    require_within_limit(job, study);
-    corpus = data::load_corpus(study);
-    targets = prepare_targets(job, study, corpus);
-  });
+  CheckedData data;
+  world.together([&] { data = check_data(job, study); });
   std::optional<Models> models;
   for (const bool roots_turn : {true, false}) {
     world.together([&] {
@@ -56,39 +70,47 @@ ExitCode run_job(const cluster::World& world, const Job& job, const config::Stud
       if (world.is_root()) output.prepare();
     });
   }
-
-  std::optional<Materials> materials;
-  Plan plan;
   world.together([&] {
-    materials.emplace(study, std::move(corpus), std::move(targets), std::move(*models), threads);
-    plan = job.plan(*materials);
-    if (!world.is_root()) return;
-    log::copy_to(output.log_file(job));
-    for (const std::string& line : account_for_rows(*materials)) log::write(line);
-    log::info("{}: {} on {} with {} each", job.name, count_of(plan.graph.size(), "task"),
-              count_of(world.size(), "rank"), count_of(threads, "thread"));
+    materials_ = std::make_unique<Materials>(
+        study, std::move(data.corpus), std::move(data.targets), std::move(*models),
+        train::Compute{site.placement.device, &group_}, site.placement.threads);
+    plan_ = job.plan(*materials_);
+  });
+}
+
+cluster::GraphRun ReadyJob::run(const store::Store& store, const sweep::Observer& observe) {
+  return cluster::run_graph({site_.world, group_, site_.crashes}, plan_.graph, store, observe);
+}
+
+ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
+                 const Output& output) {
+  const cluster::Ranks& world = site.world;
+  ReadyJob ready(site, job, study, output);
+  world.on_root([&] {
+    log::copy_to(output.log_file(job.name));
+    for (const std::string& line : account_for_rows(ready.materials())) log::write(line);
+    log::info("{}: {} on {} with {} each, on {}", job.name,
+              count_of(ready.plan().graph.size(), "task"), count_of(world.size(), "rank"),
+              count_of(site.placement.threads, "thread"), site.placement.device.name);
   });
 
-  sweep::StatusReporter reporter(output.status_file(job));
-  const sweep::Progress progress = cluster::run_graph(
-      world, plan.graph, output.store(), [&](const sweep::Progress& now) { reporter.update(now); });
+  sweep::StatusReporter reporter(output.status_file(job.name));
+  const cluster::GraphRun run =
+      ready.run(output.store(), std::bind_front(&sweep::StatusReporter::update, &reporter));
 
   ExitCode code = ExitCode::done;
-  world.together([&] {
-    if (world.is_root()) code = conclude(job, *materials, plan, output, progress, reporter);
+  world.on_root([&] {
+    code = conclude(job, ready.materials(), ready.plan(), output, run.progress, reporter);
   });
   return static_cast<ExitCode>(world.broadcast({static_cast<char>(code)}).front());
 }
 
-sweep::Progress survey_job(const Job& job, const config::Study& study, const Output& output) {
-  data::Corpus corpus = data::load_corpus(study);
-  std::vector<Target> targets = prepare_targets(job, study, corpus);
-  const Materials materials(study, std::move(corpus), std::move(targets),
-                            open_models(study, job.scope(study).needs_embeddings, Weights::fetch));
-  const sweep::TaskGraph graph = job.plan(materials).graph;
-  return sweep::Scheduler(
-             graph, [&](sweep::TaskId task) { return output.store().has(graph.name_of(task)); })
-      .progress();
+std::unique_ptr<Materials> load_materials(const Job& job, const config::Study& study,
+                                          Weights weights, const train::Compute& compute) {
+  CheckedData data = check_data(job, study);
+  return std::make_unique<Materials>(study, std::move(data.corpus), std::move(data.targets),
+                                     open_models(study, job.scope(study).needs_embeddings, weights),
+                                     compute);
 }
 
 }  // namespace domsweep::jobs

@@ -1,16 +1,45 @@
 #pragma once
 
-#include "domsweep/cluster/world.hpp"
+#include "domsweep/cluster/placement.hpp"
+#include "domsweep/cluster/run_graph.hpp"
+#include "jobs/materials.hpp"
 #include "jobs/output.hpp"
 
 namespace domsweep::jobs {
 
-/// Collective. Checks the config against the data and the models, runs what the store lacks, and
-/// on rank 0 writes the outputs and prints the summary. Every rank gets the same code or error.
-ExitCode run_job(const cluster::World& world, const Job& job, const config::Study& study,
-                 const Output& output, int threads);
+/// This process as one of a job's ranks.
+struct Site {
+  const cluster::Ranks& world;
+  const cluster::CrashLog& crashes;
+  cluster::Placement placement;
+};
 
-/// What `run_job` would find done, without running or writing anything.
-sweep::Progress survey_job(const Job& job, const config::Study& study, const Output& output);
+/// A job that is ready to run on all ranks.
+class ReadyJob {
+ public:
+  /// Collective. Checks the config against the data and the models, and prepares the output folder.
+  ReadyJob(const Site& site, const Job& job, const config::Study& study, const Output& output);
+
+  const Materials& materials() const { return *materials_; }
+  const Plan& plan() const { return plan_; }
+
+  /// Collective.
+  cluster::GraphRun run(const store::Store& store, const sweep::Observer& observe);
+
+ private:
+  const Site& site_;
+  cluster::Group group_;
+  std::unique_ptr<Materials> materials_;
+  Plan plan_;
+};
+
+/// Collective. Runs what the store lacks, and on rank 0 writes the outputs and prints the summary.
+/// Every rank gets the same code or error.
+ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
+                 const Output& output);
+
+/// The same checks in one process, which writes nothing. Throws InputError.
+std::unique_ptr<Materials> load_materials(const Job& job, const config::Study& study,
+                                          Weights weights, const train::Compute& compute = {});
 
 }  // namespace domsweep::jobs

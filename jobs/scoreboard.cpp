@@ -15,8 +15,6 @@ using store::field;
 
 constexpr double blank = std::numeric_limits<double>::quiet_NaN();
 
-double rounded(double score) { return std::round(score * 1e4) / 1e4; }
-
 std::vector<std::string> score_columns() {
   std::vector<std::string> columns{"dev", "test", "learning_rate", "epochs",
                                    "gradient_accumulation"};

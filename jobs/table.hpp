@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <variant>
@@ -29,6 +30,9 @@ class Table {
   std::vector<std::string> columns_;
   std::vector<Row> rows_;
 };
+
+/// To the four decimals that tables hold.
+inline double rounded(double number) { return std::round(number * 1e4) / 1e4; }
 
 inline Table::Cell whole(std::size_t number) { return static_cast<std::int64_t>(number); }
 

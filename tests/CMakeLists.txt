@@ -6,21 +6,35 @@ include(GoogleTest)
 function(domsweep_unit_tests layer)
   file(GLOB sources CONFIGURE_DEPENDS unit/${layer}/*.cpp)
   add_executable(${layer}_tests ${sources})
-  target_include_directories(${layer}_tests PRIVATE unit)
+  target_include_directories(${layer}_tests PRIVATE . unit ../src)
   target_compile_options(${layer}_tests PRIVATE -O0)
   target_link_libraries(${layer}_tests PRIVATE domsweep::${layer} GTest::gmock_main rapidcheck)
   gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
-foreach(layer core config data train acquire store sweep jobs)
+foreach(layer core config data train acquire store sweep cluster jobs)
   domsweep_unit_tests(${layer})
 endforeach()
+
+add_executable(group_tests mpi/group_test.cpp)
+target_include_directories(group_tests PRIVATE unit)
+target_compile_options(group_tests PRIVATE -O0)
+target_link_libraries(group_tests PRIVATE domsweep::cluster GTest::gmock)
+foreach(ranks 2 3)
+  add_test(NAME Group.OfSize${ranks} COMMAND ${MPIEXEC_EXECUTABLE} --allow-run-as-root
+    --host localhost:${ranks} --bind-to none $<TARGET_FILE:group_tests>)
+  set_tests_properties(Group.OfSize${ranks} PROPERTIES TIMEOUT 120)  # A deadlock fails.
+endforeach()
+
+add_executable(dispatch bench/dispatch.cpp)
+target_link_libraries(dispatch PRIVATE domsweep::cluster)
 
 # The engine's insides as a Python module, to set beside transformers and the other references.
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 REQUIRED)
-pybind11_add_module(engine NO_EXTRAS reference/engine.cpp)
+pybind11_add_module(engine NO_EXTRAS reference/engine.cpp device/specimen.cpp)
+target_include_directories(engine PRIVATE . ../src)
 target_compile_options(engine PRIVATE -O1)
 target_link_libraries(engine PRIVATE domsweep::jobs)
 set_target_properties(engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

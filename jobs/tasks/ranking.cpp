@@ -131,7 +131,8 @@ sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, c
     settings.add(target.half_b.texts_and_classes);
   }
 
-  const auto run = [&materials, &target, &method, seed, places](sweep::Inputs results) {
+  const auto run = [&materials, &target, &method, seed, places](sweep::Inputs results,
+                                                                const sweep::Saved&) {
     acquire::Evidence evidence = collect_evidence(materials, target, method.needs, places, results);
     evidence.seed = seed;
     try {

@@ -1,39 +1,21 @@
 #include "jobs/tasks/training.hpp"
 
-#include <ATen/ops/from_blob.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "domsweep/core/stopwatch.hpp"
 #include "domsweep/core/wording.hpp"
-#include "domsweep/train/inference.hpp"
-#include "domsweep/train/trainer.hpp"
+#include "jobs/tasks/task_model.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
-using store::field;
 using store::Record;
 
-constexpr sweep::TaskKind model_kind{.name = "weights", .version = 1, .scaffolding = true};
-constexpr sweep::TaskKind logits_kind{.name = "logits", .version = 1};
-constexpr sweep::TaskKind trial_kind{.name = "trial", .version = 1};
-
-constexpr double flops_per_forward_flop_in_training = 3;
-
-struct Trained {
-  nn::Classifier classifier;
-  at::Tensor weights;
-  double loss = 0;
-
-  Matrix logits(const Materials& materials, const RowSet& rows) const {
-    return train::predict_logits(classifier, weights, materials.task_model.tokens(rows));
-  }
-};
-
-nn::Classifier make_classifier(const Materials& materials) {
-  return {materials.task_model.model().config, std::ssize(materials.corpus.labels)};
-}
+constexpr sweep::TaskKind model_kind{
+    .name = "weights", .version = 1, .shared = true, .scaffolding = true};
+constexpr sweep::TaskKind logits_kind{.name = "logits", .version = 1, .shared = true};
+constexpr sweep::TaskKind trial_kind{.name = "trial", .version = 1, .shared = true};
 
 /// One way to fine-tune the task model.
 struct Recipe {
@@ -47,7 +29,8 @@ struct Recipe {
 
   Digest digest() const {
     return digest_of(materials->task_model.digest(), materials->corpus.labels.size(),
-                     schedule.learning_rate, schedule.epochs, schedule.examples_per_step, seed);
+                     schedule.learning_rate, schedule.epochs, schedule.examples_per_step, seed,
+                     materials->precision(), materials->study.train.ranks_per_trial);
   }
 
   double cost(double forward_flops) const {
@@ -59,12 +42,18 @@ struct Recipe {
     return {materials->task_model.tokens(rows), rows.classes};
   }
 
-  Trained fit(const train::Examples& examples) const {
-    Trained trained{.classifier = make_classifier(*materials)};
-    trained.weights =
-        materials->task_model.model().initial_weights(trained.classifier.layout(), seed);
-    trained.loss = train::fine_tune(trained.classifier, trained.weights, examples, schedule, seed);
-    return trained;
+  /// Trains on from whatever was saved, and returns `use(model)`. A stop in either saves the work.
+  Record fit(const train::Examples& examples, sweep::Saved saved, const auto& use) const {
+    const Stopwatch working;
+    TaskModel model = saved ? TaskModel(*materials, *saved) : TaskModel(*materials, seed);
+    saved.reset();
+    try {
+      model.fine_tune(examples, schedule, seed);
+      return use(model);
+    } catch (const Stopped&) {
+      if (materials->compute.team->rank() > 0 || working.seconds() < model.seconds_to_save()) throw;
+      throw sweep::Suspended(model.to_record());
+    }
   }
 
   const Materials* materials;
@@ -72,17 +61,8 @@ struct Recipe {
   std::size_t seed;
 };
 
-Trained restore(const Materials& materials, const Record& record) {
-  const auto& weights = field<std::vector<float>>(record, "weights");
-  return {
-      .classifier = make_classifier(materials),
-      // The copy is aligned as in training, which the last bits of a product can depend on.
-      .weights = at::from_blob(const_cast<float*>(weights.data()), {std::ssize(weights)}).clone(),
-      .loss = field<double>(record, "loss")};
-}
-
 Record run_trial(const Recipe& recipe, const Target& target, const Acquisition& acquisition,
-                 sweep::Inputs inputs) {
+                 sweep::Inputs inputs, sweep::Saved saved) {
   if (acquisition.ranking && inputs[0]->contains("undefined")) return *inputs[0];
   const Materials& materials = *recipe.materials;
   train::Examples examples = recipe.examples(target.train);
@@ -93,12 +73,15 @@ Record run_trial(const Recipe& recipe, const Target& target, const Acquisition& 
         materials.task_model.tokens(source.domain, source.rows[pick.position]));
     examples.labels.push_back(source.classes[pick.position]);
   }
+  const auto evaluate = [&](const TaskModel& model) {
+    return Record{{"dev_predictions", predicted_classes(model.logits(target.dev))},
+                  {"test_predictions", predicted_classes(model.logits(target.test))},
+                  {"loss", model.loss()}};
+  };
   try {
     const bool already_trained = !acquisition.ranking && !inputs.empty();
-    const Trained trained = already_trained ? restore(materials, *inputs[0]) : recipe.fit(examples);
-    return {{"dev_predictions", predicted_classes(trained.logits(materials, target.dev))},
-            {"test_predictions", predicted_classes(trained.logits(materials, target.test))},
-            {"loss", trained.loss}};
+    return already_trained ? evaluate(TaskModel(materials, *inputs[0]))
+                           : recipe.fit(examples, std::move(saved), evaluate);
   } catch (const train::Diverged& error) {
     return {{"diverged", error.what()}};
   }
@@ -123,13 +106,9 @@ sweep::TaskId add_model(sweep::TaskGraph& graph, const Materials& materials, con
                     .title = fmt::format("train on {} of {}, seed {}", count_of(rows.size(), "row"),
                                          materials.domain_name(rows), seed),
                     .cost = recipe.cost(materials.task_model.flops(rows)),
-                    .run = [recipe, rows](sweep::Inputs) {
-                      const Trained trained = recipe.fit(recipe.examples(rows));
-                      const float* weights = trained.weights.const_data_ptr<float>();
-                      Record record{{"loss", trained.loss}};
-                      record["weights"] =
-                          std::vector<float>(weights, weights + trained.weights.numel());
-                      return record;
+                    .run = [recipe, rows](sweep::Inputs, sweep::Saved saved) {
+                      return recipe.fit(recipe.examples(rows), std::move(saved),
+                                        std::mem_fn(&TaskModel::to_record));
                     }});
 }
 
@@ -141,8 +120,8 @@ sweep::TaskId add_logits(sweep::TaskGraph& graph, const Materials& materials, sw
        .inputs = {model},
        .title = fmt::format("score {} after: {}", materials.domain_name(rows), graph[model].title),
        .cost = materials.task_model.flops(rows),
-       .run = [&materials, rows = std::move(rows)](sweep::Inputs inputs) {
-         return Record{{"values", restore(materials, *inputs[0]).logits(materials, rows)}};
+       .run = [&materials, rows = std::move(rows)](sweep::Inputs inputs, const sweep::Saved&) {
+         return Record{{"values", TaskModel(materials, *inputs[0]).logits(rows)}};
        }});
 }
 
@@ -162,8 +141,8 @@ std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& 
                              acquisition.title, seed, setting.learning_rate,
                              count_of(setting.epochs, "epoch"), setting.gradient_accumulation),
         .cost = model.flops(target.dev) + model.flops(target.test),
-        .run = [recipe, &target, acquisition](sweep::Inputs inputs) {
-          return run_trial(recipe, target, acquisition, inputs);
+        .run = [recipe, &target, acquisition](sweep::Inputs inputs, sweep::Saved saved) {
+          return run_trial(recipe, target, acquisition, inputs, std::move(saved));
         }};
     if (acquisition.ranking) task.inputs = {*acquisition.ranking};
     if (trained && trials.empty()) {

@@ -11,6 +11,8 @@
 /// The tasks that fine-tune the task model.
 namespace domsweep::jobs {
 
+inline constexpr double flops_per_forward_flop_in_training = 3;
+
 /// A row of a target's pool.
 struct Pick {
   std::size_t source = 0;

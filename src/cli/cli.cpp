@@ -6,12 +6,14 @@
 #include "domsweep/core/stop.hpp"
 #include "domsweep/core/wording.hpp"
 #include "jobs/job.hpp"
+#include "jobs/output.hpp"
 #include "jobs/versions.hpp"
 
 namespace domsweep::cli {
 namespace {
 
 constexpr int max_count = 4096;
+constexpr int max_simulated_ranks = 1 << 20;
 
 void add_config_options(CLI::App& command, Options& options) {
   command.add_option("config", options.config, "The study, a TOML file")
@@ -30,7 +32,7 @@ void add_out(CLI::App& command, Options& options) {
       ->type_name("DIR");
 }
 
-void add_job_options(CLI::App& command, Options& options) {
+void add_work_options(CLI::App& command, Options& options) {
   add_out(command, options);
   add_overrides(command, options);
   command.add_option("--device", options.device, "Where to compute [auto]")
@@ -38,6 +40,11 @@ void add_job_options(CLI::App& command, Options& options) {
   command.add_option("--threads", options.threads, "Threads per rank [its share of the cores]")
       ->envname("OMP_NUM_THREADS")
       ->check(CLI::Range(1, max_count));
+}
+
+void add_job_options(CLI::App& command, Options& options) {
+  add_work_options(command, options);
+  command.add_option("--slurm-records", options.slurm_records)->group("");
   command.add_option("--ranks", options.ranks, "Start this many MPI ranks on this machine [1]")
       ->check(CLI::Range(1, max_count));
 }
@@ -59,11 +66,18 @@ class Parser {
     add_config_options(check_command, options_);
     add_overrides(check_command, options_);
 
-    CLI::App& plan_command =
-        add("plan", "Count the work, and what is already done", "study.toml --json", plan);
+    CLI::App& plan_command = add("plan", "Count the work and what is done, and estimate the rest",
+                                 "study.toml --json", plan);
     add_config_options(plan_command, options_);
-    add_out(plan_command, options_);
-    add_overrides(plan_command, options_);
+    add_work_options(plan_command, options_);
+    plan_command
+        .add_option("--ranks", options_.rank_counts, "Numbers of ranks to simulate [doublings]")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::Range(1, max_simulated_ranks));
+    plan_command
+        .add_option("--tflops", options_.tflops, "A rank's speed, in place of timing it here")
+        ->check(CLI::PositiveNumber);
     plan_command.add_flag("--json", options_.json, "Print JSON");
 
     for (const jobs::Job* job : jobs::all_jobs()) {
@@ -72,6 +86,23 @@ class Parser {
       add_config_options(command, options_);
       add_job_options(command, options_);
     }
+
+    CLI::App& scaling_command =
+        add(jobs::scaling_name, "Measure strong and weak scaling over numbers of ranks",
+            "study.toml --set 'scaling.ranks=[1,2,4]'", scaling);
+    add_config_options(scaling_command, options_);
+    add_job_options(scaling_command, options_);
+    scaling_command.add_flag("--no-table", options_.no_table)->group("");
+
+    CLI::App& submit_command = add("submit", "Send a job to Slurm, to run until it is done",
+                                   "search study.toml --set slurm.nodes=4", submit);
+    submit_command.add_option("job", options_.job, "The job")
+        ->required()
+        ->check(CLI::IsMember(jobs::job_names()));
+    add_config_options(submit_command, options_);
+    add_work_options(submit_command, options_);
+    submit_command.add_flag("--dry-run", options_.dry_run,
+                            "Print the batch script, and do no more");
 
     add("status", "Progress and failures of the jobs in an output folder", "out/study", status)
         .add_option("out", options_.out, "The output folder")

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "domsweep/cluster/placement.hpp"
+#include "domsweep/config/study.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/files.hpp"
 
@@ -22,6 +24,18 @@ struct Options {
   int threads = 0;  ///< 0: a share of the cores.
   int ranks = 0;    ///< 0: as launched.
   bool json = false;
+  double tflops = 0;  ///< 0: as calibrated.
+  std::vector<std::size_t> rank_counts;
+  std::string job;
+  bool dry_run = false;
+
+  // Only for domsweep's own use.
+  fs::path slurm_records;
+  bool no_table = false;
+
+  cluster::DeviceRequest device_request(const config::Study& study) const {
+    return {device, study.train.allow_bf16, threads};
+  }
 
   fs::path output_folder() const { return out.empty() ? "out" / config.stem() : out; }
 };
@@ -31,6 +45,8 @@ ExitCode plan(const Options& options);
 ExitCode status(const Options& options);
 ExitCode run(const jobs::Job& job, const Options& options);
 ExitCode demo(const Options& options);
+ExitCode scaling(const Options& options);
+ExitCode submit(const Options& options);
 
 /// Turns an exception into its exit code and, if `speak`, a message.
 ExitCode reporting_errors(const std::function<ExitCode()>& command, bool speak = true);

@@ -2,58 +2,139 @@
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
+#include "jobs/estimate.hpp"
 #include "jobs/run.hpp"
 
 namespace domsweep::cli {
 namespace {
 
-/// What is done follows from the tasks' keys, and so from the data and the models. The counts must
-/// not need those, so any trouble with them only leaves this unknown.
-std::optional<sweep::Progress> survey(const jobs::Job& job, const config::Study& study,
-                                      const jobs::Output& output) {
-  if (!output.exists()) return std::nullopt;
-  try {
-    jobs::require_within_limit(job, study);
-    return jobs::survey_job(job, study, output);
-  } catch (const InputError& error) {
-    if (job.scope(study).written)
-      log::warn("cannot tell how much of the {} is done: {}", job.name, error.what());
-    return std::nullopt;
-  }
-}
+/// One job's part of the answer, in both forms.
+struct Answer {
+  Json json;
+  std::string text;
+};
 
 std::uint64_t saturated(double count) {
   return static_cast<std::uint64_t>(std::min(count, 0x1p63));
 }
 
+Answer count_work(const jobs::Job& job, const config::Study& study) {
+  const jobs::Work work = job.scope(study).work;
+  return {{{job.unit + "s", saturated(work.units)}, {"fine_tunes", saturated(work.fine_tunes)}},
+          fmt::format("{}: {} a seed; {} over {} and {}\n", job.name,
+                      count_of(saturated(work.units), job.unit),
+                      count_of(saturated(work.fine_tunes), "fine-tune"),
+                      count_of(study.seeds.size(), "seed"),
+                      count_of(study.train.settings.size(), "hyperparameter setting"))};
+}
+
+void add_estimates(std::span<const jobs::Estimate> estimates, const sweep::Pace& pace,
+                   const std::string& source, Answer& answer) {
+  Json& json = answer.json["simulated"];
+  json = {{"tflops_per_rank", pace.flops_per_second / 1e12},
+          {"useful_ranks", jobs::useful_ranks(estimates)}};
+  std::vector<std::vector<std::string>> rows{{"", "ranks", "time", "busy"}};
+  for (const auto& [ranks, simulated] : estimates) {
+    json["runs"].push_back({{"ranks", ranks},
+                            {"hours", simulated.seconds / 3600},
+                            {"busy", 100 * simulated.busy_share}});
+    rows.push_back({"", with_commas(ranks), format_duration(simulated.seconds),
+                    fmt::format("{:.1f}%", 100 * simulated.busy_share)});
+  }
+  answer.text += fmt::format(
+      "  Simulated time for the work left, at {:.3g} TFLOP/s a rank, {}:\n{}  Up to {} can be kept "
+      "{:.0f}% busy, in simulation.\n",
+      pace.flops_per_second / 1e12, source, format_table(rows),
+      count_of(jobs::useful_ranks(estimates), "rank"), 100 * jobs::useful_busy_share);
+}
+
+class Planner {
+ public:
+  Planner(const Options& options, const config::Study& study)
+      : options_(options),
+        study_(study),
+        output_(options.output_folder()),
+        placement_(cluster::place_alone(options.device_request(study))) {
+    if (options.tflops > 0) pace_ = {.flops_per_second = options.tflops * 1e12};
+  }
+
+  /// What is done follows from the tasks' keys, and so from the data and the models.
+  void look_closer(const jobs::Job& job, Answer& answer) {
+    const auto materials = jobs::load_materials(
+        job, study_, output_.exists() ? jobs::Weights::fetch : jobs::Weights::skip,
+        {placement_.device});
+    const Survey found = survey(job, *materials);
+    answer.json.update({{"tasks", found.progress.total}, {"tasks_done", found.progress.done()}});
+    answer.text += fmt::format("  {} of {} done in {}\n", with_commas(found.progress.done()),
+                               count_of(found.progress.total, "task"), output_.folder().string());
+    if (found.progress.left() == 0) return;
+
+    if (!pace_) pace_ = jobs::calibrate(*materials);
+    const std::string source =
+        options_.tflops > 0 ? "as given"
+                            : fmt::format("as timed here on {} with {}", placement_.device.name,
+                                          count_of(placement_.threads, "thread"));
+    const auto is_stored = [&](sweep::TaskId task) { return found.stored[task]; };
+    add_estimates(jobs::estimate(found.graph, is_stored, *pace_, study_.train.ranks_per_trial,
+                                 options_.rank_counts),
+                  *pace_, source, answer);
+  }
+
+ private:
+  struct Survey {
+    sweep::TaskGraph graph;
+    std::vector<bool> stored;
+    sweep::Progress progress;
+  };
+
+  /// The job may have run on GPUs that this machine lacks, so both precisions are looked for.
+  Survey survey(const jobs::Job& job, jobs::Materials& materials) const {
+    std::optional<Survey> furthest;
+    for (const at::ScalarType precision : {at::kFloat, at::kBFloat16}) {
+      if (precision == at::kBFloat16 && !(output_.exists() && study_.train.allow_bf16)) continue;
+      materials.compute.device.precision = precision;
+      Survey found{.graph = job.plan(materials).graph};
+      const auto is_stored = sweep::stored_in(output_.store(), found.graph);
+      for (sweep::TaskId task = 0; task < found.graph.size(); ++task)
+        found.stored.push_back(is_stored(task));
+      found.progress = sweep::Scheduler(found.graph, [&](sweep::TaskId task) {
+                         return found.stored[task];
+                       }).progress();
+      if (!furthest || found.progress.done() > furthest->progress.done())
+        furthest = std::move(found);
+    }
+    materials.compute.device = placement_.device;
+    return std::move(*furthest);
+  }
+
+  const Options& options_;
+  const config::Study& study_;
+  jobs::Output output_;
+  cluster::Placement placement_;
+  std::optional<sweep::Pace> pace_;
+};
+
 }  // namespace
 
 ExitCode plan(const Options& options) {
   const config::Study study = jobs::load_study(options.config, options.overrides);
-  const jobs::Output output(options.output_folder());
-  Json json{{"seeds", study.seeds.size()}, {"settings", study.train.settings.size()}};
-  std::string text;
+  const auto is_written = [&](const jobs::Job* job) { return job->scope(study).written; };
+  const bool any_written = std::ranges::any_of(jobs::all_jobs(), is_written);
+  Planner planner(options, study);
+
+  Answer all{.json = {{"seeds", study.seeds.size()}, {"settings", study.train.settings.size()}}};
   for (const jobs::Job* job : jobs::all_jobs()) {
-    const jobs::Scope scope = job->scope(study);
-    if (scope.written) jobs::require_within_limit(*job, study);
-    Json& entry = json[job->name];
-    entry = {{job->unit + "s", saturated(scope.work.units)},
-             {"fine_tunes", saturated(scope.work.fine_tunes)}};
-    text += fmt::format("{}: {} a seed; {} over {} and {}", job->name,
-                        count_of(saturated(scope.work.units), job->unit),
-                        count_of(saturated(scope.work.fine_tunes), "fine-tune"),
-                        count_of(study.seeds.size(), "seed"),
-                        count_of(study.train.settings.size(), "hyperparameter setting"));
-    if (const auto progress = survey(*job, study, output)) {
-      entry.update({{"tasks", progress->total}, {"tasks_done", progress->done()}});
-      text += fmt::format("; {} of {} done", with_commas(progress->done()),
-                          count_of(progress->total, "task"));
+    if (is_written(job)) jobs::require_within_limit(*job, study);
+    Answer answer = count_work(*job, study);
+    try {
+      if (is_written(job) || !any_written) planner.look_closer(*job, answer);
+    } catch (const InputError& error) {
+      log::warn("the {} has counts alone: {}", job->name, error.what());
     }
-    text += '\n';
+    all.json[job->name] = answer.json;
+    all.text += answer.text;
   }
-  if (!output.exists())
-    text += fmt::format("Nothing is done yet in {}\n", output.folder().string());
-  fmt::print("{}", options.json ? json.dump(2) + '\n' : text);
+  fmt::print("{}", options.json ? all.json.dump(2) + '\n' : all.text);
   return ExitCode::done;
 }
 

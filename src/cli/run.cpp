@@ -2,58 +2,95 @@
 
 #include "commands.hpp"
 #include "domsweep/cluster/launch.hpp"
-#include "domsweep/nn/ops/ops.hpp"
+#include "domsweep/cluster/world.hpp"
+#include "domsweep/core/environment.hpp"
 #include "jobs/demo.hpp"
+#include "jobs/scaling.hpp"
 
 namespace domsweep::cli {
 namespace {
 
-using RankBody = std::function<ExitCode(const cluster::World&, int threads)>;
+/// Both are collective.
+struct RankWork {
+  std::function<fs::path(const cluster::Ranks&)> find_config;
+  std::function<ExitCode(const jobs::Site&, const config::Study&)> run;
+};
 
-/// Starts the ranks that --ranks asks for or, if this process is one, runs `body` in it.
-ExitCode on_ranks(const Options& options, const RankBody& body) {
-  if (options.device == "cuda") throw InputError("--device cuda: this build runs on the CPU only");
+ExitCode work_in(const cluster::World& world, const cluster::CrashLog& crashes,
+                 const Options& options, const RankWork& work) {
+  cluster::refuse_separate_worlds(world.size());
+  if (options.ranks != 0 && options.ranks != world.size()) {
+    throw InputError("--ranks is {}, but the launcher started {}; leave --ranks out", options.ranks,
+                     world.size());
+  }
+  const fs::path file = work.find_config(world);
+  config::Study study;
+  world.together([&] { study = jobs::load_study(file, options.overrides); });
+  return work.run({world, crashes, cluster::place_rank(world, options.device_request(study))},
+                  study);
+}
+
+/// Starts the ranks that --ranks asks for or, if this process is one, does the work in it.
+ExitCode on_ranks(const Options& options, const RankWork& work) {
   if (options.ranks > 1 && !cluster::was_launched()) {
+    cluster::refuse_separate_worlds(1);
     return cluster::launch_local_ranks(options.ranks, options.arguments);
   }
   cluster::prepare_rank();
+  const fs::path& records = options.slurm_records;
+  const auto crashes =
+      records.empty() ? cluster::CrashLog() : cluster::CrashLog(records / "crashes");
   const cluster::World world;
-  const ExitCode code = reporting_errors(
-      [&] {
-        if (options.ranks != 0 && options.ranks != world.size()) {
-          throw InputError("--ranks is {}, but the launcher started {}; leave --ranks out",
-                           options.ranks, world.size());
-        }
-        const int threads = options.threads > 0 ? options.threads : world.cores_per_rank();
-        nn::ops::configure_cpu(threads);
-        return body(world, threads);
-      },
-      world.is_root());
-  return cluster::hand_to_launcher(code);
+
+  // Tasks that srun left apart are each rank 0, and one message will do.
+  const bool speak = world.is_root() && (world.size() > 1 ||
+                                         environment_variable("SLURM_PROCID").value_or("0") == "0");
+  const ExitCode code =
+      reporting_errors([&] { return work_in(world, crashes, options, work); }, speak);
+  if (records.empty()) return cluster::hand_to_launcher(code);
+  if (speak) write_atomically(records / "exit-code", std::to_string(static_cast<int>(code)));
+  return ExitCode::done;  // The batch script reads the file, and srun has nothing to complain of.
 }
 
-config::Study load_together(const cluster::World& world, const fs::path& file,
-                            const Options& options) {
-  config::Study study;
-  world.together([&] { study = jobs::load_study(file, options.overrides); });
-  return study;
+auto given_config(const Options& options) {
+  return [&options](const cluster::Ranks&) { return options.config; };
 }
 
 }  // namespace
 
 ExitCode run(const jobs::Job& job, const Options& options) {
-  return on_ranks(options, [&](const cluster::World& world, int threads) {
-    return jobs::run_job(world, job, load_together(world, options.config, options),
-                         jobs::Output(options.output_folder()), threads);
-  });
+  return on_ranks(options,
+                  {given_config(options), [&](const jobs::Site& site, const config::Study& study) {
+                     return jobs::run_job(site, job, study, jobs::Output(options.output_folder()));
+                   }});
+}
+
+ExitCode scaling(const Options& options) {
+  if (options.ranks == 0 && !cluster::was_launched()) {
+    cluster::refuse_separate_worlds(1);
+    const auto counts = jobs::load_study(options.config, options.overrides).scaling.ranks;
+    for (const std::size_t& ranks : counts) {
+      std::vector<std::string> arguments = options.arguments;
+      if (&ranks != &counts.back()) arguments.emplace_back("--no-table");
+      const ExitCode code = cluster::launch_local_ranks(static_cast<int>(ranks), arguments);
+      if (code != ExitCode::done) return code;
+    }
+    return ExitCode::done;
+  }
+  Options fixed = options;
+  fixed.threads = std::max(1, options.threads);  // A share of the cores would vary with the ranks.
+  return on_ranks(fixed,
+                  {given_config(options), [&](const jobs::Site& site, const config::Study& study) {
+                     return jobs::measure_scaling(
+                         site, study, jobs::Output(options.output_folder()), !options.no_table);
+                   }});
 }
 
 ExitCode demo(const Options& options) {
-  return on_ranks(options, [&](const cluster::World& world, int threads) {
-    const jobs::Output output(options.out.empty() ? "out/demo" : options.out);
+  const jobs::Output output(options.out.empty() ? "out/demo" : options.out);
+  const auto generate = [&](const cluster::Ranks& world) {
     fs::path file;
-    world.together([&] {
-      if (!world.is_root()) return;
+    world.on_root([&] {
       output.prepare();
       file = jobs::write_demo(output.folder() / "generated");
       fmt::print(
@@ -62,11 +99,15 @@ ExitCode demo(const Options& options) {
           file.string());
       std::fflush(stdout);
     });
-    const config::Study study = load_together(world, world.broadcast(file), options);
-    const ExitCode code = jobs::run_job(world, jobs::grid_job(), study, output, threads);
-    return code == ExitCode::done ? jobs::run_job(world, jobs::search_job(), study, output, threads)
-                                  : code;
-  });
+    return fs::path(world.broadcast(file));
+  };
+  return on_ranks(options, {generate, [&](const jobs::Site& site, const config::Study& study) {
+                              const ExitCode code =
+                                  jobs::run_job(site, jobs::grid_job(), study, output);
+                              return code == ExitCode::done
+                                         ? jobs::run_job(site, jobs::search_job(), study, output)
+                                         : code;
+                            }});
 }
 
 }  // namespace domsweep::cli

@@ -10,11 +10,11 @@ ExitCode status(const Options& options) {
   if (!output.exists())
     throw InputError("{} is no job's output folder: it has no store/", options.out.string());
   bool any = false;
-  for (const jobs::Job* job : jobs::all_jobs()) {
-    if (!fs::exists(output.status_file(*job))) continue;
+  for (const std::string& job : jobs::job_names()) {
+    if (!fs::exists(output.status_file(job))) continue;
     any = true;
-    const auto status = sweep::Status::read(output.status_file(*job));
-    fmt::print("{} {}: {}\n", job->name, status.state, status.summary());
+    const auto status = sweep::Status::read(output.status_file(job));
+    fmt::print("{} {}: {}\n", job, status.state, status.summary());
     for (const auto* list : {&status.progress.failures, &status.progress.diverged}) {
       for (const sweep::Failure& failure : *list)
         fmt::print("  {}: {}\n", failure.task, failure.message);

@@ -2,18 +2,25 @@
 
 #include <algorithm>
 #include <chrono>
-#include <utility>
+
+#include "domsweep/core/stopwatch.hpp"
 
 namespace domsweep::cluster {
 
-/// Pauses between polls: short at first, for a quick answer, then long enough to cost no CPU.
+/// Pauses between polls, each a small part of the wait so far: a quick answer is seen quickly, and
+/// a long wait costs next to no CPU.
 class Backoff {
  public:
-  std::chrono::microseconds next() { return std::exchange(pause_, std::min(2 * pause_, longest)); }
+  double waited_seconds() const { return waiting_.seconds(); }
+
+  std::chrono::microseconds next() const {
+    constexpr double share_of_wait = 1.0 / 32;
+    const auto pause = static_cast<std::int64_t>(waited_seconds() * 1e6 * share_of_wait);
+    return std::chrono::microseconds(std::clamp<std::int64_t>(pause, 10, 4000));
+  }
 
  private:
-  static constexpr std::chrono::microseconds longest{4000};
-  std::chrono::microseconds pause_{20};
+  Stopwatch waiting_;
 };
 
 }  // namespace domsweep::cluster

@@ -2,14 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
-#include <csignal>
-#include <cstdlib>
-#include <vector>
-
+#include "child.hpp"
 #include "domsweep/core/environment.hpp"
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/log.hpp"
@@ -18,7 +13,6 @@
 namespace domsweep::cluster {
 namespace {
 
-constexpr std::array stop_signals{SIGINT, SIGTERM, SIGUSR1};
 constexpr const char* launcher_variable = "DOMSWEEP_LAUNCHER_PID";
 constexpr int exit_code_signal = SIGUSR2;
 constexpr int not_started = 127;
@@ -29,32 +23,32 @@ void prefer_shared_memory() {
   ::setenv("OMPI_MCA_btl", "self,sm", 0);
 }
 
-/// In a process group of its own, since on Ctrl-C mpirun would kill the ranks before they reduce.
-[[noreturn]] void become_mpirun(std::vector<std::string> command, const sigset_t& signals) {
-  ::setpgid(0, 0);
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  ::signal(SIGTTOU, SIG_IGN);
-  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  ::sigprocmask(SIG_SETMASK, &signals, nullptr);
+[[noreturn]] void become(std::vector<std::string>& command) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
-  ::execv(words.front(), words.data());
+  ::execvp(words.front(), words.data());
   ::_exit(not_started);
 }
 
-ExitCode collect_exit_code(int mpirun_status) {
-  if (WIFEXITED(mpirun_status) && WEXITSTATUS(mpirun_status) == not_started) {
-    throw Error("cannot start {}", DOMSWEEP_MPIRUN);
-  }
-  sigset_t awaited{};
-  ::sigaddset(&awaited, exit_code_signal);
-  siginfo_t sent{};
-  const timespec no_wait{};
-  if (::sigtimedwait(&awaited, &sent, &no_wait) > 0) return static_cast<ExitCode>(sent.si_int);
-  log::info("A rank was killed or crashed. Finished work is kept; run the job again to resume.");
-  return ExitCode::stopped;
+int exit_code_of(int status, const std::string& program) {
+  if (!WIFEXITED(status)) return -1;
+  if (WEXITSTATUS(status) == not_started)
+    throw InputError("cannot start {}; is it installed here?", program);
+  return WEXITSTATUS(status);
+}
+
+/// Set before mpirun and not in this process, which may go on to be a rank itself.
+void prepare_for_mpirun(const sigset_t& exit_codes) {
+  // A process group of its own, since on Ctrl-C mpirun would kill the ranks before they reduce.
+  ::setpgid(0, 0);
+  ::signal(SIGTTOU, SIG_IGN);
+  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  ::sigprocmask(SIG_UNBLOCK, &exit_codes, nullptr);
+  prefer_shared_memory();
+  ::setenv(launcher_variable, std::to_string(::getppid()).c_str(), 1);
+  if (::isatty(STDERR_FILENO) == 1) ::setenv(log::terminal_variable, "1", 1);
 }
 
 }  // namespace
@@ -63,45 +57,34 @@ bool was_launched() {
   return environment_variable("PMIX_RANK") || environment_variable("PMI_RANK");
 }
 
+std::string this_program() { return fs::read_symlink("/proc/self/exe"); }
+
 ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
-  std::vector<std::string> command{DOMSWEEP_MPIRUN,
-                                   "--allow-run-as-root",
-
-                                   "--host",
-                                   fmt::format("localhost:{}", ranks),
-                                   "--oversubscribe",
-                                   "--bind-to",
-                                   "none",
-                                   "-n",
-                                   std::to_string(ranks),
-                                   fs::read_symlink("/proc/self/exe")};
+  std::vector<std::string> command{DOMSWEEP_MPIRUN, "--allow-run-as-root", "--oversubscribe",
+                                   "--bind-to", "none"};
+  command.insert(command.end(), {"--host", fmt::format("localhost:{}", ranks), "-n",
+                                 std::to_string(ranks), this_program()});
   command.insert(command.end(), arguments.begin(), arguments.end());
-  prefer_shared_memory();
-  ::setenv(launcher_variable, std::to_string(::getpid()).c_str(), 1);
-  if (::isatty(STDERR_FILENO) == 1) ::setenv(log::terminal_variable, "1", 1);
 
-  sigset_t awaited{};
-  sigset_t before{};
-  ::sigaddset(&awaited, SIGCHLD);
-  for (const int signal : stop_signals) ::sigaddset(&awaited, signal);
-  ::signal(SIGCHLD, SIG_DFL);
-  sigset_t blocked = awaited;
-  ::sigaddset(&blocked, exit_code_signal);
-  ::sigprocmask(SIG_BLOCK, &blocked, &before);
-  const pid_t mpirun = ::fork();
-  if (mpirun < 0) throw Error("cannot start {}", DOMSWEEP_MPIRUN);
-  if (mpirun == 0) become_mpirun(std::move(command), before);
-
-  int interrupts = 0;
-  int status = 0;
-  while (::waitpid(mpirun, &status, WNOHANG) == 0) {
-    int signal = 0;
-    ::sigwait(&awaited, &signal);
-    if (signal == SIGINT) ++interrupts;
-    // SIGUSR1 is the one that mpirun passes on and outlives.
-    if (signal != SIGCHLD) ::kill(mpirun, interrupts > 1 ? SIGKILL : SIGUSR1);
+  sigset_t exit_codes{};
+  ::sigaddset(&exit_codes, exit_code_signal);
+  ::sigprocmask(SIG_BLOCK, &exit_codes, nullptr);
+  Child mpirun;
+  if (mpirun.is_this_process()) {
+    prepare_for_mpirun(exit_codes);
+    become(command);
   }
-  return collect_exit_code(status);
+  // SIGUSR1 is the one that mpirun passes on and outlives.
+  const auto translate = [interrupts = 0](int signal) mutable {
+    return signal == SIGINT && ++interrupts > 1 ? SIGKILL : SIGUSR1;
+  };
+  exit_code_of(mpirun.wait(translate), command.front());
+
+  siginfo_t sent{};
+  const timespec no_wait{};
+  if (::sigtimedwait(&exit_codes, &sent, &no_wait) > 0) return static_cast<ExitCode>(sent.si_int);
+  log::info("A rank was killed or crashed. Finished work is kept; run the job again to resume.");
+  return ExitCode::stopped;
 }
 
 ExitCode hand_to_launcher(ExitCode code) {
@@ -121,6 +104,21 @@ void prepare_rank() {
     action.sa_flags = SA_RESTART | (signal == SIGINT ? static_cast<int>(SA_RESETHAND) : 0);
     ::sigaction(signal, &action, nullptr);
   }
+}
+
+void refuse_separate_worlds(int world_size) {
+  const std::string tasks = environment_variable("SLURM_STEP_NUM_TASKS").value_or("1");
+  if (world_size > 1 || tasks == "1") return;
+  throw InputError(
+      "srun started {} tasks, but MPI did not join them, so each would run the whole job as rank "
+      "0. Use srun --mpi=pmix, or mpirun",
+      tasks);
+}
+
+int run_program(std::vector<std::string> command) {
+  Child program;
+  if (program.is_this_process()) become(command);
+  return exit_code_of(program.wait(std::identity()), command.front());
 }
 
 }  // namespace domsweep::cluster

@@ -12,19 +12,75 @@ namespace {
 // kind in one byte, then its message.
 constexpr std::string_view dismissal;
 
-void serve(sweep::Worker worker, const auto& next_order, const auto& reply) {
-  for (std::string order = next_order(); order != dismissal; order = next_order()) {
-    const sweep::Outcome outcome = worker.run(std::stoull(order));
-    reply(static_cast<char>(outcome.kind) + outcome.message);
-  }
-}
+/// A rank's part in the tasks.
+class Servant {
+ public:
+  Servant(const Post& post, const sweep::TaskGraph& graph, const store::Store& store)
+      : post_(post), graph_(graph), worker_(graph, store) {}
 
-/// Worker N is rank N. Worker 0 is this rank's main thread, and is reached without MPI.
+  void lead(const auto& next_order, const auto& reply) {
+    for (std::string order = next_order(); order != dismissal; order = next_order()) {
+      const sweep::Outcome outcome = run(std::stoull(order));
+      reply(static_cast<char>(outcome.kind) + outcome.message);
+    }
+    post_.group.hear_leader(std::string(dismissal));
+  }
+
+  void follow() {
+    for (std::string order; (order = post_.group.hear_leader()) != dismissal;) {
+      const sweep::TaskId task = std::stoull(order);
+      on_task(task, [&] {
+        try {
+          post_.group.share([&] { worker_.compute(task); });
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the leader reports it.
+        }
+      });
+    }
+  }
+
+  double task_seconds() const { return task_seconds_; }
+
+ private:
+  void on_task(sweep::TaskId task, const auto& work) {
+    const Stopwatch working;
+    post_.crashes.note_running(graph_.name_of(task));
+    work();
+    post_.crashes.note_running({});
+    task_seconds_ += working.seconds();
+  }
+
+  sweep::Outcome run(sweep::TaskId task) {
+    if (post_.crashes.keeps_killing(graph_.name_of(task))) {
+      return {sweep::Outcome::Kind::failed,
+              "set aside, as it kept killing its rank; is there enough memory? A new submission "
+              "tries it again"};
+    }
+    sweep::Outcome outcome;
+    on_task(task, [&] { outcome = worker_.run(task, [&] { return compute_with_group(task); }); });
+    return outcome;
+  }
+
+  store::Record compute_with_group(sweep::TaskId task) {
+    if (post_.group.size() == 1 || !graph_[task].kind.shared) return worker_.compute(task);
+    post_.group.hear_leader(std::to_string(task));
+    store::Record result;
+    post_.group.share([&] { result = worker_.compute(task); });
+    return result;
+  }
+
+  const Post& post_;
+  const sweep::TaskGraph& graph_;
+  sweep::Worker worker_;
+  double task_seconds_ = 0;
+};
+
+/// Worker N is the leader of group N. Worker 0 is this rank's main thread, and is reached without
+/// MPI.
 class RankCrew final : public sweep::Crew {
  public:
-  explicit RankCrew(const World& world) : world_(world) {}
+  explicit RankCrew(const Post& post) : world_(post.world), group_size_(post.group.size()) {}
 
-  std::size_t size() const override { return world_.size(); }
+  std::size_t size() const override { return world_.size() / group_size_; }
 
   void assign(std::size_t worker, sweep::TaskId task) override {
     order(worker, std::to_string(task));
@@ -32,11 +88,13 @@ class RankCrew final : public sweep::Crew {
 
   std::optional<sweep::Report> wait(std::chrono::milliseconds limit) override {
     const auto deadline = std::chrono::steady_clock::now() + limit;
-    for (Backoff backoff; std::chrono::steady_clock::now() < deadline;) {
-      std::optional<Message> reply = world_.try_receive();
+    for (const Backoff backoff; std::chrono::steady_clock::now() < deadline;) {
+      // Its own worker first, or a large crew would starve it.
+      std::optional<Message> reply = own_replies_.take_within({});
+      if (!reply) reply = world_.try_receive();
       if (!reply) reply = own_replies_.take_within(size() == 1 ? limit : backoff.next());
       if (!reply) continue;
-      return sweep::Report{.worker = static_cast<std::size_t>(reply->sender),
+      return sweep::Report{.worker = reply->sender / group_size_,
                            .outcome = {static_cast<sweep::Outcome::Kind>(reply->bytes.front()),
                                        reply->bytes.substr(1)}};
     }
@@ -47,9 +105,9 @@ class RankCrew final : public sweep::Crew {
     for (std::size_t worker = 0; worker < size(); ++worker) order(worker, dismissal);
   }
 
-  void work_here(const sweep::Worker& worker) {
-    serve(
-        worker, [&] { return own_orders_.take(); },
+  void work_here(Servant& servant) {
+    servant.lead(
+        [&] { return own_orders_.take(); },
         [&](std::string reply) { own_replies_.put({.sender = 0, .bytes = std::move(reply)}); });
   }
 
@@ -58,45 +116,56 @@ class RankCrew final : public sweep::Crew {
     if (worker == 0) {
       own_orders_.put(std::string(bytes));
     } else {
-      world_.send(static_cast<int>(worker), bytes);
+      world_.send(static_cast<int>(worker * group_size_), bytes);
     }
   }
 
-  const World& world_;
+  const Ranks& world_;
+  std::size_t group_size_;
   Mailbox<std::string> own_orders_;
   Mailbox<Message> own_replies_;
 };
 
 }  // namespace
 
-sweep::Progress run_graph(const World& world, const sweep::TaskGraph& graph,
-                          const store::Store& store, const sweep::Observer& observe) {
+GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store::Store& store,
+                   const sweep::Observer& observe) {
+  const Ranks& world = post.world;
   const std::string planned = graph.digest().hex();
   const bool same_plan = world.broadcast(planned) == planned;
   std::optional<sweep::Scheduler> scheduler;
   world.together([&] {
-    if (!same_plan) throw InputError("the config, data or models here differ from rank 0's");
-    if (world.is_root()) {
-      scheduler.emplace(graph, [&](sweep::TaskId task) { return store.has(graph.name_of(task)); });
+    if (!same_plan) {
+      throw InputError(
+          "the config, data, models or precision here differ from rank 0's; on mixed GPUs, set "
+          "train.precision = \"fp32\"");
     }
+    if (world.is_root()) scheduler.emplace(graph, sweep::stored_in(store, graph));
   });
 
-  const sweep::Worker worker(graph, store);
-  if (!scheduler) {
-    serve(
-        worker, [&] { return world.receive().bytes; },
-        [&](const std::string& reply) { world.send(0, reply); });
-    return {};
+  const Stopwatch running;
+  Servant servant(post, graph, store);
+  if (scheduler) {
+    RankCrew crew(post);
+    // An exception here ends the process, and with it the job: the other ranks would wait for ever.
+    const std::jthread coordinator([&] {
+      sweep::coordinate(*scheduler, crew, observe);
+      crew.dismiss();
+    });
+    crew.work_here(servant);
+  } else if (post.group.rank() == 0) {
+    servant.lead([&] { return world.receive().bytes; },
+                 [&](const std::string& reply) { world.send(0, reply); });
+  } else {
+    servant.follow();
   }
-  RankCrew crew(world);
-  // An exception here ends the process, and with it the job: the other ranks would wait for ever.
-  std::jthread coordinator([&] {
-    sweep::coordinate(*scheduler, crew, observe);
-    crew.dismiss();
-  });
-  crew.work_here(worker);
-  coordinator.join();
-  return scheduler->progress();
+
+  auto busy_seconds = static_cast<float>(servant.task_seconds() - post.group.waited_seconds());
+  world.sum({&busy_seconds, 1});
+  const double seconds = running.seconds();
+  return {.progress = scheduler ? scheduler->progress() : sweep::Progress(),
+          .seconds = seconds,
+          .idle_share = 1 - (busy_seconds / (seconds * world.size()))};
 }
 
 }  // namespace domsweep::cluster

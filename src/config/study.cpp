@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "cluster_sections.hpp"
 #include "document.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/files.hpp"
@@ -95,10 +96,10 @@ Train read_train(Section section, const Model& model) {
                                               "over {} settings",
                                               with_commas(max_settings)));
   }
-  if (section.positive("ranks_per_trial", 1) != 1) {
-    section.fail("ranks_per_trial", "only 1 is supported: each fine-tune runs on one rank");
-  }
-  Train train{.batch_size = section.positive("batch_size", 20)};
+  Train train{.batch_size = section.positive("batch_size", 20),
+              .ranks_per_trial = section.positive("ranks_per_trial", 1),
+              .allow_bf16 = section.choice("precision", {"auto", "fp32"}) == "auto",
+              .peer_timeout_seconds = section.positive("peer_timeout_seconds", 600)};
   for (const double rate : rates) {
     for (const std::size_t epochs : epoch_counts) {
       for (const std::size_t accumulation : accumulations) {
@@ -153,7 +154,7 @@ Study load_study(const fs::path& file, std::span<const std::string> overrides,
   const fs::path folder = file.parent_path();
   Section root(document, "",
                {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding",
-                "train", "grid", "search"});
+                "train", "grid", "search", "scaling", "slurm"});
   root.choice("task", {"classification"});
   Study study{.seeds = sorted(root.list("seeds", Sizes{0})),
               .metric = root.choice("metric", catalog.metrics),
@@ -175,12 +176,14 @@ Study load_study(const fs::path& file, std::span<const std::string> overrides,
   study.model = read_model(model, folder, "google-bert/bert-base-cased", builtin_tiny);
   study.embedding = read_model(root.section("embedding", {"name", "max_length"}), folder,
                                "sentence-transformers/all-MiniLM-L6-v2", builtin_hashed);
-  study.train =
-      read_train(root.section("train", {"learning_rate", "epochs", "gradient_accumulation",
-                                        "batch_size", "ranks_per_trial"}),
-                 study.model);
+  study.train = read_train(
+      root.section("train", {"learning_rate", "epochs", "gradient_accumulation", "batch_size",
+                             "ranks_per_trial", "precision", "peer_timeout_seconds"}),
+      study.model);
   study.grid = read_grid(root, names, catalog);
   study.search = read_search(root, names);
+  study.scaling = read_scaling(root);
+  study.slurm = read_slurm(root, folder);
 
   std::ostringstream resolved;
   resolved << document << '\n';

@@ -1,39 +1,96 @@
 #include "domsweep/nn/batch.hpp"
 
-#include <ATen/ops/arange.h>
-#include <ATen/ops/tensor.h>
+#include <ATen/ops/zeros.h>
 
-#include <vector>
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <utility>
 
 #include "domsweep/core/random.hpp"
 
 namespace domsweep::nn {
+namespace {
 
-Batch::Batch(std::span<const Tokens> sequences, std::span<const std::uint64_t> noise_seeds) {
-  std::vector<std::int64_t> ids;
-  std::vector<std::int64_t> places;
-  std::vector<std::int64_t> offsets{0};
+std::int64_t round_up(std::int64_t value, std::int64_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
+
+std::int64_t packed_size(const BatchShape& shape, bool with_noise) {
+  return (3 * shape.tokens) + (2 * (shape.sequences + 1)) +
+         (with_noise ? shape.tokens + shape.sequences : 0);
+}
+
+std::int32_t* values_of(const at::Tensor& part) { return part.data_ptr<std::int32_t>(); }
+
+}  // namespace
+
+BatchShape BatchShape::of(std::span<const Tokens> sequences) {
+  BatchShape shape{.sequences = std::ssize(sequences)};
   for (const Tokens sequence : sequences) {
-    ids.insert(ids.end(), sequence.begin(), sequence.end());
-    for (std::int64_t place = 0; place < std::ssize(sequence); ++place) places.push_back(place);
-    offsets.push_back(std::ssize(ids));
+    shape.tokens += std::ssize(sequence);
+    shape.longest = std::max(shape.longest, std::ssize(sequence));
   }
-  tokens = at::tensor(ids, at::kLong);
-  positions = at::tensor(places, at::kLong);
-  all_tokens.offsets = at::tensor(offsets, at::kLong);
-  first_tokens.offsets = at::arange(std::ssize(offsets), at::kLong);
-  starts = all_tokens.offsets.narrow(0, 0, std::ssize(sequences));
-  if (noise_seeds.empty()) return;
+  return shape;
+}
 
-  std::vector<std::int32_t> keys;
-  for (std::size_t i = 0; i < sequences.size(); ++i) {
-    Random noise("dropout", noise_seeds[i]);
-    for (std::size_t place = 0; place < sequences[i].size(); ++place) {
-      keys.push_back(static_cast<std::int32_t>(noise.next()));
-    }
+BatchShape BatchShape::bucket() const {
+  constexpr std::int64_t length_unit = 128;
+  constexpr std::int64_t sequence_unit = 8;
+  constexpr std::int64_t steps_per_doubling = 8;
+  const auto magnitude = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(tokens));
+  const std::int64_t token_unit = std::max(length_unit, magnitude / steps_per_doubling);
+
+  BatchShape rounded{.longest = round_up(longest, length_unit)};
+  // Each filler needs a token, and may be no longer than the longest.
+  rounded.sequences = round_up(sequences + (token_unit / rounded.longest) + 2, sequence_unit);
+  rounded.tokens = round_up(tokens + rounded.sequences - sequences, token_unit);
+  return rounded;
+}
+
+Batch::Batch(const at::Tensor& packed, const BatchShape& shape) {
+  std::int64_t used = 0;
+  const auto take = [&](std::int64_t count) {
+    return packed.narrow(0, std::exchange(used, used + count), count);
+  };
+  tokens = take(shape.tokens);
+  positions = take(shape.tokens);
+  all_tokens.spans = {take(shape.sequences + 1), take(shape.tokens), shape.longest};
+  const at::Tensor counting = take(shape.sequences + 1);
+  first_tokens.spans = {counting, counting.narrow(0, 0, shape.sequences), 1};
+  starts = all_tokens.spans.offsets.narrow(0, 0, shape.sequences);
+  if (used == packed.size(0)) return;
+  all_tokens.noise_keys = take(shape.tokens);
+  first_tokens.noise_keys = take(shape.sequences);
+}
+
+at::Tensor Batch::pack(std::span<const Tokens> sequences, const BatchShape& shape,
+                       std::span<const std::uint64_t> noise_seeds) {
+  at::Tensor packed = at::zeros({packed_size(shape, !noise_seeds.empty())}, at::kInt);
+  const Batch batch(packed, shape);
+  std::int32_t* offsets = values_of(batch.all_tokens.spans.offsets);
+
+  for (std::int32_t i = 0; i < shape.sequences; ++i) {
+    const bool filler = i >= std::ssize(sequences);
+    const std::int32_t start = offsets[i];
+    const auto length = static_cast<std::int32_t>(
+        filler ? (shape.tokens - start) / (shape.sequences - i) : std::ssize(sequences[i]));
+    offsets[i + 1] = start + length;
+    values_of(batch.first_tokens.spans.offsets)[i + 1] = i + 1;
+    std::fill_n(values_of(batch.all_tokens.spans.owners) + start, length, i);
+    if (filler) continue;
+
+    std::ranges::copy(sequences[i], values_of(batch.tokens) + start);
+    std::iota(values_of(batch.positions) + start, values_of(batch.positions) + start + length, 0);
+    if (noise_seeds.empty()) continue;
+
+    std::int32_t* keys = values_of(batch.all_tokens.noise_keys) + start;
+    std::generate_n(keys, length, [noise = Random("dropout", noise_seeds[i])]() mutable {
+      return static_cast<std::int32_t>(noise.next());
+    });
+    values_of(batch.first_tokens.noise_keys)[i] = keys[0];
   }
-  all_tokens.noise_keys = at::tensor(keys, at::kInt);
-  first_tokens.noise_keys = all_tokens.noise_keys.index_select(0, starts);
+  return packed;
 }
 
 }  // namespace domsweep::nn

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "domsweep/core/json.hpp"
+#include "domsweep/core/random.hpp"
 #include "domsweep/core/wording.hpp"
 
 namespace domsweep::nn {
@@ -115,7 +116,7 @@ at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, s
     if (checkpoint != nullptr && entry.pretrained) continue;
     if (entry.start == Layout::Start::ones) entry.slot.in(weights).fill_(1);
     if (entry.start == Layout::Start::normal) {
-      const auto generator = at::detail::createCPUGenerator(digest_of(entry.name, seed).low);
+      const auto generator = at::detail::createCPUGenerator(Random(entry.name, seed).next());
       entry.slot.in(weights).normal_(0, initial_deviation, generator);
     }
   }

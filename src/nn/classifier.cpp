@@ -26,7 +26,7 @@ Classifier::HeadTape Classifier::run_head(const at::Tensor& weights, const Batch
   HeadTape tape{.pooled = pooler_.forward(weights, first).tanh_(),
                 .dropout = batch.first_tokens.dropout(dropout_site::head, config().head_dropout)};
   tape.dropped = tape.pooled.clone();
-  ops::apply_dropout(tape.dropped, tape.dropout);
+  ops::on(first).apply_dropout(tape.dropped, tape.dropout);
   tape.logits = head_.forward(weights, tape.dropped);
   return tape;
 }
@@ -35,19 +35,19 @@ at::Tensor Classifier::logits(const at::Tensor& weights, const Batch& batch) con
   return run_head(weights, batch, encoder_.forward(weights, batch, Outputs::first_tokens)).logits;
 }
 
-at::Tensor Classifier::add_gradients(const Buffers& buffers, const Batch& batch,
-                                     const at::Tensor& targets) const {
+void Classifier::add_gradients(const Buffers& buffers, const Batch& batch,
+                               const at::Tensor& targets, const OnFinal& on_final) const {
   Encoder::Tape tape;
   const at::Tensor first = encoder_.forward(buffers.weights, batch, Outputs::first_tokens, &tape);
   const HeadTape head = run_head(buffers.weights, batch, first);
-  const at::Tensor log_probabilities = head.logits.log_softmax(1);
+  const at::Tensor log_probabilities = head.logits.log_softmax(1, at::kFloat);
+  buffers.loss().sub_(log_probabilities.mul(targets).sum());
 
   at::Tensor gradient = log_probabilities.exp().mul_(targets.sum(1, true)).sub_(targets);
-  gradient = head_.backward(buffers, head.dropped, gradient);
-  ops::apply_dropout(gradient, head.dropout);
+  gradient = head_.backward(buffers, head.dropped, gradient.to(first.scalar_type()));
+  ops::on(first).apply_dropout(gradient, head.dropout);
   gradient = pooler_.backward(buffers, first, at::tanh_backward(gradient, head.pooled));
-  encoder_.backward(buffers, batch, std::move(tape), std::move(gradient));
-  return log_probabilities.mul(targets).sum().neg_();
+  encoder_.backward(buffers, batch, std::move(tape), std::move(gradient), on_final);
 }
 
 }  // namespace domsweep::nn

@@ -36,7 +36,7 @@ at::Tensor Encoder::forward(const at::Tensor& weights, const Batch& batch, Outpu
       positions_.in(weights).index_select(0, batch.positions), {});
   if (tape != nullptr) tape->embedded = embedded;
   at::Tensor hidden = embedded.output;
-  ops::apply_dropout(hidden, embedding_dropout(batch));
+  ops::on(hidden).apply_dropout(hidden, embedding_dropout(batch));
 
   for (const EncoderLayer& layer : layers_) {
     const bool last = &layer == &layers_.back();
@@ -48,14 +48,16 @@ at::Tensor Encoder::forward(const at::Tensor& weights, const Batch& batch, Outpu
   return hidden;
 }
 
-void Encoder::backward(const Buffers& buffers, const Batch& batch, Tape tape,
-                       at::Tensor gradient) const {
+void Encoder::backward(const Buffers& buffers, const Batch& batch, Tape tape, at::Tensor gradient,
+                       const OnFinal& on_final) const {
   for (const EncoderLayer& layer : std::views::reverse(layers_)) {
     gradient = layer.backward(buffers, batch, tape.layers.back(), std::move(gradient));
     tape.layers.pop_back();
+    if (on_final) on_final(layer.offset());
   }
-  ops::apply_dropout(gradient, embedding_dropout(batch));
-  gradient = norm_.backward(buffers, tape.embedded, std::move(gradient), {}).residual;
+  ops::on(gradient).apply_dropout(gradient, embedding_dropout(batch));
+  gradient =
+      norm_.backward(buffers, tape.embedded, std::move(gradient), {}).residual.to(at::kFloat);
   words_.in(buffers.gradients).index_add_(0, batch.tokens, gradient);
   positions_.in(buffers.gradients).index_add_(0, batch.positions, gradient);
   token_types_.in(buffers.gradients)[0].add_(gradient.sum(0));

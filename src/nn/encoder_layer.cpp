@@ -22,6 +22,7 @@ EncoderLayer::EncoderLayer(Layout& layout, const EncoderConfig& config, std::int
 
 EncoderLayer::Tape EncoderLayer::forward(const at::Tensor& weights, const Batch& batch,
                                          const at::Tensor& input, Outputs outputs) const {
+  const ops::Kernels& kernels = ops::on(input);
   const bool all = outputs == Outputs::all_tokens;
   const Selection& queries = all ? batch.all_tokens : batch.first_tokens;
   Tape tape{.outputs = outputs,
@@ -31,38 +32,41 @@ EncoderLayer::Tape EncoderLayer::forward(const at::Tensor& weights, const Batch&
             .result_dropout = queries.dropout(first_dropout_site_ + 2, config_.hidden_dropout)};
   tape.attention = {.queries = query_.forward(weights, tape.query_input),
                     .keys_values = key_value_.forward(weights, input),
-                    .query_offsets = queries.offsets,
-                    .key_offsets = batch.all_tokens.offsets,
+                    .query_spans = queries.spans,
+                    .key_spans = batch.all_tokens.spans,
                     .heads = config_.heads,
                     .dropout = queries.dropout(first_dropout_site_, config_.attention_dropout)};
-  tape.context = ops::attend(tape.attention);
-  tape.attended = attention_norm_.forward(weights, mix_heads_.forward(weights, tape.context),
+  tape.heads = kernels.attend(tape.attention);
+  tape.attended = attention_norm_.forward(weights, mix_heads_.forward(weights, tape.heads.context),
                                           tape.query_input, tape.attended_dropout);
   tape.expanded = expand_.forward(weights, tape.attended.output);
-  tape.result = output_norm_.forward(weights, contract_.forward(weights, ops::gelu(tape.expanded)),
-                                     tape.attended.output, tape.result_dropout);
+  tape.result =
+      output_norm_.forward(weights, contract_.forward(weights, kernels.gelu(tape.expanded)),
+                           tape.attended.output, tape.result_dropout);
   return tape;
 }
 
 at::Tensor EncoderLayer::backward(const Buffers& buffers, const Batch& batch, const Tape& tape,
                                   at::Tensor gradient) const {
+  const ops::Kernels& kernels = ops::on(gradient);
   const auto outer =
       output_norm_.backward(buffers, tape.result, std::move(gradient), tape.result_dropout);
   const at::Tensor d_expanded = contract_.input_gradient(buffers.weights, outer.branch);
-  ops::gelu_backward(tape.expanded, d_expanded);
+  kernels.gelu_backward(tape.expanded, d_expanded);
   contract_.add_parameter_gradients(buffers.gradients, tape.expanded, outer.branch);
   at::Tensor d_attended =
       expand_.backward(buffers, tape.attended.output, d_expanded, outer.residual);
 
   const auto inner = attention_norm_.backward(buffers, tape.attended, std::move(d_attended),
                                               tape.attended_dropout);
-  ops::attend_backward(tape.attention, mix_heads_.backward(buffers, tape.context, inner.branch));
+  const ops::AttentionGradients d_attention = kernels.attend_backward(
+      tape.attention, tape.heads, mix_heads_.backward(buffers, tape.heads.context, inner.branch));
   at::Tensor d_input =
-      query_.backward(buffers, tape.query_input, tape.attention.queries, inner.residual);
+      query_.backward(buffers, tape.query_input, d_attention.queries, inner.residual);
   if (tape.outputs == Outputs::first_tokens) {
-    d_input = at::zeros_like(tape.input).index_copy_(0, batch.starts, d_input);
+    d_input = at::zeros_like(tape.input).index_add_(0, batch.starts, d_input);
   }
-  return key_value_.backward(buffers, tape.input, tape.attention.keys_values, d_input);
+  return key_value_.backward(buffers, tape.input, d_attention.keys_values, d_input);
 }
 
 }  // namespace domsweep::nn

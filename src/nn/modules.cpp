@@ -19,7 +19,7 @@ Linear::Linear(Layout& layout, const std::vector<std::string>& names, std::int64
 
 at::Tensor Linear::forward(const at::Tensor& weights, const at::Tensor& input) const {
   at::Tensor output = input.new_empty({input.size(0), weight_.shape.front()});
-  ops::multiply(output, input, weight_.in(weights).t(), bias_.in(weights));
+  ops::on(input).multiply(output, input, weight_.in(weights).t(), bias_.in(weights));
   return output;
 }
 
@@ -33,14 +33,15 @@ at::Tensor Linear::input_gradient(const at::Tensor& weights, const at::Tensor& g
                                   const at::Tensor& so_far) const {
   at::Tensor result =
       so_far.defined() ? so_far : gradient.new_empty({gradient.size(0), weight_.shape.back()});
-  ops::multiply(result, gradient, weight_.in(weights), so_far);
+  ops::on(gradient).multiply(result, gradient, weight_.in(weights), so_far);
   return result;
 }
 
 void Linear::add_parameter_gradients(const at::Tensor& gradients, const at::Tensor& input,
                                      const at::Tensor& gradient) const {
-  ops::multiply(weight_.in(gradients), gradient.t(), input, weight_.in(gradients));
-  bias_.in(gradients).add_(gradient.sum(0));
+  const at::Tensor sum = weight_.in(gradients);
+  ops::on(sum).multiply(sum, gradient.t(), input, sum);
+  bias_.in(gradients).add_(gradient.sum(0, false, at::kFloat));
 }
 
 AddNorm::AddNorm(Layout& layout, const std::string& name, std::int64_t width, float epsilon)
@@ -50,13 +51,18 @@ AddNorm::AddNorm(Layout& layout, const std::string& name, std::int64_t width, fl
 
 ops::Normalized AddNorm::forward(const at::Tensor& weights, at::Tensor branch,
                                  const at::Tensor& residual, const ops::Dropout& dropout) const {
-  return ops::add_norm(std::move(branch), residual, in(weights), epsilon_, dropout);
+  ops::Normalized result{.output = residual.new_empty(residual.sizes()),
+                         .standardized = std::move(branch),
+                         .inverse_deviation = residual.new_empty({residual.size(0)}, at::kFloat)};
+  ops::on(residual).add_norm(result, residual, in(weights), epsilon_, dropout);
+  return result;
 }
 
 ops::AddNormGradients AddNorm::backward(const Buffers& buffers, const ops::Normalized& forward,
                                         at::Tensor gradient, const ops::Dropout& dropout) const {
-  return ops::add_norm_backward(std::move(gradient), forward, scale_.in(buffers.weights),
-                                in(buffers.gradients), dropout);
+  ops::on(gradient).add_norm_backward(gradient, forward, scale_.in(buffers.weights),
+                                      in(buffers.gradients), dropout);
+  return {.branch = forward.standardized, .residual = std::move(gradient)};
 }
 
 }  // namespace domsweep::nn

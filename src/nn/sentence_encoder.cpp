@@ -6,9 +6,11 @@ namespace domsweep::nn {
 
 at::Tensor SentenceEncoder::embed(const at::Tensor& weights, const Batch& batch) const {
   at::Tensor vectors =
-      encoder_.forward(weights, batch, pooling_.mean ? Outputs::all_tokens : Outputs::first_tokens);
-  if (pooling_.mean)
-    vectors = at::segment_reduce(vectors, "mean", {}, {}, batch.all_tokens.offsets);
+      encoder_.forward(weights, batch, pooling_.mean ? Outputs::all_tokens : Outputs::first_tokens)
+          .to(at::kFloat);
+  if (pooling_.mean) {
+    vectors = at::segment_reduce(vectors, "mean", {}, {}, batch.all_tokens.spans.offsets);
+  }
   if (pooling_.unit_length) vectors.div_(vectors.norm(2, 1, true).clamp_min_(1e-12));
   return vectors;
 }

@@ -56,6 +56,19 @@ std::optional<Record> Store::find(const std::string& name) const {
   return from_image(file->bytes().substr(header_bytes));
 }
 
+void Store::remove(const std::string& name) const {
+  if (has(name)) fs::remove(path_of(name));
+}
+
+std::vector<std::string> Store::names_starting(std::string_view prefix) const {
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(directory_)) {
+    const std::string name = entry.path().stem();
+    if (entry.path().extension() == ".h5" && name.starts_with(prefix)) names.push_back(name);
+  }
+  return names;
+}
+
 void Store::write(const std::string& name, const Record& record) const {
   const fs::path path = path_of(name);
   const std::string body = to_image(record);

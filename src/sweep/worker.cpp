@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <new>
 
+#include "domsweep/core/log.hpp"
 #include "domsweep/core/stop.hpp"
 
 namespace domsweep::sweep {
 
-std::vector<std::shared_ptr<const store::Record>> Worker::load_inputs(TaskId task) {
+store::Record Worker::compute(TaskId task) {
   const std::vector<TaskId> needed = graph_[task].prerequisites();
   std::erase_if(loaded_,
                 [&](const auto& entry) { return std::ranges::count(needed, entry.first) == 0; });
@@ -25,19 +26,32 @@ std::vector<std::shared_ptr<const store::Record>> Worker::load_inputs(TaskId tas
     }
     inputs.push_back(loaded_[input]);
   }
-  return inputs;
+  return graph_[task].run(inputs, store_.find(saved_name(task)));
 }
 
-Outcome Worker::run(TaskId task) {
+void Worker::save(TaskId task, const store::Record& saved) const {
+  try {
+    store_.write(saved_name(task), saved);
+    log::info("Saved the work so far on {}", graph_[task].title);
+  } catch (const std::exception& error) {
+    log::warn("{} will start afresh: {}", graph_[task].title, error.what());
+  }
+}
+
+Outcome Worker::run(TaskId task, const std::function<store::Record()>& produce) {
   Outcome::Kind on_error = Outcome::Kind::failed;
   try {
     throw_if_stop_requested();
     const std::string name = graph_.name_of(task);
     if (store_.has(name)) return {};  // Another job on this store got there first.
-    const store::Record result = graph_[task].run(load_inputs(task));
+    const store::Record result = produce();
     on_error = Outcome::Kind::not_stored;
     store_.write(name, result);
+    store_.remove(saved_name(task));
     return {};
+  } catch (const Suspended& stop) {
+    save(task, *stop.saved);
+    return {.kind = Outcome::Kind::interrupted};
   } catch (const Stopped&) {
     return {.kind = Outcome::Kind::interrupted};
   } catch (const std::bad_alloc&) {

@@ -1,80 +1,77 @@
 #include "domsweep/train/trainer.hpp"
 
-#include <ATen/ops/zeros.h>
-
-#include <algorithm>
-#include <cmath>
-
 #include "domsweep/core/random.hpp"
-#include "domsweep/core/stop.hpp"
-#include "domsweep/train/passes.hpp"
+#include "domsweep/train/bucketed_sum.hpp"
 
 namespace domsweep::train {
+namespace {
 
-Trainer::Trainer(const nn::Classifier& model, const at::Tensor& weights, const Examples& examples,
-                 std::uint64_t seed)
-    : model_(model),
+PassRunner::Pass part_of(const PassRunner::Pass& whole, const Slice& slice) {
+  return {slice.of(whole.sequences), slice.of(whole.noise_seeds), slice.of(whole.labels),
+          whole.example_weight};
+}
+
+}  // namespace
+
+Trainer::Trainer(const nn::Classifier& model, TrainingState& state, const Examples& examples,
+                 std::uint64_t seed, Compute compute)
+    : state_(state),
       examples_(examples),
-      adam_(weights, model.layout(), model.config().vocabulary),
-      seed_(seed) {}
-
-double Trainer::add_gradients(std::span<const std::size_t> batch) {
-  std::vector<Tokens> sequences;
-  std::vector<std::uint64_t> noise_seeds;
-  const at::Tensor targets = at::zeros({std::ssize(batch), model_.classes()});
-  auto target_rows = targets.accessor<float, 2>();
-  for (const std::size_t example : batch) {
-    target_rows[std::ssize(sequences)][examples_.labels[example]] =
-        1 / static_cast<float>(batch.size());
-    sequences.push_back(examples_.sequences[example]);
-    noise_seeds.push_back(digest_of(seed_, steps_, example).low);
-    adam_.note_words(sequences.back());
-  }
-
-  const at::Tensor loss = at::zeros({});
-  for (const auto [first, count] : split_into_passes(sequences)) {
-    throw_if_stop_requested();
-    const nn::Batch packed{std::span(sequences).subspan(first, count),
-                           std::span(noise_seeds).subspan(first, count)};
-    loss.add_(model_.add_gradients(
-        adam_.buffers(), packed,
-        targets.narrow(0, static_cast<std::int64_t>(first), static_cast<std::int64_t>(count))));
-  }
-  return loss.item<double>();
+      seed_(seed),
+      compute_(std::move(compute)),
+      adam_(state, model.layout(), model.config().vocabulary, compute_.device),
+      planner_(compute_.device.tokens_per_pass),
+      runner_(model, adam_.buffers(), compute_.device) {
+  if (state.steps == 0) return;
+  for (const Tokens sequence : examples.sequences) adam_.note_words(sequence);
 }
 
-double Trainer::step(std::span<const std::size_t> batch, double learning_rate) {
-  const double loss = add_gradients(batch);
-  const double norm = adam_.step(learning_rate);
-  ++steps_;
-  if (!std::isfinite(loss) || !std::isfinite(norm)) {
-    throw Diverged(
-        "training diverged at step {}: the loss or its gradient is NaN or infinite; "
-        "lower train.learning_rate",
-        steps_);
-  }
-  return loss;
-}
-
-double fine_tune(const nn::Classifier& model, const at::Tensor& weights, const Examples& examples,
-                 const Schedule& schedule, std::uint64_t seed) {
-  const std::size_t count = examples.sequences.size();
-  const std::size_t batch_size = schedule.examples_per_step;
-  const std::size_t total_steps = schedule.epochs * ((count + batch_size - 1) / batch_size);
-  Trainer trainer(model, weights, examples, seed);
-  std::size_t steps_left = total_steps;
-  double epoch_loss = 0;
-  for (std::size_t epoch = 0; epoch < schedule.epochs; ++epoch) {
-    const std::vector<std::size_t> order = Random("batch order", seed, epoch).permutation(count);
-    epoch_loss = 0;
-    for (std::size_t first = 0; first < count; first += batch_size, --steps_left) {
-      const auto batch = std::span(order).subspan(first, std::min(batch_size, count - first));
-      const double decay = static_cast<double>(steps_left) / static_cast<double>(total_steps);
-      epoch_loss +=
-          trainer.step(batch, schedule.learning_rate * decay) * static_cast<double>(batch.size());
+bool Trainer::run_share(const PassRunner::Pass& share) {
+  BucketedSum sum(adam_.buffers().gradients, compute_);
+  const std::vector<Slice> passes = planner_.plan(share.sequences);
+  for (const Slice& pass : passes) {
+    const bool overlap = &pass == &passes.back() && compute_.team->size() > 1;
+    try {
+      throw_if_stop_requested();
+      runner_.run(part_of(share, pass),
+                  overlap ? std::bind_front(&BucketedSum::final_from, &sum) : nn::OnFinal());
+    } catch (const c10::OutOfMemoryError&) {
+      sum.finish();
+      runner_.forget();
+      planner_.shrink_below(pass.of(share.sequences));
+      return false;
+    } catch (...) {
+      sum.finish();  // The others are waiting in it, and hear of the trouble when they next meet.
+      throw;
     }
   }
-  return epoch_loss / static_cast<double>(count);
+  sum.finish();
+  return true;
+}
+
+const nn::Buffers& Trainer::add_gradients(std::span<const std::size_t> batch) {
+  Examples chosen;
+  std::vector<std::uint64_t> noise_seeds;
+  for (const std::size_t example : batch) {
+    chosen.sequences.push_back(examples_.sequences[example]);
+    chosen.labels.push_back(examples_.labels[example]);
+    noise_seeds.push_back(Random("noise", seed_, state_.steps, example).next());
+    adam_.note_words(chosen.sequences.back());
+  }
+  Team& team = *compute_.team;
+  const PassRunner::Pass share =
+      part_of({chosen.sequences, noise_seeds, chosen.labels, 1 / static_cast<float>(batch.size())},
+              cut_by_tokens(chosen.sequences, team.size())[team.rank()]);
+
+  team.meet(state_.steps, false);
+  adam_.buffers().loss().zero_();
+  while (team.meet(state_.steps, !run_share(share))) adam_.buffers().gradients.zero_();
+  return adam_.buffers();
+}
+
+at::Tensor Trainer::step(std::span<const std::size_t> batch, double learning_rate) {
+  const at::Tensor loss = add_gradients(batch).loss();
+  return adam_.step(learning_rate).mul_(0).add_(loss);
 }
 
 }  // namespace domsweep::train

@@ -5,6 +5,7 @@ batches in turn, so that a change in the machine's speed reaches both.
 """
 
 import argparse
+import itertools
 import multiprocessing
 import os
 import random
@@ -14,47 +15,73 @@ from concurrent.futures import ProcessPoolExecutor
 
 from support.public_data import files_of, read_reviews
 
-MODELS = ["google-bert/bert-base-cased", "sentence-transformers/all-MiniLM-L6-v2"]
+PRETRAINED = {
+    "base": "google-bert/bert-base-cased",
+    "minilm": "sentence-transformers/all-MiniLM-L6-v2",
+}
 BATCH_SIZE = 20
-WARM_UP_STEPS = 2
+WARM_UP_TURNS = 2
 trainer = None
 
 
-def load_ours(name, texts, labels, threads):
-    global trainer
-    import engine
-
-    engine.configure_cpu(threads)
-    trainer = engine.Specimen(name, texts, labels, 5)
+def labels_for(examples):
+    return [number % 5 for number in range(len(examples))]
 
 
-def load_stock(name, texts, labels, threads):
-    global trainer
+def make_stock(model, examples, options):
     import torch
     import transformers
 
-    from support.models import Stock
+    from support.models import Stock, untrained_bert
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    torch.set_num_threads(threads)
-    trainer = Stock(name, texts, labels, 5)
+    torch.set_num_threads(options.threads)
+    if options.generated:
+        return Stock(untrained_bert(model), examples, labels_for(examples))
+    return Stock.pretrained(PRETRAINED[model], examples, labels_for(examples))
 
 
-def timed_step(batch):
+def load_stock(model, examples, options):
+    global trainer
+    trainer = make_stock(model, examples, options)
+    trainer.model.to("cuda" if options.device == "cuda" else "cpu")
+
+
+def load_ours(model, examples, options):
+    global trainer
+    source = make_stock(model, examples, options) if options.generated else None
+    import engine
+
+    device = {
+        "cpu": lambda: engine.open_cpu(options.threads),
+        "cuda": lambda: engine.open_gpu(0, True),
+        "simulated": lambda: engine.open_simulated_gpu(False),
+    }[options.device]()
+    if source:
+        trainer = source.copy_to(device)
+    else:
+        trainer = engine.load(device, PRETRAINED[model], examples, labels_for(examples), None)
+
+
+def timed_turn(batches):
     started = time.perf_counter()
-    trainer.step(batch, 5e-5)
+    trainer.steps(batches, 5e-5)
     seconds = time.perf_counter() - started
     time.sleep(0.25)  # Idle OpenMP threads spin for a while, which would slow the other side.
-    return seconds
+    return seconds / len(batches)
 
 
-def peak_megabytes():
+def peak_megabytes(device):
+    if device == "cuda":
+        import torch
+
+        return torch.cuda.max_memory_reserved() / 2**20
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def padding_share(batches):
-    lengths = [[len(trainer.ids[i]) for i in batch] for batch in batches]
+def padding_share(turns):
+    lengths = [[len(trainer.ids[i]) for i in batch] for turn in turns for batch in turn]
     return 1 - sum(map(sum, lengths)) / sum(max(batch) * len(batch) for batch in lengths)
 
 
@@ -64,22 +91,33 @@ def mixed_reviews(count, seed):
     return random.Random(seed).sample(texts, count)
 
 
-def compare(name, texts, threads):
-    labels = [number % 5 for number in range(len(texts))]
-    batches = [list(range(i, i + BATCH_SIZE)) for i in range(0, len(texts), BATCH_SIZE)]
+def generated_ids(count, seed):
+    """With about the padding of the real reviews."""
+    draw = random.Random(seed)
+    lengths = (min(128, 3 + int(draw.lognormvariate(3.5, 1.1))) for _ in range(count))
+    return [draw.choices(range(1, 28_000), k=length) for length in lengths]
+
+
+def compare(model, options):
+    steps_a_turn = 50 if options.device == "cuda" else 1  # A GPU is waited for once a turn.
+    count = (WARM_UP_TURNS * steps_a_turn + options.steps) * BATCH_SIZE
+    examples = (generated_ids if options.generated else mixed_reviews)(count, options.seed)
+    turns = list(itertools.batched(itertools.batched(range(count), BATCH_SIZE), steps_a_turn))
     spawn = multiprocessing.get_context("spawn")
     with (
-        ProcessPoolExecutor(1, spawn, load_ours, (name, texts, labels, threads)) as ours,
-        ProcessPoolExecutor(1, spawn, load_stock, (name, texts, labels, threads)) as stock,
+        ProcessPoolExecutor(1, spawn, load_ours, (model, examples, options)) as ours,
+        ProcessPoolExecutor(1, spawn, load_stock, (model, examples, options)) as stock,
     ):
         sides = (ours, stock)
-        steps = [[side.submit(timed_step, batch).result() for side in sides] for batch in batches]
-        steps = steps[WARM_UP_STEPS:]
-        our_time, stock_time = (sum(side) / len(steps) for side in zip(*steps, strict=True))
-        our_peak, stock_peak = (side.submit(peak_megabytes).result() for side in sides)
-        padding = stock.submit(padding_share, batches[WARM_UP_STEPS:]).result()
+        times = [[side.submit(timed_turn, turn).result() for side in sides] for turn in turns]
+        times = times[WARM_UP_TURNS:]
+        our_time, stock_time = (sum(side) / len(times) for side in zip(*times, strict=True))
+        our_peak, stock_peak = (
+            side.submit(peak_megabytes, options.device).result() for side in sides
+        )
+        padding = stock.submit(padding_share, turns[WARM_UP_TURNS:]).result()
     print(
-        f"| {name} | {padding:.0%} | {our_time * 1000:,.0f} | {stock_time * 1000:,.0f} "
+        f"| {model} | {padding:.0%} | {our_time * 1000:,.1f} | {stock_time * 1000:,.1f} "
         f"| {stock_time / our_time:.2f}x | {our_peak:,.0f} | {stock_peak:,.0f} |",
         flush=True,
     )
@@ -87,18 +125,19 @@ def compare(name, texts, threads):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", default=MODELS)
+    parser.add_argument("models", nargs="*", default=PRETRAINED, help="base, minilm")
+    parser.add_argument("--device", choices=["cpu", "cuda", "simulated"], default="cpu")
+    parser.add_argument("--generated", action="store_true", help="random weights and tokens")
     parser.add_argument("--steps", type=int, default=20)
-    parser.add_argument("--threads", type=int, default=os.process_cpu_count())
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
-    texts = mixed_reviews((WARM_UP_STEPS + options.steps) * BATCH_SIZE, options.seed)
-    print(f"{options.steps} steps of {BATCH_SIZE} reviews on {options.threads} threads\n")
+    print(f"{options.steps} steps of {BATCH_SIZE} on {options.device}, {options.threads} threads\n")
     print("| Model | Padding | ms a step | Stock ms | Speed-up | Peak MB | Stock MB |")
     print("| --- | --- | --- | --- | --- | --- | --- |")
-    for name in options.models:
-        compare(name, texts, options.threads)
+    for model in options.models:
+        compare(model, options)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import torch
 import transformers
 
 import engine
-from support.models import BERT, MINILM, Stock, require_hub
+from support.models import BERT, MINILM, Stock, assert_near, movement, require_hub
 from support.small_bert import random_tensors, write_bert
 
 TEXTS = [
@@ -20,10 +20,14 @@ EVERY = list(range(len(TEXTS)))
 NO_DROPOUT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
 
 
+def load(name, texts=TEXTS, labels=LABELS):
+    return engine.load(engine.open_cpu(1), str(name), texts, labels, 0)
+
+
 def twins(name, texts=TEXTS, labels=LABELS):
     """Ours and the stock model, with the same untrained head."""
-    ours = engine.Specimen(name, texts, labels, 5, dropout=0)
-    stock = Stock(name, texts, labels, 5, **NO_DROPOUT)
+    ours = load(name, texts, labels)
+    stock = Stock.pretrained(name, texts, labels, **NO_DROPOUT)
     weights = ours.weights()
     assert weights.keys() == stock.parameters().keys()
     for key in ("classifier.weight", "classifier.bias"):
@@ -31,20 +35,8 @@ def twins(name, texts=TEXTS, labels=LABELS):
     return ours, stock
 
 
-def assert_near(found, expected, tolerance):
-    """Each tensor, relative to its size. Softmax cancels the keys' bias, which is only noise."""
-    for key, tensor in expected.items():
-        if not key.endswith("key.bias"):
-            error = np.linalg.norm(found[key] - tensor) / np.linalg.norm(tensor)
-            assert error < tolerance, key
-
-
 def assert_same_movement(start, ours, stock):
-    assert_near(
-        {key: value - start[key] for key, value in ours.weights().items()},
-        {key: value.detach().numpy() - start[key] for key, value in stock.parameters().items()},
-        tolerance=5e-3,
-    )
+    assert_near(movement(start, ours), movement(start, stock), tolerance=5e-3)
 
 
 @pytest.fixture(params=[BERT, MINILM])
@@ -58,17 +50,16 @@ def test_logits_and_gradients(pretrained):
     output = stock.forward(EVERY)
     np.testing.assert_allclose(ours.logits(), output.logits.detach(), rtol=0, atol=1e-5)
     output.loss.backward()
-    expected = {key: value.grad.numpy() for key, value in stock.parameters().items()}
-    assert_near(ours.gradients(EVERY), expected, tolerance=1e-4)
+    assert_near(ours.loss_and_gradients(EVERY)[1], stock.gradients(), tolerance=1e-4)
 
 
 def test_ten_optimizer_steps(pretrained):
     ours, stock = pretrained
     start = ours.weights()
     for step in range(10):
-        batch = [step % 6, (step + 2) % 6]
+        batches = [[step % 6, (step + 2) % 6]]
         rate = 5e-5 * (1 - step / 10)
-        assert ours.step(batch, rate) == pytest.approx(stock.step(batch, rate), abs=1e-4)
+        assert ours.steps(batches, rate) == pytest.approx(stock.steps(batches, rate), abs=1e-4)
     assert_same_movement(start, ours, stock)
     np.testing.assert_allclose(ours.logits(), stock.forward(EVERY).logits.detach(), atol=1e-4)
 
@@ -81,7 +72,7 @@ def test_a_fine_tune_follows_the_linear_schedule_with_a_short_last_batch(tmp_pat
     stock.optimizer.param_groups[0]["lr"] = 1e-2
     schedule = transformers.get_linear_schedule_with_warmup(stock.optimizer, 0, 4)
     for batch in [[0, 1, 2], [3, 4]] * 2:
-        stock.step(batch)
+        stock.steps([batch])
         schedule.step()
     assert_same_movement(start, ours, stock)
 
@@ -93,11 +84,11 @@ def test_sentence_embeddings_are_unit_means_over_the_models_own_length():
     batch = tokenizer(texts, padding=True, truncation=True, max_length=256, return_tensors="pt")
     tokens = transformers.AutoModel.from_pretrained(MINILM)(**batch).last_hidden_state.detach()
     expected = torch.nn.functional.normalize((tokens * batch.attention_mask[..., None]).sum(1))
-    np.testing.assert_allclose(engine.embed(MINILM, texts), expected, atol=1e-6)
+    np.testing.assert_allclose(engine.embed(engine.open_cpu(1), MINILM, texts), expected, atol=1e-6)
 
 
 def logits_of(folder, tensors=None, **config):
-    return engine.Specimen(write_bert(folder, tensors, **config), TEXTS, LABELS, 5).logits()
+    return load(write_bert(folder, tensors, **config)).logits()
 
 
 def test_old_tensor_names_and_half_precision_load(tmp_path):
@@ -125,7 +116,7 @@ def test_a_cut_checkpoint_is_an_error(tmp_path, size):
     file = tmp_path / "model.safetensors"
     file.write_bytes(file.read_bytes()[:size])
     with pytest.raises(engine.InputError, match="download it again"):
-        engine.Specimen(str(tmp_path), TEXTS, LABELS, 5)
+        load(tmp_path)
 
 
 def test_another_architecture_is_refused_by_name(tmp_path):

@@ -1,12 +1,16 @@
-"""Pretrained models, and the stock transformers training step that ours is held to."""
+"""Models, and the stock transformers training step that ours is held to."""
 
 import functools
 
+import numpy as np
 import torch
 import transformers
 
+import engine
+
 BERT = "google-bert/bert-base-cased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+SHAPES = {"base": (12, 768, 12), "minilm": (6, 384, 12), "tiny": (2, 128, 2)}
 
 
 @functools.cache
@@ -20,33 +24,73 @@ def require_hub(name):
         pytest.skip(f"the hub cannot be reached, and {name} is not cached")
 
 
-class Stock:
-    """Dynamic padding, fused AdamW, and gradients clipped at 1."""
+def untrained_bert(shape, **config):
+    layers, width, heads = SHAPES[shape]
+    sizes = {
+        "num_hidden_layers": layers,
+        "hidden_size": width,
+        "num_attention_heads": heads,
+        "intermediate_size": 4 * width,
+        "num_labels": 5,
+    }
+    torch.manual_seed(0)
+    return transformers.BertForSequenceClassification(transformers.BertConfig(**sizes | config))
 
-    def __init__(self, name, texts, labels, classes, **config):
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        self.ids = self.tokenizer(texts, truncation=True, max_length=128)["input_ids"]
-        self.labels = torch.tensor(labels)
-        self.model = transformers.AutoModelForSequenceClassification.from_pretrained(
-            name, num_labels=classes, **config
-        ).train()
-        self.optimizer = torch.optim.AdamW(self.model.parameters(), weight_decay=0, fused=True)
+
+class Stock:
+    """Dynamic padding, fused AdamW, gradients clipped at 1, and bf16 autocast on a GPU."""
+
+    def __init__(self, model, ids, labels):
+        self.model, self.ids, self.labels = model.train(), ids, labels
+        self.optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0, fused=True)
+
+    @classmethod
+    def pretrained(cls, name, texts, labels, **config):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        model = transformers.AutoModelForSequenceClassification.from_pretrained(
+            name, num_labels=5, **config
+        )
+        return cls(model, tokenizer(texts, truncation=True, max_length=128)["input_ids"], labels)
+
+    def copy_to(self, device):
+        return engine.Specimen(device, self.model.config, self.weights(), self.ids, self.labels)
 
     def parameters(self):
         return {name.removeprefix("bert."): value for name, value in self.model.named_parameters()}
 
-    def forward(self, batch):
-        padded = self.tokenizer.pad(
-            {"input_ids": [self.ids[i] for i in batch]}, return_tensors="pt"
-        )
-        return self.model(**padded, labels=self.labels[batch])
+    def weights(self):
+        return {name: value.detach().numpy() for name, value in self.parameters().items()}
 
-    def step(self, batch, learning_rate=None):
+    def gradients(self):
+        return {name: value.grad.numpy() for name, value in self.parameters().items()}
+
+    def forward(self, batch):
+        device = self.model.device
+        rows = [torch.tensor(self.ids[i]) for i in batch]
+        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).to(device)
+        labels = torch.tensor([self.labels[i] for i in batch], device=device)
+        with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+            return self.model(input_ids=ids, attention_mask=(ids != 0).long(), labels=labels)
+
+    def steps(self, batches, learning_rate=None):
         if learning_rate is not None:
             self.optimizer.param_groups[0]["lr"] = learning_rate
-        loss = self.forward(batch).loss
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
+        for batch in batches:
+            loss = self.forward(batch).loss
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+            self.optimizer.step()
+            self.optimizer.zero_grad()
         return loss.item()
+
+
+def movement(start, model):
+    return {name: value - start[name] for name, value in model.weights().items()}
+
+
+def assert_near(found, expected, tolerance):
+    """Each tensor, relative to its size. Softmax cancels the keys' bias, which is only noise."""
+    for name, tensor in expected.items():
+        if not name.endswith("key.bias"):
+            error = np.linalg.norm(found[name] - tensor) / np.linalg.norm(tensor)
+            assert error < tolerance, name

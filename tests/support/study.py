@@ -60,11 +60,11 @@ def domsweep(*arguments, expect=0, prefix=(), **options):
     return done
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, pause=0.01):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
+        time.sleep(pause)
 
 
 def children_of(pid):
@@ -100,11 +100,11 @@ class Study:
     def run(self, job, *settings, ranks=None, out=None, **options):
         return domsweep(*self.arguments(job, settings, ranks, out), **options)
 
-    def start(self, job, *settings, ranks=None):
+    def start(self, job, *settings, ranks=None, stderr=subprocess.DEVNULL):
         return subprocess.Popen(
             [PROGRAM, *self.arguments(job, settings, ranks)],
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            stderr=stderr,
             env=os.environ | {"TMPDIR": str(self.folder)},
         )
 

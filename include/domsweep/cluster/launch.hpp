@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "domsweep/core/error.hpp"
 
@@ -9,6 +10,8 @@ namespace domsweep::cluster {
 
 /// Whether mpirun or srun started this process as a rank.
 bool was_launched();
+
+std::string this_program();
 
 /// Runs this program again with `arguments`, as `ranks` ranks on this machine, and waits for them.
 ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments);
@@ -20,5 +23,11 @@ ExitCode hand_to_launcher(ExitCode code);
 /// Call before MPI starts. SIGINT, SIGTERM and SIGUSR1 then ask for a stop, and a second SIGINT
 /// ends the process.
 void prepare_rank();
+
+/// Throws InputError if this is one of several tasks of an srun that did not join them up.
+void refuse_separate_worlds(int world_size);
+
+/// Runs a program from PATH to its end, and returns its exit code.
+int run_program(std::vector<std::string> command);
 
 }  // namespace domsweep::cluster

@@ -1,14 +1,28 @@
 #pragma once
 
-#include "domsweep/cluster/world.hpp"
+#include "domsweep/cluster/crash_log.hpp"
+#include "domsweep/cluster/group.hpp"
+#include "domsweep/store/store.hpp"
 #include "domsweep/sweep/coordinator.hpp"
 
 namespace domsweep::cluster {
 
+/// What this rank is part of, for one run of a graph.
+struct Post {
+  const Ranks& world;
+  Group& group;
+  const CrashLog& crashes;
+};
+
+struct GraphRun {
+  sweep::Progress progress;  ///< Empty on ranks but 0.
+  double seconds = 0;
+  double idle_share = 0;  ///< Of all ranks' time: without a task, or waiting for their group.
+};
+
 /// Collective. Runs whatever the store lacks of a graph that every rank has built alike; only task
 /// numbers travel. Rank 0 coordinates on a second thread, which calls `observe`, and works too.
-/// The progress returned is empty on other ranks.
-sweep::Progress run_graph(const World& world, const sweep::TaskGraph& graph,
-                          const store::Store& store, const sweep::Observer& observe);
+GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store::Store& store,
+                   const sweep::Observer& observe);
 
 }  // namespace domsweep::cluster

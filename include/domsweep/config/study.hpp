@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "domsweep/config/cluster.hpp"
+
 /// A config file, checked and typed. docs/config.md describes each key.
 namespace domsweep::config {
 
@@ -52,6 +54,9 @@ struct Setting {
 struct Train {
   std::vector<Setting> settings;  ///< The first holds the first value of each list.
   std::size_t batch_size = 0;
+  std::size_t ranks_per_trial = 1;
+  bool allow_bf16 = true;
+  std::size_t peer_timeout_seconds = 0;
 };
 
 struct Grid {
@@ -81,6 +86,8 @@ struct Study {
   Train train;
   Grid grid;
   Search search;
+  Scaling scaling;
+  Slurm slurm;
   std::string resolved;  ///< As TOML, with the overrides and defaults filled in.
 };
 

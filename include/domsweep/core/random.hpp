@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cstddef>
+#include <concepts>
 #include <cstdint>
 #include <string_view>
 #include <vector>
-
-#include "domsweep/core/hash.hpp"
 
 namespace domsweep {
 
@@ -13,8 +11,10 @@ namespace domsweep {
 /// distributions and shuffle are not used, because they differ between implementations.
 class Random {
  public:
-  explicit Random(std::string_view purpose, const auto&... seeds)
-      : state_(digest_of(purpose, seeds...).low) {}
+  explicit Random(std::string_view purpose, std::integral auto... seeds) {
+    for (const unsigned char letter : purpose) absorb(letter);
+    (absorb(static_cast<std::uint64_t>(seeds)), ...);
+  }
 
   std::uint64_t next() {
     std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
@@ -30,7 +30,9 @@ class Random {
   std::vector<std::size_t> permutation(std::size_t count);
 
  private:
-  std::uint64_t state_;
+  void absorb(std::uint64_t value) { state_ = next() + value; }
+
+  std::uint64_t state_ = 0;
 };
 
 }  // namespace domsweep

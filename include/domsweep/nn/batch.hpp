@@ -2,7 +2,6 @@
 
 #include <ATen/core/Tensor.h>
 
-#include <cstdint>
 #include <span>
 
 #include "domsweep/core/tokens.hpp"
@@ -10,9 +9,22 @@
 
 namespace domsweep::nn {
 
+struct BatchShape {
+  std::int64_t tokens = 0;
+  std::int64_t sequences = 0;
+  std::int64_t longest = 0;
+
+  static BatchShape of(std::span<const Tokens> sequences);
+
+  /// Rounded up to one of few shapes, with room for filler sequences to make up the difference.
+  BatchShape bucket() const;
+
+  auto operator<=>(const BatchShape&) const = default;
+};
+
 /// Some tokens of each sequence in a batch.
 struct Selection {
-  at::Tensor offsets;     ///< int64 [sequences + 1]
+  ops::Spans spans;
   at::Tensor noise_keys;  ///< int32, one a token. Undefined for evaluation.
 
   ops::Dropout dropout(std::uint32_t site, float rate) const {
@@ -20,15 +32,19 @@ struct Selection {
   }
 };
 
-/// Sequences end to end, with no padding.
+/// Sequences end to end, with no padding. All of it lies in one int32 tensor, so that it reaches a
+/// device in one copy.
 struct Batch {
-  /// With a noise seed per sequence, the batch is for training and has dropout.
-  explicit Batch(std::span<const Tokens> sequences,
-                 std::span<const std::uint64_t> noise_seeds = {});
+  /// On the host. With a noise seed per sequence, the batch is for training and has dropout.
+  /// `shape` is that of the sequences, or its bucket.
+  static at::Tensor pack(std::span<const Tokens> sequences, const BatchShape& shape,
+                         std::span<const std::uint64_t> noise_seeds = {});
 
-  at::Tensor tokens;     ///< int64
-  at::Tensor positions;  ///< int64
-  at::Tensor starts;     ///< int64 [sequences]
+  Batch(const at::Tensor& packed, const BatchShape& shape);
+
+  at::Tensor tokens;
+  at::Tensor positions;
+  at::Tensor starts;  ///< [sequences]
   Selection all_tokens;
   Selection first_tokens;
 };

@@ -16,10 +16,10 @@ class Classifier {
   /// [sequences, classes]
   at::Tensor logits(const at::Tensor& weights, const Batch& batch) const;
 
-  /// Adds the gradients of the cross-entropy with `targets` [sequences, classes], and returns it.
+  /// Adds the cross-entropy with `targets` [sequences, classes] and its gradients to the buffers.
   /// The loss is summed, so the total of a row of targets is that example's weight.
-  at::Tensor add_gradients(const Buffers& buffers, const Batch& batch,
-                           const at::Tensor& targets) const;
+  void add_gradients(const Buffers& buffers, const Batch& batch, const at::Tensor& targets,
+                     const OnFinal& on_final) const;
 
  private:
   struct HeadTape {

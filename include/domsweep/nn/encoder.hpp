@@ -23,7 +23,8 @@ class Encoder {
   at::Tensor forward(const at::Tensor& weights, const Batch& batch, Outputs outputs,
                      Tape* tape = nullptr) const;
 
-  void backward(const Buffers& buffers, const Batch& batch, Tape tape, at::Tensor gradient) const;
+  void backward(const Buffers& buffers, const Batch& batch, Tape tape, at::Tensor gradient,
+                const OnFinal& on_final) const;
 
  private:
   ops::Dropout embedding_dropout(const Batch& batch) const;

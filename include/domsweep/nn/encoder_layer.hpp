@@ -20,7 +20,7 @@ class EncoderLayer {
     at::Tensor input;
     at::Tensor query_input;
     ops::Attention attention;
-    at::Tensor context;
+    ops::Attended heads;
     ops::Dropout attended_dropout;
     ops::Normalized attended;
     at::Tensor expanded;
@@ -29,6 +29,9 @@ class EncoderLayer {
   };
 
   EncoderLayer(Layout& layout, const EncoderConfig& config, std::int64_t index);
+
+  /// Where its parameters start in the layout.
+  std::int64_t offset() const { return query_.offset(); }
 
   /// The layer's output is the tape's `result.output`.
   Tape forward(const at::Tensor& weights, const Batch& batch, const at::Tensor& input,

@@ -3,6 +3,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,9 +20,15 @@ struct Slot {
 
 /// What a backward pass reads, and what it adds to.
 struct Buffers {
-  at::Tensor weights;
-  at::Tensor gradients;
+  at::Tensor weights;  ///< In the working precision.
+  at::Tensor
+      gradients;  ///< In fp32. The loss follows them, so that one sum over ranks covers both.
+
+  at::Tensor loss() const { return gradients[-1]; }
 };
+
+/// Told that the backward pass is done with all gradients from this offset on.
+using OnFinal = std::function<void(std::int64_t offset)>;
 
 /// Lays a model's parameters end to end. Models hold slots and no tensors, so weights, gradients
 /// and moments are each one buffer, to be copied, stored or updated in one pass.

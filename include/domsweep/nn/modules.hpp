@@ -16,6 +16,8 @@ class Linear {
   Linear(Layout& layout, const std::vector<std::string>& names, std::int64_t inputs,
          std::int64_t outputs);
 
+  std::int64_t offset() const { return weight_.offset; }
+
   at::Tensor forward(const at::Tensor& weights, const at::Tensor& input) const;
 
   /// Returns the input's gradient, added in place to `so_far` if that is given.

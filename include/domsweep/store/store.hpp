@@ -33,6 +33,12 @@ class Store {
   /// A file in the way that is not this record is renamed, and never overwritten.
   void write(const std::string& name, const Record& record) const;
 
+  /// Only an intact record: any other file of that name is not ours to delete.
+  void remove(const std::string& name) const;
+
+  /// Of the files that are there, intact or not.
+  std::vector<std::string> names_starting(std::string_view prefix) const;
+
  private:
   fs::path directory_;
 };

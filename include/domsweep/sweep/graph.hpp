@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "domsweep/core/hash.hpp"
+#include "domsweep/core/stop.hpp"
 #include "domsweep/store/record.hpp"
 
 namespace domsweep::sweep {
@@ -18,9 +20,21 @@ using TaskId = std::size_t;
 /// The results of a task's `inputs`, then of its `shortcuts`.
 using Inputs = std::span<const std::shared_ptr<const store::Record>>;
 
+/// What a task had done when it was last stopped, if it saved that.
+using Saved = std::optional<store::Record>;
+
+/// Thrown by a task that is stopped and has work worth saving.
+struct Suspended : Stopped {
+  explicit Suspended(store::Record work)
+      : saved(std::make_shared<store::Record>(std::move(work))) {}
+
+  std::shared_ptr<const store::Record> saved;
+};
+
 struct TaskKind {
   const char* name;
   int version;               ///< Raise it when results change, so that no stored one is reused.
+  bool shared = false;       ///< Run by all ranks of a group, and not by its leader alone.
   bool scaffolding = false;  ///< Of no interest once the tasks that use it are done.
 };
 
@@ -35,7 +49,7 @@ struct Task {
 
   std::string title;
   double cost = 0;  ///< A rough count of floating-point operations.
-  std::function<store::Record(Inputs)> run;
+  std::function<store::Record(Inputs, Saved)> run;
 
   std::vector<TaskId> prerequisites() const;
 };

@@ -21,19 +21,28 @@ struct Outcome {
   std::string message;
 };
 
-/// Runs tasks from the store into the store. No exception of a task's gets past it.
+/// Runs tasks from the store into the store.
 class Worker {
  public:
   Worker(const TaskGraph& graph, const store::Store& store) : graph_(graph), store_(store) {}
 
-  Outcome run(TaskId task);
+  /// The task's result, from its stored inputs and anything that it saved. Writes nothing.
+  store::Record compute(TaskId task);
+
+  /// Stores what `produce` gives or saves, unless the task is done. No exception gets past it.
+  Outcome run(TaskId task, const std::function<store::Record()>& produce);
 
  private:
-  std::vector<std::shared_ptr<const store::Record>> load_inputs(TaskId task);
+  std::string saved_name(TaskId task) const { return "unfinished-" + graph_.name_of(task); }
+  void save(TaskId task, const store::Record& saved) const;
 
   const TaskGraph& graph_;
   const store::Store& store_;
   std::map<TaskId, std::shared_ptr<const store::Record>> loaded_;  ///< The last task's inputs.
 };
+
+inline std::function<bool(TaskId)> stored_in(const store::Store& store, const TaskGraph& graph) {
+  return [&](TaskId task) { return store.has(graph.name_of(task)); };
+}
 
 }  // namespace domsweep::sweep

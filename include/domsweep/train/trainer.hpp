@@ -1,12 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
 #include "domsweep/core/error.hpp"
-#include "domsweep/nn/classifier.hpp"
 #include "domsweep/train/adam.hpp"
+#include "domsweep/train/pass_runner.hpp"
+#include "domsweep/train/passes.hpp"
+#include "domsweep/train/team.hpp"
 
 namespace domsweep::train {
 
@@ -21,35 +22,32 @@ struct Examples {
   std::vector<std::int64_t> labels;
 };
 
-/// Takes optimizer steps on `weights`, in place. The model and the examples must outlive it.
+/// Takes optimizer steps without ever waiting for the device. Every member of the team is given
+/// the whole batch, works on its share of the tokens, and ends with the same state. The model, the
+/// state and the examples must outlive it.
 class Trainer {
  public:
-  Trainer(const nn::Classifier& model, const at::Tensor& weights, const Examples& examples,
-          std::uint64_t seed);
+  Trainer(const nn::Classifier& model, TrainingState& state, const Examples& examples,
+          std::uint64_t seed, Compute compute);
 
-  /// One step on the mean loss of these examples, which it returns.
-  double step(std::span<const std::size_t> batch, double learning_rate);
+  /// One step on the mean loss of these examples, which it returns; as NaN, if the gradient is not
+  /// finite. If it throws, the state is unchanged.
+  at::Tensor step(std::span<const std::size_t> batch, double learning_rate);
 
   /// The first half of `step`.
-  double add_gradients(std::span<const std::size_t> batch);
-  const at::Tensor& gradients() const { return adam_.buffers().gradients; }
+  const nn::Buffers& add_gradients(std::span<const std::size_t> batch);
 
  private:
-  const nn::Classifier& model_;
+  /// False if memory ran out, and smaller passes are worth a try.
+  bool run_share(const PassRunner::Pass& share);
+
+  const TrainingState& state_;
   const Examples& examples_;
-  Adam adam_;
   std::uint64_t seed_;
-  std::int64_t steps_ = 0;
+  Compute compute_;
+  Adam adam_;
+  PassPlanner planner_;
+  PassRunner runner_;
 };
-
-struct Schedule {
-  double learning_rate = 0;  ///< At the first step. It falls in a line, to zero after the last.
-  std::size_t epochs = 0;
-  std::size_t examples_per_step = 0;
-};
-
-/// Trains `weights` in place, shuffling before each epoch. Returns the last epoch's mean loss.
-double fine_tune(const nn::Classifier& model, const at::Tensor& weights, const Examples& examples,
-                 const Schedule& schedule, std::uint64_t seed);
 
 }  // namespace domsweep::train

@@ -4,6 +4,7 @@
 
 #include "domsweep/core/random.hpp"
 #include "domsweep/sweep/coordinator.hpp"
+#include "domsweep/sweep/simulation.hpp"
 #include "property.hpp"
 #include "support.hpp"
 
@@ -143,12 +144,41 @@ TEST(Worker, TurnsEachExceptionIntoAFailureAndStoresNothing) {
   const auto throwing = [&](auto error) {
     return graph.add({.kind = plain,
                       .settings = digest_of(graph.size()),
-                      .run = [error](Inputs) -> store::Record { throw error; }});
+                      .run = [error](Inputs, const Saved&) -> store::Record { throw error; }});
   };
   Worker worker(graph, store);
-  EXPECT_EQ(worker.run(throwing(std::bad_alloc())).message, "out of memory");
-  EXPECT_EQ(worker.run(throwing(std::runtime_error("reason\ntrace"))).message, "reason");
+  const auto run = [&](TaskId task) {
+    return worker.run(task, [&] { return worker.compute(task); });
+  };
+  EXPECT_EQ(run(throwing(std::bad_alloc())).message, "out of memory");
+  EXPECT_EQ(run(throwing(std::runtime_error("reason\ntrace"))).message, "reason");
   EXPECT_EQ(folder.file_count(), 0);
+}
+
+TEST(Worker, HandsATaskWhatItSavedAndThenDropsThat) {
+  const ScratchFolder folder;
+  const store::Store store(folder.path());
+  TaskGraph graph;
+  const store::Record halfway{{"step", 7.0}};
+  const TaskId task = graph.add({.kind = plain, .run = [&](Inputs, const Saved& saved) {
+                                   return saved ? *saved : throw Suspended(halfway);
+                                 }});
+  Worker worker(graph, store);
+  for (const auto expected : {Outcome::Kind::interrupted, Outcome::Kind::finished}) {
+    EXPECT_EQ(worker.run(task, [&] { return worker.compute(task); }).kind, expected);
+  }
+  EXPECT_EQ(store.find(graph.name_of(task)), halfway);
+  EXPECT_EQ(folder.file_count(), 1);
+}
+
+TEST(Simulation, FollowsAScheduleWorkedByHand) {
+  TaskGraph graph;
+  add(graph, 300, {add(graph, 100)});
+  add(graph, 200);
+  const Simulated two =
+      simulate(graph, nothing_stored, 2, {.flops_per_second = 1, .seconds_per_task = 50});
+  EXPECT_NEAR(two.seconds, 500, 0.01);
+  EXPECT_NEAR(two.busy_share, 0.75, 1e-4);
 }
 
 }  // namespace

@@ -2,19 +2,19 @@
 
 #include <ATen/core/Tensor.h>
 
-#include <numeric>
 #include <vector>
 
 #include "domsweep/core/random.hpp"
 #include "domsweep/nn/checkpoint.hpp"
-#include "domsweep/nn/classifier.hpp"
 #include "domsweep/train/trainer.hpp"
 
 namespace domsweep::train {
 
 /// Widths that fill no vector register evenly, so that every kernel meets a ragged edge.
 inline constexpr nn::EncoderConfig small_config{
-    .vocabulary = 50, .positions = 300, .layers = 2, .width = 42, .heads = 2, .inner_width = 70};
+    .vocabulary = 50, .positions = 300, .layers = 2, .width = 42, .heads = 2, .inner_width = 270};
+
+inline Compute on_cpu() { return {nn::open_cpu(1)}; }
 
 /// Random texts of three classes, each of which its second token gives away.
 struct SmallTask {
@@ -33,8 +33,13 @@ struct SmallTask {
 
   /// Larger than BERT's start, at which attention is flat and would hide its own mistakes.
   at::Tensor lively_weights() const {
-    const at::Tensor start = nn::initial_weights(model.layout(), nullptr, 0);
-    return start.mul(8).clamp_max(1);
+    return nn::initial_weights(model.layout(), nullptr, 0).mul(8).clamp_max(1);
+  }
+
+  /// With dropout on. The loss comes last.
+  at::Tensor gradients(const Compute& compute, const at::Tensor& weights = {}) const {
+    TrainingState state{weights.defined() ? weights : lively_weights()};
+    return Trainer(model, state, examples, 7, compute).add_gradients(all).gradients;
   }
 
   nn::Classifier model{small_config, 3};
@@ -42,5 +47,9 @@ struct SmallTask {
   Examples examples;
   std::vector<std::size_t> all;
 };
+
+inline double relative_error(const at::Tensor& found, const at::Tensor& expected) {
+  return found.sub(expected).norm().div(expected.norm()).item<double>();
+}
 
 }  // namespace domsweep::train

@@ -1,12 +1,10 @@
-#include "domsweep/train/trainer.hpp"
+#include <c10/core/CPUAllocator.h>
 
-#include <ATen/Context.h>
-#include <ATen/ops/ones.h>
-#include <ATen/ops/randn.h>
-#include <ATen/ops/zeros_like.h>
+#include <future>
 
+#include "domsweep/train/fine_tune.hpp"
 #include "domsweep/train/inference.hpp"
-#include "domsweep/train/passes.hpp"
+#include "domsweep/train/watchdog.hpp"
 #include "property.hpp"
 #include "small_model.hpp"
 #include "support.hpp"
@@ -14,99 +12,47 @@
 namespace domsweep::train {
 namespace {
 
-using testing::FloatNear;
-using testing::Pointwise;
-
-TEST(Gradients, MatchFiniteDifferencesWithDropoutOn) {
-  const SmallTask task(5, 40);
-  const at::Tensor weights = task.lively_weights();
-  const auto loss_at = [&](const at::Tensor& moved) {
-    return Trainer(task.model, moved, task.examples, 7).add_gradients(task.all);
-  };
-  Trainer trainer(task.model, weights, task.examples, 7);
-  trainer.add_gradients(task.all);
-
-  for (const auto& entry : task.model.layout().entries()) {
-    if (entry.name.ends_with("key.bias")) continue;  // Softmax cancels it.
-    const at::Tensor gradient = entry.slot.in(trainer.gradients());
-    const auto slope = gradient.norm().item<double>();
-    constexpr double distance = 0.01;
-    const at::Tensor nudge = at::zeros_like(weights);
-    entry.slot.in(nudge).add_(gradient, distance / slope);
-    const double measured =
-        (loss_at(weights.add(nudge)) - loss_at(weights.sub(nudge))) / (2 * distance);
-    EXPECT_NEAR(measured, slope, 0.01 * slope) << entry.name;
+/// While it lives, tensors that would take its total past the limit run out of memory, as on a GPU.
+class SmallMemory final : public c10::Allocator {
+ public:
+  explicit SmallMemory(std::size_t bytes) {
+    free_bytes = bytes;
+    c10::SetCPUAllocator(this);
   }
-}
+  ~SmallMemory() override { c10::SetCPUAllocator(c10::GetDefaultCPUAllocator()); }
 
-TEST(Gradients, OfABatchAreTheMeanOfItsExamplesWhateverThePasses) {
-  const SmallTask task(30, 280);
-  ASSERT_GT(split_into_passes(task.examples.sequences).size(), 1);
-  Trainer together(task.model, task.lively_weights(), task.examples, 7);
-  Trainer singly(task.model, task.lively_weights(), task.examples, 7);
-  together.add_gradients(task.all);
-  for (const std::size_t& example : task.all) singly.add_gradients({&example, 1});
-  EXPECT_TRUE(together.gradients().allclose(singly.gradients().div(30), 1e-3, 1e-5));
-}
+  c10::DataPtr allocate(std::size_t bytes) override {
+    refusals += bytes > free_bytes ? 1 : 0;
+    TORCH_CHECK_WITH(OutOfMemoryError, bytes <= free_bytes, "out of memory");
+    free_bytes -= bytes;
+    auto* block = new Block{c10::GetDefaultCPUAllocator()->allocate(bytes), bytes};
+    return {block->data.get(), block, release, at::kCPU};
+  }
+  void copy_data(void* to, const void* from, std::size_t count) const override {
+    default_copy_data(to, from, count);
+  }
 
-TEST(Logits, DoNotDependOnTheOtherTextsOfABatch) {
-  EXPECT_TRUE(rc::check([] {
-    const SmallTask task(any_between(1, 6), any_between(2, 70), any_between(0, 1000));
-    const at::Tensor weights = task.lively_weights();
-    const Matrix packed = predict_logits(task.model, weights, task.examples.sequences);
-    const std::size_t row = any_between(0, task.all.size() - 1);
-    const Matrix alone = predict_logits(task.model, weights, {&task.examples.sequences[row], 1});
-    RC_ASSERT(testing::Value(packed.row(row), Pointwise(FloatNear(1e-4), alone.values)));
-  }));
-}
+  int refusals = 0;
 
-TEST(Product, MatchesAtenInAnyShapeAndLayoutAndIgnoresTheThreads) {
-  at::manual_seed(0);
-  EXPECT_TRUE(rc::check([] {
-    const auto size = [](std::size_t most) {
-      return static_cast<std::int64_t>(any_between(1, most));
-    };
-    const auto factor = [](std::int64_t rows, std::int64_t columns) {
-      return any_between(0, 1) == 0 ? at::randn({rows, columns}) : at::randn({columns, rows}).t();
-    };
-    const at::Tensor left = factor(size(40), size(900));
-    const at::Tensor right = factor(left.size(1), size(900));
-    const at::Tensor bias = at::randn({right.size(1)});
-    const auto product = [&](int threads) {
-      nn::ops::configure_cpu(threads);
-      at::Tensor result = left.new_empty({left.size(0), right.size(1)});
-      nn::ops::multiply(result, left, right, bias);
-      return result;
-    };
-    RC_ASSERT(product(1).allclose(bias.addmm(left, right), 1e-4, 2e-4));
-    RC_ASSERT(product(3).equal(product(1)));
-  }));
-}
-
-TEST(Dropout, DropsItsShareKeepsTheMeanAndDiffersBySite) {
-  const SmallTask task(20, 200);
-  std::vector<std::uint64_t> seeds(task.all.begin(), task.all.end());
-  const nn::Batch batch(task.examples.sequences, seeds);
-  const auto mask_at = [&](std::uint32_t site) {
-    const at::Tensor values = at::ones({batch.tokens.size(0), 101});
-    nn::ops::apply_dropout(values, batch.all_tokens.dropout(site, 0.1F));
-    return values;
+ private:
+  struct Block {
+    c10::DataPtr data;
+    std::size_t bytes;
   };
-  const auto share_of_zeros = [](const at::Tensor& values) {
-    return values.eq(0).to(at::kFloat).mean().item<double>();
-  };
-  EXPECT_NEAR(share_of_zeros(mask_at(0)), 0.1, 0.003);
-  EXPECT_NEAR(mask_at(0).mean().item<double>(), 1, 0.003);
-  EXPECT_NEAR(share_of_zeros(mask_at(0).add(mask_at(1))), 0.01, 0.001);
-}
+  static void release(void* block) {
+    free_bytes += std::unique_ptr<Block>(static_cast<Block*>(block))->bytes;
+  }
+
+  static inline std::size_t free_bytes = 0;
+};
 
 TEST(FineTune, LearnsAndRepeatsItselfForOneSeedAlone) {
   const SmallTask task(60, 6);
   const auto trained = [&](std::uint64_t seed) {
-    const at::Tensor weights = nn::initial_weights(task.model.layout(), nullptr, 0);
-    const Schedule schedule{.learning_rate = 3e-3, .epochs = 30, .examples_per_step = 7};
-    EXPECT_LT(fine_tune(task.model, weights, task.examples, schedule, seed), 0.2);
-    return weights;
+    TrainingState state{nn::initial_weights(task.model.layout(), nullptr, 0)};
+    fine_tune(task.model, state, task.examples, {3e-3, 30, 7}, seed, on_cpu());
+    EXPECT_LT(state.epoch_loss, 0.2);
+    return state.weights;
   };
   EXPECT_TRUE(trained(1).equal(trained(1)));
   EXPECT_FALSE(trained(1).equal(trained(2)));
@@ -114,24 +60,133 @@ TEST(FineTune, LearnsAndRepeatsItselfForOneSeedAlone) {
 
 TEST(FineTune, StopsWhenTheNumbersAreNoLongerFinite) {
   const SmallTask task(10, 6);
-  const Schedule schedule{.learning_rate = 1e30, .epochs = 5, .examples_per_step = 5};
-  EXPECT_THROW(fine_tune(task.model, task.lively_weights(), task.examples, schedule, 0), Diverged);
+  TrainingState state{task.lively_weights()};
+  EXPECT_THROW(fine_tune(task.model, state, task.examples, {1e30, 5, 5}, 0, on_cpu()), Diverged);
 }
 
-TEST(Passes, CoverEverySequenceOnceAndStayNearTheLimit) {
-  EXPECT_TRUE(rc::check([] {
-    constexpr std::size_t longest = 300;
-    const SmallTask task(any_between(1, 100), longest, any_between(0, 1000));
-    std::size_t next = 0;
-    for (const auto [first, count] : split_into_passes(task.examples.sequences)) {
-      RC_ASSERT(first == next);
-      std::size_t tokens = 0;
-      for (; next < first + count; ++next) tokens += task.texts[next].size();
-      RC_ASSERT(tokens > 0U);
-      RC_ASSERT(tokens <= tokens_per_pass + longest);
+TEST(FineTune, GivesTheSameBytesWhereverItIsStoppedAndResumed) {
+  struct Impatient final : Team {
+    std::size_t meetings_left = 0;
+    bool meet(std::int64_t /*step*/, bool flag) override {
+      if (meetings_left-- == 0) throw Stopped();
+      return flag;
     }
-    RC_ASSERT(next == task.all.size());
+  };
+  const SmallTask task(11, 6);
+  const Schedule schedule{.learning_rate = 1e-2, .epochs = 3, .examples_per_step = 3};
+  TrainingState whole{task.lively_weights()};
+  fine_tune(task.model, whole, task.examples, schedule, 0, on_cpu());
+
+  for (std::size_t meetings = 0; meetings < 24; ++meetings) {
+    Impatient team;
+    team.meetings_left = meetings;
+    TrainingState state{task.lively_weights()};
+    EXPECT_THROW(fine_tune(task.model, state, task.examples, schedule, 0, {.team = &team}),
+                 Stopped);
+    fine_tune(task.model, state, task.examples, schedule, 0, on_cpu());
+    EXPECT_TRUE(state.weights.equal(whole.weights)) << meetings;
+    EXPECT_EQ(state.epoch_loss, whole.epoch_loss);
+  }
+}
+
+TEST(OutOfMemory, SplitsTheBatchAndKeepsTheStep) {
+  const SmallTask task(30, 100);
+  const at::Tensor expected = task.gradients(on_cpu());
+  for (std::size_t bytes = 3'000'000; bytes < 6'000'000; bytes += 250'000) {
+    const SmallMemory memory(bytes);
+    EXPECT_LT(relative_error(task.gradients(on_cpu()), expected), 1e-5);
+    EXPECT_GT(memory.refusals, 0);
+  }
+}
+
+TEST(OutOfMemory, SplitsInferenceAndFailsOnlyForOneTextAlone) {
+  const SmallTask task(30, 100);
+  const auto logits = std::bind_front(predict_logits, std::cref(task.model), task.lively_weights(),
+                                      task.examples.sequences, on_cpu());
+  const Matrix expected = logits();
+  {
+    const SmallMemory memory(1'000'000);
+    EXPECT_EQ(logits(), expected);
+    EXPECT_GT(memory.refusals, 0);
+  }
+  const SmallMemory memory(20'000);
+  EXPECT_THAT(logits,
+              testing::ThrowsMessage<Error>(testing::HasSubstr("out of memory on one text")));
+}
+
+TEST(Sharding, CoversEverySequenceOnceAndBalancesTheTokens) {
+  EXPECT_TRUE(rc::check([] {
+    constexpr std::int64_t longest = 300;
+    const SmallTask task(any_between(1, 60), longest, any_between(0, 1000));
+    const std::span<const Tokens> all = task.examples.sequences;
+    const std::size_t parts = any_between(1, 9);
+    const std::int64_t fair_share =
+        nn::BatchShape::of(all).tokens / static_cast<std::int64_t>(parts);
+    std::size_t next = 0;
+    for (const Slice& slice : cut_by_tokens(all, parts)) {
+      RC_ASSERT(slice.count == 0U || slice.first == next);
+      RC_ASSERT(std::abs(nn::BatchShape::of(slice.of(all)).tokens - fair_share) <= longest + 1);
+      next += slice.count;
+    }
+    RC_ASSERT(next == all.size());
   }));
+}
+
+/// Keeps a copy of each bucket as it was when its sum started.
+struct Onlooker final : Team {
+  std::size_t rank() const override { return member; }
+  std::size_t size() const override { return 3; }
+  void start(const at::Tensor& values) override { buckets.emplace_back(values, values.clone()); }
+
+  std::size_t member = 0;
+  std::vector<std::pair<at::Tensor, at::Tensor>> buckets;
+};
+
+TEST(Sharding, BucketsAreFinalWhenSentAndSumToTheWholeGradient) {
+  for (const std::size_t texts : {2, 7}) {
+    const SmallTask task(texts, 60);
+    const at::Tensor whole = task.gradients(on_cpu());
+    const at::Tensor sum = whole.new_zeros(whole.sizes());
+    for (std::size_t member = 0; member < 3; ++member) {
+      Onlooker team;
+      team.member = member;
+      sum.add_(task.gradients(
+          {.device = {.tokens_per_pass = 50}, .team = &team, .values_per_bucket = 1000}));
+      std::int64_t unsent = whole.numel();
+      for (const auto& [bucket, as_sent] : team.buckets) {
+        EXPECT_EQ(bucket.storage_offset(), unsent -= bucket.numel());
+        EXPECT_TRUE(bucket.equal(as_sent));
+      }
+      EXPECT_EQ(unsent, 0);
+    }
+    EXPECT_LT(relative_error(sum, whole), 1e-5);
+  }
+}
+
+TEST(Sharding, SumsStartBeforeTheBackwardPassEnds) {
+  struct Early final : Team {
+    std::size_t size() const override { return 2; }
+    void start(const at::Tensor& values) override {
+      words_done.push_back(values.as_strided({50L * 42}, {1}, 0).any().item<bool>());
+    }
+    std::vector<bool> words_done;
+  } team;
+  SmallTask(8, 20).gradients(
+      {.device = on_cpu().device, .team = &team, .values_per_bucket = 10'000});
+  EXPECT_THAT(team.words_done,
+              testing::ElementsAre(false, false, false, false, false, false, true, true));
+}
+
+TEST(Watchdog, GivesUpOnWorkThatNeverEndsOrFails) {
+  const auto verdict_on = [](const std::function<bool()>& is_done) {
+    std::promise<std::string> reason;
+    Watchdog watchdog({0.05, [&](const std::string& given) { reason.set_value(given); }});
+    watchdog.expect([] { return true; });
+    watchdog.expect(is_done);
+    return reason.get_future().get();
+  };
+  EXPECT_THAT(verdict_on([] { return false; }), testing::HasSubstr("has not answered for 0.05 s"));
+  EXPECT_EQ(verdict_on([]() -> bool { throw Error("link down"); }), "link down");
 }
 
 }  // namespace

@@ -3,13 +3,13 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 
-/// The fused operations that ATen lacks, each beside its gradient. All tensors are contiguous, and
-/// activations are [tokens, width] in fp32. Sums run in an order that the threads do not change.
+/// All that differs between devices: the fused operations that ATen lacks, each beside its
+/// gradient. Activations are contiguous [tokens, width], in the device's working precision.
+/// Gradients of parameters are fp32.
 namespace domsweep::nn::ops {
-
-/// Sets this process's threads, and how it reuses memory. Call once, before any other operation.
-void configure_cpu(int threads);
 
 /// A dropout mask, as a function of (row key, site, column). Nothing is stored, so the backward
 /// pass draws the same mask again, and an example's mask does not depend on its batch.
@@ -18,20 +18,6 @@ struct Dropout {
   std::uint32_t site = 0;
   float rate = 0;
 };
-
-/// In place. It is linear, so it is its own backward pass.
-void apply_dropout(const at::Tensor& values, const Dropout& dropout);
-
-/// result = left x right + addend. The factors may be transposed views. The addend may be one
-/// row, the result itself, or undefined.
-void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
-              const at::Tensor& addend);
-
-at::Tensor gelu(const at::Tensor& input);
-
-/// Turns the output's `gradient` into the input's, and `input` into gelu(input): the next layer's
-/// weight gradient needs that, and computing it here is cheaper than keeping it.
-void gelu_backward(const at::Tensor& input, const at::Tensor& gradient);
 
 /// A LayerNorm's parameters, or their gradients.
 struct Affine {
@@ -42,50 +28,52 @@ struct Affine {
 struct Normalized {
   at::Tensor output;
   at::Tensor standardized;       ///< Before scale and shift.
-  at::Tensor inverse_deviation;  ///< [rows]
+  at::Tensor inverse_deviation;  ///< fp32 [rows]
 };
-
-/// LayerNorm(dropout(branch) + residual). Takes over the memory of `branch`.
-Normalized add_norm(at::Tensor branch, const at::Tensor& residual, const Affine& affine,
-                    float epsilon, const Dropout& dropout);
 
 struct AddNormGradients {
   at::Tensor branch;
   at::Tensor residual;
 };
 
-/// Adds to `affine_gradients`. Takes over the memory of `gradient` and `forward.standardized`.
-AddNormGradients add_norm_backward(at::Tensor gradient, const Normalized& forward,
-                                   const at::Tensor& scale, const Affine& affine_gradients,
-                                   const Dropout& dropout);
+/// Which rows belong to each of the sequences that lie end to end in a batch.
+struct Spans {
+  at::Tensor offsets;  ///< int32 [sequences + 1]
+  at::Tensor owners;   ///< int32 [rows]: each row's sequence.
+  std::int64_t longest = 0;
+};
 
-/// Attention within each of the sequences that lie end to end in a batch.
+/// Attention within each sequence.
 struct Attention {
-  at::Tensor queries;        ///< [queries, width]
-  at::Tensor keys_values;    ///< [tokens, 2 x width]
-  at::Tensor query_offsets;  ///< int64 [sequences + 1]
-  at::Tensor key_offsets;    ///< int64 [sequences + 1]
+  at::Tensor queries;      ///< [queries, width]
+  at::Tensor keys_values;  ///< [tokens, 2 x width]
+  Spans query_spans;
+  Spans key_spans;
   std::int64_t heads = 1;
   Dropout dropout;  ///< Of the probabilities, with a key per query.
 };
 
-at::Tensor attend(const Attention& attention);
+struct Attended {
+  at::Tensor context;
+  std::vector<at::Tensor> kept;  ///< For the backward pass of the kernels that made it.
+};
 
-/// Overwrites the queries, keys and values with their gradients. The probabilities are computed
-/// again, so memory stays linear in the sequence length.
-void attend_backward(const Attention& attention, const at::Tensor& gradient);
+struct AttentionGradients {
+  at::Tensor queries;
+  at::Tensor keys_values;
+};
 
-/// Each tensor is [rows, width], and only the `live_rows` (int64) are read or written.
+/// Each tensor is [rows, width].
 struct AdamState {
   at::Tensor weights;
+  at::Tensor working_weights;  ///< In the working precision. In fp32, the weights themselves.
   at::Tensor gradients;
   at::Tensor first_moments;
   at::Tensor second_moments;
-  at::Tensor live_rows;
+  at::Tensor live_rows;  ///< int64, on the host. Others hold only zeros, and may be skipped.
 };
 
 struct AdamStep {
-  float gradient_scale;
   float beta1;
   float beta2;
   float epsilon;
@@ -93,9 +81,68 @@ struct AdamStep {
   float second_correction;  ///< One over the root of the second moment's bias correction.
 };
 
-double gradient_norm(const AdamState& state);
+/// Records work, to replay it without the cost of launching each kernel.
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
 
-/// Also clears the gradients, in the same pass over memory.
-void adam_update(const AdamState& state, const AdamStep& step);
+  /// The work is not done until the result is called, which only this recorder's life allows.
+  virtual std::function<void()> record(const std::function<void()>& work) = 0;
+};
+
+class Kernels {
+ public:
+  virtual ~Kernels() = default;
+
+  /// result = left x right + addend. The factors may be transposed views. The addend may be one
+  /// row, the result itself, or undefined.
+  virtual void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
+                        const at::Tensor& addend) const = 0;
+
+  /// In place. It is linear, so it is its own backward pass.
+  virtual void apply_dropout(const at::Tensor& values, const Dropout& dropout) const = 0;
+
+  virtual at::Tensor gelu(const at::Tensor& input) const = 0;
+
+  /// Turns the output's `gradient` into the input's, and `input` into gelu(input): the next layer's
+  /// weight gradient needs that, and computing it here is cheaper than keeping it.
+  virtual void gelu_backward(const at::Tensor& input, const at::Tensor& gradient) const = 0;
+
+  /// LayerNorm(dropout(branch) + residual). The branch comes in as `result.standardized`.
+  virtual void add_norm(const Normalized& result, const at::Tensor& residual, const Affine& affine,
+                        float epsilon, const Dropout& dropout) const = 0;
+
+  /// Turns `gradient` into the residual's and `forward.standardized` into the branch's, and adds
+  /// to `affine_gradients`.
+  virtual void add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
+                                 const at::Tensor& scale, const Affine& affine_gradients,
+                                 const Dropout& dropout) const = 0;
+
+  virtual Attended attend(const Attention& attention) const = 0;
+
+  /// May overwrite the queries, keys and values. The probabilities are computed again, so memory
+  /// stays linear in the sequence length.
+  virtual AttentionGradients attend_backward(const Attention& attention, const Attended& forward,
+                                             const at::Tensor& gradient) const = 0;
+
+  /// A scalar, on the device.
+  virtual at::Tensor gradient_norm(const AdamState& state) const = 0;
+
+  /// Also clears the gradients, in the same pass over memory.
+  virtual void adam_update(const AdamState& state, const at::Tensor& gradient_scale,
+                           const AdamStep& step) const = 0;
+
+  /// Called before each training pass, for kernels that draw their own dropout.
+  virtual void seed_noise(std::uint64_t /*seed*/) const {}
+
+  /// Null where launching a kernel costs next to nothing.
+  virtual std::unique_ptr<Recorder> make_recorder() const { return nullptr; }
+};
+
+/// Opening a device does this. The kernels must live as long as the program.
+void install(at::DeviceType type, const Kernels& kernels);
+
+/// The kernels of the device that holds this tensor.
+const Kernels& on(const at::Tensor& tensor);
 
 }  // namespace domsweep::nn::ops

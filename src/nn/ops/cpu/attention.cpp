@@ -4,10 +4,10 @@
 #include <limits>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "nn/ops/attention.cpp"
+#define HWY_TARGET_INCLUDE "nn/ops/cpu/attention.cpp"
 #include <hwy/foreach_target.h>
 
-#include "nn/ops/tile-inl.hpp"
+#include "nn/ops/cpu/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace domsweep::nn::ops::HWY_NAMESPACE {
@@ -35,13 +35,12 @@ struct Scratch {
 };
 
 void for_each_head(const Attention& attention, const at::Tensor& context, const auto& visit) {
-  constexpr Index mask_columns_per_head = 1 << 16;
   const Rows queries(attention.queries);
   const Rows keys_values(attention.keys_values);
   const Rows contexts(context);
-  const auto* query_offsets = attention.query_offsets.const_data_ptr<Index>();
-  const auto* key_offsets = attention.key_offsets.const_data_ptr<Index>();
-  const Index sequences = attention.key_offsets.size(0) - 1;
+  const auto* query_offsets = attention.query_spans.offsets.const_data_ptr<std::int32_t>();
+  const auto* key_offsets = attention.key_spans.offsets.const_data_ptr<std::int32_t>();
+  const Index sequences = attention.key_spans.offsets.size(0) - 1;
   const Index head_width = queries.width / attention.heads;
 
   // Heads vary slowest, so each thread gets the same mix of long and short sequences.
@@ -50,7 +49,7 @@ void for_each_head(const Attention& attention, const at::Tensor& context, const 
     for (Index item = begin; item < end; ++item) {
       const Index head = item / sequences;
       const Index sequence = item % sequences;
-      const auto part = [&](const Rows& rows, const Index* offsets, Index column = 0) {
+      const auto part = [&](const Rows& rows, const std::int32_t* offsets, Index column = 0) {
         return View{rows[offsets[sequence]] + column + (head * head_width),
                     offsets[sequence + 1] - offsets[sequence], head_width, rows.width};
       };
@@ -59,7 +58,7 @@ void for_each_head(const Attention& attention, const at::Tensor& context, const 
                  .values = part(keys_values, key_offsets, queries.width),
                  .context = part(contexts, query_offsets),
                  .first_query = query_offsets[sequence],
-                 .first_mask_column = head * mask_columns_per_head},
+                 .first_mask_column = head * MaskKeys::columns_per_head},
             scratch);
     }
   });
@@ -161,14 +160,17 @@ namespace domsweep::nn::ops {
 HWY_EXPORT(attend_kernel);
 HWY_EXPORT(attend_backward_kernel);
 
-at::Tensor attend(const Attention& attention) {
-  at::Tensor context = at::empty_like(attention.queries);
-  HWY_DYNAMIC_DISPATCH(attend_kernel)(attention, context);
-  return context;
+Attended CpuKernels::attend(const Attention& attention) const {
+  Attended result{.context = at::empty_like(attention.queries)};
+  HWY_DYNAMIC_DISPATCH(attend_kernel)(attention, result.context);
+  return result;
 }
 
-void attend_backward(const Attention& attention, const at::Tensor& gradient) {
+AttentionGradients CpuKernels::attend_backward(const Attention& attention,
+                                               const Attended& /*forward*/,
+                                               const at::Tensor& gradient) const {
   HWY_DYNAMIC_DISPATCH(attend_backward_kernel)(attention, gradient);
+  return {.queries = attention.queries, .keys_values = attention.keys_values};
 }
 
 }  // namespace domsweep::nn::ops

@@ -8,7 +8,7 @@
 
 #include <hwy/aligned_allocator.h>
 
-#include "nn/ops/simd-inl.hpp"
+#include "nn/ops/cpu/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace domsweep::nn::ops::HWY_NAMESPACE {

@@ -1,10 +1,10 @@
 #include <ATen/ops/empty_like.h>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "nn/ops/pointwise.cpp"
+#define HWY_TARGET_INCLUDE "nn/ops/cpu/pointwise.cpp"
 #include <hwy/foreach_target.h>
 
-#include "nn/ops/simd-inl.hpp"
+#include "nn/ops/cpu/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace domsweep::nn::ops::HWY_NAMESPACE {
@@ -75,17 +75,17 @@ HWY_EXPORT(gelu_kernel);
 HWY_EXPORT(gelu_backward_kernel);
 HWY_EXPORT(dropout_kernel);
 
-at::Tensor gelu(const at::Tensor& input) {
+at::Tensor CpuKernels::gelu(const at::Tensor& input) const {
   at::Tensor output = at::empty_like(input);
   HWY_DYNAMIC_DISPATCH(gelu_kernel)(input, output);
   return output;
 }
 
-void gelu_backward(const at::Tensor& input, const at::Tensor& gradient) {
+void CpuKernels::gelu_backward(const at::Tensor& input, const at::Tensor& gradient) const {
   HWY_DYNAMIC_DISPATCH(gelu_backward_kernel)(input, gradient);
 }
 
-void apply_dropout(const at::Tensor& values, const Dropout& dropout) {
+void CpuKernels::apply_dropout(const at::Tensor& values, const Dropout& dropout) const {
   if (dropout.rate > 0) HWY_DYNAMIC_DISPATCH(dropout_kernel)(values, dropout);
 }
 

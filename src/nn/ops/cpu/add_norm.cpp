@@ -6,10 +6,10 @@
 #include <utility>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "nn/ops/add_norm.cpp"
+#define HWY_TARGET_INCLUDE "nn/ops/cpu/add_norm.cpp"
 #include <hwy/foreach_target.h>
 
-#include "nn/ops/simd-inl.hpp"
+#include "nn/ops/cpu/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace domsweep::nn::ops::HWY_NAMESPACE {
@@ -115,21 +115,16 @@ namespace domsweep::nn::ops {
 HWY_EXPORT(add_norm_kernel);
 HWY_EXPORT(add_norm_backward_kernel);
 
-Normalized add_norm(at::Tensor branch, const at::Tensor& residual, const Affine& affine,
-                    float epsilon, const Dropout& dropout) {
-  Normalized result{.output = at::empty_like(residual),
-                    .standardized = std::move(branch),
-                    .inverse_deviation = at::empty({residual.size(0)})};
+void CpuKernels::add_norm(const Normalized& result, const at::Tensor& residual,
+                          const Affine& affine, float epsilon, const Dropout& dropout) const {
   HWY_DYNAMIC_DISPATCH(add_norm_kernel)(result, residual, affine, epsilon, dropout);
-  return result;
 }
 
-AddNormGradients add_norm_backward(at::Tensor gradient, const Normalized& forward,
+void CpuKernels::add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
                                    const at::Tensor& scale, const Affine& affine_gradients,
-                                   const Dropout& dropout) {
+                                   const Dropout& dropout) const {
   HWY_DYNAMIC_DISPATCH(add_norm_backward_kernel)(gradient, forward, scale, affine_gradients,
                                                  dropout);
-  return {.branch = forward.standardized, .residual = std::move(gradient)};
 }
 
 }  // namespace domsweep::nn::ops

@@ -12,7 +12,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "domsweep/nn/ops/ops.hpp"
+#include "nn/ops/cpu/cpu_kernels.hpp"
+#include "nn/ops/mask_keys.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace domsweep::nn::ops::HWY_NAMESPACE {
@@ -78,32 +79,20 @@ struct Rows {
   Index width;
 };
 
-class DropoutMask {
- public:
-  explicit DropoutMask(const Dropout& dropout)
-      : row_keys_(dropout.rate > 0 ? dropout.row_keys.const_data_ptr<std::int32_t>() : nullptr),
-        site_key_(dropout.site * 0x85ebca6bU),
-        threshold_(static_cast<std::uint32_t>(dropout.rate * 0x1p32)),
-        kept_scale_(1 / (1 - dropout.rate)) {}
+struct DropoutMask : MaskKeys {
+  using MaskKeys::MaskKeys;
 
   /// 0 for a dropped value and 1 / (1 - rate) for a kept one, from `column` on.
   HWY_INLINE Floats factors(Index row, Index column) const {
-    if (row_keys_ == nullptr) return splat(1);
-    const auto key = static_cast<std::uint32_t>(row_keys_[row]) ^ site_key_;
+    if (row_keys == nullptr) return splat(1);
+    const auto key = static_cast<std::uint32_t>(row_keys[row]) ^ site_key;
     auto bits =
         hn::Add(hn::Iota(words, 0), hn::Set(words, key + static_cast<std::uint32_t>(column)));
-    // The constants are those of Wellons's low-bias 32-bit hash.
-    bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<16>(bits)), hn::Set(words, 0x7feb352d));
-    bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<15>(bits)), hn::Set(words, 0x846ca68b));
-    const auto dropped = hn::RebindMask(floats, hn::Lt(bits, hn::Set(words, threshold_)));
-    return hn::IfThenZeroElse(dropped, splat(kept_scale_));
+    bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<16>(bits)), hn::Set(words, first_multiplier));
+    bits = hn::Mul(hn::Xor(bits, hn::ShiftRight<15>(bits)), hn::Set(words, second_multiplier));
+    const auto dropped = hn::RebindMask(floats, hn::Lt(bits, hn::Set(words, threshold)));
+    return hn::IfThenZeroElse(dropped, splat(kept_scale));
   }
-
- private:
-  const std::int32_t* row_keys_;
-  std::uint32_t site_key_;
-  std::uint32_t threshold_;
-  float kept_scale_;
 };
 
 /// e^x for x <= 0, to about 2e-7 of its value, and 0 where that would be denormal.

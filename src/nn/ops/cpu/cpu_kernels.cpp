@@ -1,14 +1,16 @@
+#include "cpu_kernels.hpp"
+
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <malloc.h>
 
 #include <limits>
 
-#include "domsweep/nn/ops/ops.hpp"
+#include "domsweep/nn/device.hpp"
 
-namespace domsweep::nn::ops {
+namespace domsweep::nn {
 
-void configure_cpu(int threads) {
+Device open_cpu(int threads) {
   at::set_num_threads(threads);
 
   // The moments of rarely seen words decay into denormals, which many CPUs handle slowly.
@@ -19,6 +21,10 @@ void configure_cpu(int threads) {
   constexpr int largest_allowed_threshold = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, largest_allowed_threshold);
   mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+
+  static const ops::CpuKernels kernels;
+  ops::install(at::kCPU, kernels);
+  return {};
 }
 
-}  // namespace domsweep::nn::ops
+}  // namespace domsweep::nn

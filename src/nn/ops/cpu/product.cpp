@@ -6,10 +6,10 @@
 #include <numeric>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "nn/ops/product.cpp"
+#define HWY_TARGET_INCLUDE "nn/ops/cpu/product.cpp"
 #include <hwy/foreach_target.h>
 
-#include "nn/ops/tile-inl.hpp"
+#include "nn/ops/cpu/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace domsweep::nn::ops::HWY_NAMESPACE {
@@ -113,8 +113,8 @@ namespace domsweep::nn::ops {
 
 HWY_EXPORT(product_kernel);
 
-void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
-              const at::Tensor& addend) {
+void CpuKernels::multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
+                          const at::Tensor& addend) const {
   HWY_DYNAMIC_DISPATCH(product_kernel)(
       result, addend.defined() ? addend : result.new_zeros({result.size(1)}), left, right);
 }

@@ -1,0 +1,8 @@
+enable_language(CUDA)
+set(CMAKE_CUDA_STANDARD 20)
+
+find_path(NCCL_INCLUDE_DIR nccl.h REQUIRED)
+find_library(NCCL_LIBRARY NAMES nccl libnccl.so.2 REQUIRED)
+add_library(NCCL::nccl SHARED IMPORTED)
+set_target_properties(NCCL::nccl PROPERTIES
+  IMPORTED_LOCATION ${NCCL_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${NCCL_INCLUDE_DIR})

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "domsweep/cluster/ranks.hpp"
+#include "domsweep/nn/device.hpp"
+
+namespace domsweep::cluster {
+
+struct DeviceRequest {
+  std::string kind = "auto";  ///< Or "cpu" or "cuda".
+  bool allow_bf16 = true;
+  int threads = 0;  ///< 0: this rank's share of its node's physical cores.
+};
+
+struct Placement {
+  nn::Device device;
+  int threads = 1;
+  int nodes = 1;
+};
+
+/// Collective. With "auto", all ranks use GPUs if rank 0 sees one.
+Placement place_rank(const Ranks& world, const DeviceRequest& request);
+
+/// For a process that is no rank, and by default takes one thread.
+Placement place_alone(const DeviceRequest& request);
+
+/// Which of the GPUs that it sees a rank takes. That works whether Slurm shows a rank one GPU or
+/// all, and spreads ranks that outnumber them. Throws InputError if there is none.
+int choose_gpu(int rank_on_node, int visible_gpus);
+
+/// By rank. Throws InputError if two are equal, since NCCL cannot sum within one GPU.
+void require_own_gpus(std::span<const std::string> identities);
+
+}  // namespace domsweep::cluster

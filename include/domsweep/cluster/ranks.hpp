@@ -1,0 +1,68 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "domsweep/train/watchdog.hpp"
+
+namespace domsweep::cluster {
+
+struct Message {
+  int sender = 0;
+  std::string bytes;
+};
+
+/// Some MPI ranks. One thread at a time may use an instance. Every wait sleeps, because a blocked
+/// MPI call would spin on a core that could be training.
+class Ranks {
+ public:
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+
+  void send(int to, std::string_view bytes) const;
+  std::optional<Message> try_receive() const;
+  Message receive() const;
+
+  // The rest are collective.
+
+  /// Those with the same `colour`, in their order here. A deadline holds for all their waits.
+  Ranks split(int colour, std::optional<train::Deadline> deadline = {}) const;
+  Ranks on_this_node() const;
+
+  /// Every rank gets the bytes that rank `from` passed.
+  std::string broadcast(std::string bytes, int from = 0) const;
+
+  /// Every rank gets them all. They must be of one length.
+  std::vector<std::string> gather(std::string_view bytes) const;
+
+  void sum(std::span<float> values) const;
+
+  /// Makes each of `values` the least over all ranks. But if any brings an error, all throw that
+  /// of the lowest such rank, so that none is left waiting.
+  void vote(std::span<std::int64_t> values, const std::exception_ptr& error) const;
+
+  /// Runs `step` on every rank, and votes on how it went.
+  void together(const std::function<void()>& step) const;
+  void on_root(const std::function<void()>& step) const {
+    together(is_root() ? step : [] {});
+  }
+
+ protected:
+  struct Communicator;
+
+  explicit Ranks(std::shared_ptr<const Communicator> communicator);
+
+ private:
+  std::shared_ptr<const Communicator> communicator_;
+  int world_rank_ = 0;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace domsweep::cluster

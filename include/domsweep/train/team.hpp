@@ -1,0 +1,51 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include "domsweep/core/stop.hpp"
+#include "domsweep/nn/device.hpp"
+
+namespace domsweep::train {
+
+/// Sums fp32 tensors in place over a team, while its members go on computing. All must start the
+/// same sums in the same order.
+class AllReduce {
+ public:
+  virtual ~AllReduce() = default;
+
+  virtual void start(const at::Tensor& values) = 0;
+
+  /// Work from now on sees every sum started so far.
+  virtual void finish() = 0;
+};
+
+/// The ranks that share one fine-tune. As it stands here, one rank alone.
+class Team : public AllReduce {
+ public:
+  virtual std::size_t rank() const { return 0; }
+  virtual std::size_t size() const { return 1; }
+
+  /// A meeting of all members, who must be at the same `step`. Returns whether any raised `flag`.
+  /// If one has failed or been asked to stop, it throws on all, so that none is left in a sum.
+  virtual bool meet(std::int64_t /*step*/, bool flag) {
+    throw_if_stop_requested();
+    return flag;
+  }
+
+  void start(const at::Tensor& /*values*/) override {}
+  void finish() override {}
+};
+
+inline Team& alone() {
+  static Team team;
+  return team;
+}
+
+/// Where a model runs, and with whom.
+struct Compute {
+  nn::Device device;
+  Team* team = &alone();
+  std::int64_t values_per_bucket = 1 << 22;
+};
+
+}  // namespace domsweep::train

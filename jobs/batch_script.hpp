@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "domsweep/config/cluster.hpp"
+#include "domsweep/core/files.hpp"
+
+namespace domsweep::jobs {
+
+struct Submission {
+  std::string name;
+  std::size_t nodes = 1;
+  fs::path records;  ///< Absolute. The job's log and its records of restarts go here.
+  std::vector<std::string> command;  ///< Without the launcher.
+  bool one_at_a_time = false;        ///< Among the user's jobs of this name.
+};
+
+/// Fills in the template. Every word of the command stays one word, whatever it holds.
+std::string make_batch_script(const config::Slurm& slurm, const Submission& submission);
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,86 @@
+#include "jobs/estimate.hpp"
+
+#include "domsweep/core/random.hpp"
+#include "domsweep/core/stopwatch.hpp"
+#include "domsweep/train/trainer.hpp"
+#include "jobs/tasks/training.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+constexpr double calibration_seconds = 1.5;
+
+/// From the first target's training set and its sources alike.
+train::Examples sample_examples(const Materials& materials) {
+  const Target& target = materials.targets.front();
+  train::Examples examples{materials.task_model.tokens(target.train)};
+  for (const Source& source : target.sources) {
+    for (const data::RowIndex row : source.rows.rows | std::views::take(target.train.size())) {
+      examples.sequences.push_back(materials.task_model.tokens(source.rows.domain, row));
+    }
+  }
+  examples.labels.resize(examples.sequences.size());
+  return examples;
+}
+
+}  // namespace
+
+sweep::Pace calibrate(const Materials& materials) {
+  const TextModel& model = materials.task_model.model();
+  const config::Train& settings = materials.study.train;
+  const train::Examples examples = sample_examples(materials);
+  const nn::Classifier classifier(model.config, std::ssize(materials.corpus.labels));
+
+  const Stopwatch setting_up;
+  train::TrainingState state{model.initial_weights(classifier.layout(), 0)};
+  train::Trainer trainer(classifier, state, examples, 0, materials.compute);
+  sweep::Pace pace{.seconds_per_task = setting_up.seconds()};
+
+  Random random("calibration");
+  std::vector<std::size_t> batch(settings.batch_size);
+  // The first round warms up caches and, on a GPU, records its graphs.
+  for (const double seconds : {calibration_seconds / 2, calibration_seconds}) {
+    const Stopwatch training;
+    double tokens = 0;
+    at::Tensor loss;
+    while (training.seconds() < seconds) {
+      for (std::size_t& example : batch) {
+        example = random.below(examples.sequences.size());
+        tokens += static_cast<double>(examples.sequences[example].size());
+      }
+      loss = trainer.step(batch, 0);
+    }
+    loss.item();
+    pace.flops_per_second = flops_per_forward_flop_in_training * model.config.flops_per_token() *
+                            tokens / training.seconds();
+  }
+  return pace;
+}
+
+std::vector<Estimate> estimate(const sweep::TaskGraph& graph,
+                               const std::function<bool(sweep::TaskId)>& is_stored,
+                               sweep::Pace rank_pace, std::size_t ranks_per_trial,
+                               std::span<const std::size_t> rank_counts) {
+  rank_pace.flops_per_second *= static_cast<double>(ranks_per_trial);
+  std::vector<Estimate> estimates;
+  const auto add = [&](std::size_t workers) {
+    estimates.push_back(
+        {workers * ranks_per_trial, sweep::simulate(graph, is_stored, workers, rank_pace)});
+    return estimates.back().simulated.busy_share;
+  };
+  for (const std::size_t ranks : rank_counts)
+    add(std::max<std::size_t>(1, ranks / ranks_per_trial));
+  for (std::size_t workers = 1; rank_counts.empty() && add(workers) >= useful_busy_share;)
+    workers *= 2;
+  return estimates;
+}
+
+std::size_t useful_ranks(std::span<const Estimate> estimates) {
+  std::size_t useful = std::ranges::min(estimates, {}, &Estimate::ranks).ranks;
+  for (const Estimate& each : estimates) {
+    if (each.simulated.busy_share >= useful_busy_share) useful = std::max(useful, each.ranks);
+  }
+  return useful;
+}
+
+}  // namespace domsweep::jobs

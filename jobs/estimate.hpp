@@ -1,0 +1,28 @@
+#pragma once
+
+#include "domsweep/sweep/simulation.hpp"
+#include "jobs/materials.hpp"
+
+namespace domsweep::jobs {
+
+/// Times a few real training steps on the materials' device.
+sweep::Pace calibrate(const Materials& materials);
+
+struct Estimate {
+  std::size_t ranks = 0;
+  sweep::Simulated simulated;
+};
+
+/// A row for each of `rank_counts` or, if there are none, for doublings until more would not help.
+/// The ranks of a trial are taken to share it without loss.
+std::vector<Estimate> estimate(const sweep::TaskGraph& graph,
+                               const std::function<bool(sweep::TaskId)>& is_stored,
+                               sweep::Pace rank_pace, std::size_t ranks_per_trial,
+                               std::span<const std::size_t> rank_counts = {});
+
+inline constexpr double useful_busy_share = 0.8;
+
+/// The most ranks that stay that busy, or else the fewest.
+std::size_t useful_ranks(std::span<const Estimate> estimates);
+
+}  // namespace domsweep::jobs

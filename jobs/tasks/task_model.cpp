@@ -1,0 +1,63 @@
+#include "jobs/tasks/task_model.hpp"
+
+#include <ATen/ops/from_blob.h>
+
+#include "domsweep/train/inference.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+using store::field;
+using train::TrainingState;
+
+constexpr std::array buffers{std::pair("weights", &TrainingState::weights),
+                             std::pair("first_moments", &TrainingState::first_moments),
+                             std::pair("second_moments", &TrainingState::second_moments)};
+
+constexpr double slow_disk_bytes_per_second = 100e6;
+
+}  // namespace
+
+TaskModel::TaskModel(const Materials& materials, std::size_t seed)
+    : materials_(materials),
+      state_{materials.task_model.model().initial_weights(classifier_.layout(), seed)} {}
+
+TaskModel::TaskModel(const Materials& materials, const store::Record& record)
+    : materials_(materials),
+      state_{.steps = field<std::int64_t>(record, "steps"),
+             .epoch_loss = field<double>(record, "loss")} {
+  for (const auto& [name, buffer] : buffers) {
+    if (!record.contains(name)) continue;
+    const auto& values = field<std::vector<float>>(record, name);
+    state_.*buffer =
+        at::from_blob(const_cast<float*>(values.data()), {std::ssize(values)})
+            .to(materials.compute.device.fp32(), /*non_blocking=*/false, /*copy=*/true);
+  }
+}
+
+void TaskModel::fine_tune(const train::Examples& examples, const train::Schedule& schedule,
+                          std::size_t seed) {
+  train::fine_tune(classifier_, state_, examples, schedule, seed, materials_.compute);
+}
+
+Matrix TaskModel::logits(const RowSet& rows) const {
+  return train::predict_logits(classifier_, state_.weights, materials_.task_model.tokens(rows),
+                               materials_.compute);
+}
+
+store::Record TaskModel::to_record() const {
+  store::Record record{{"steps", state_.steps}, {"loss", state_.epoch_loss}};
+  for (const auto& [name, buffer] : buffers) {
+    if (!(state_.*buffer).defined()) continue;
+    const at::Tensor host = (state_.*buffer).cpu();
+    record[name] = std::vector<float>(host.const_data_ptr<float>(),
+                                      host.const_data_ptr<float>() + host.numel());
+  }
+  return record;
+}
+
+double TaskModel::seconds_to_save() const {
+  return static_cast<double>(buffers.size() * state_.weights.nbytes()) / slow_disk_bytes_per_second;
+}
+
+}  // namespace domsweep::jobs

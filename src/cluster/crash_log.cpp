@@ -1,0 +1,48 @@
+#include "domsweep/cluster/crash_log.hpp"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "child.hpp"
+#include "domsweep/core/error.hpp"
+
+namespace domsweep::cluster {
+namespace {
+
+constexpr std::size_t longest_name = 255;
+constexpr int deaths_to_set_aside = 2;  // One may be bad luck.
+constexpr int killed_by_signal = 128;
+
+[[noreturn]] void watch(Child& rank, const fs::path& folder, const char* running) {
+  const int status = rank.wait([](int /*signal*/) { return SIGUSR1; });
+  if (WIFEXITED(status)) ::_exit(WEXITSTATUS(status));
+  if (*running != '\0') std::ofstream(unique_sibling(folder / running, ".crash")).close();
+  ::_exit(killed_by_signal + WTERMSIG(status));
+}
+
+}  // namespace
+
+CrashLog::CrashLog(const fs::path& folder) {
+  fs::create_directories(folder);
+  for (const auto& entry : fs::directory_iterator(folder)) ++deaths_[entry.path().stem().stem()];
+
+  void* shared =
+      ::mmap(nullptr, longest_name + 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) throw std::bad_alloc();
+  running_ = {static_cast<char*>(shared), longest_name + 1};
+  if (Child rank; !rank.is_this_process()) watch(rank, folder, running_.data());
+}
+
+void CrashLog::note_running(std::string_view task) const {
+  if (!running_.empty()) running_[task.copy(running_.data(), longest_name)] = '\0';
+}
+
+bool CrashLog::keeps_killing(const std::string& task) const {
+  const auto found = deaths_.find(task);
+  return found != deaths_.end() && found->second >= deaths_to_set_aside;
+}
+
+}  // namespace domsweep::cluster

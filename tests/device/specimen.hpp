@@ -1,0 +1,53 @@
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <optional>
+
+#include "domsweep/core/matrix.hpp"
+#include "domsweep/train/fine_tune.hpp"
+
+namespace domsweep {
+
+namespace py = pybind11;
+using Array = py::array_t<float, py::array::c_style | py::array::forcecast>;
+using Arrays = std::map<std::string, Array>;
+using Ids = std::vector<std::vector<TokenId>>;
+using Integers = std::vector<std::int64_t>;
+
+inline Array to_array(const Matrix& matrix) {
+  return Array({matrix.rows(), matrix.columns}, matrix.values.data());
+}
+
+/// A classifier and the examples that it works on.
+class Specimen {
+ public:
+  Specimen(nn::Device device, const nn::EncoderConfig& config, std::int64_t classes, Ids ids,
+           const Integers& labels,
+           const std::function<at::Tensor(const nn::Layout&)>& make_weights);
+
+  Arrays weights() const { return by_name(state_.weights); }
+  Array logits() const;
+  std::pair<double, Arrays> loss_and_gradients(const std::vector<std::size_t>& batch);
+
+  /// Returns the last loss, and waits for the device only then.
+  double steps(const std::vector<std::vector<std::size_t>>& batches, double learning_rate);
+  void fine_tune(double learning_rate, std::size_t epochs, std::size_t batch_size);
+
+ private:
+  Arrays by_name(const at::Tensor& flat) const;
+
+  train::Compute compute_;
+  Ids ids_;
+  train::Examples examples_;
+  nn::Classifier classifier_;
+  train::TrainingState state_;
+  std::optional<train::Trainer> trainer_;
+};
+
+/// Adds what needs nothing but libtorch.
+void bind_training(py::module_& module);
+
+}  // namespace domsweep

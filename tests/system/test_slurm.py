@@ -1,0 +1,107 @@
+import os
+import re
+import signal
+import time
+
+import pytest
+
+from support.slurm import Slurm
+from support.study import domsweep, wait_until
+
+LONG = ["seeds=[0,1,2]", "train.epochs=30"]
+
+
+@pytest.fixture
+def slurm():
+    cluster = Slurm()
+    yield cluster
+    cluster.close()
+
+
+def submit(slurm, study, job, *settings):
+    arguments = study.arguments(job, ["slurm.nodes=2", *settings])
+    queued = domsweep("submit", *arguments, prefix=slurm.enter, env=slurm.environment)
+    return re.findall(r"Submitted batch job (\d+)", queued.stdout)
+
+
+def log_of(study, job):
+    file = study.out / "slurm" / f"{job}.log"
+    return file.read_text() if file.exists() else ""
+
+
+def wait_for_start(slurm, study, job, number):
+    slurm.wait_for(job, "RUNNING")
+    wait_until(lambda: log_of(study, job).count("tasks on 2 ranks") == number)
+
+
+def test_a_search_survives_a_warning_a_pre_emption_and_a_killed_rank(slurm, study):
+    study.out = study.folder / "out of 100%j"
+    (job,) = submit(slurm, study, "search", *LONG, "slurm.max_restarts=1")
+    wait_for_start(slurm, study, job, 1)
+    time.sleep(1)
+    slurm.run("scancel", "--batch", "--signal=USR1", job)
+    slurm.wait_for(job, "PENDING")
+    assert "Saved the work so far" in log_of(study, job)
+    assert len(study.rows("search")) == len(study.stored("trial"))
+
+    wait_for_start(slurm, study, job, 2)
+    slurm.run("scontrol", "requeue", job)
+    slurm.wait_for(job, "PENDING")
+
+    wait_for_start(slurm, study, job, 3)
+    os.kill(slurm.processes("search")[-1], signal.SIGKILL)
+    slurm.wait_for(job, "COMPLETED")
+    assert slurm.show(job, "Restarts") == "2"
+    assert log_of(study, job).count("A rank died") == 1
+    assert study.csv_bytes("search") == study.fresh_bytes("search", *LONG)
+
+
+def test_a_task_that_keeps_killing_its_rank_is_set_aside(slurm, study):
+    endless = ["search.increment=30", "train.epochs=[2,100000]", "slurm.setup=ulimit -t 6"]
+    (job,) = submit(slurm, study, "search", *endless)
+    slurm.wait_for(job, "FAILED")
+    assert slurm.show(job, "ExitCode") == "1:0"
+    assert len(study.stored("trial")) == 2
+    assert (
+        domsweep("status", study.out).stdout.count("100,000 epochs, accumulation 1: set aside") == 2
+    )
+
+
+def test_dead_nodes_are_survived_a_bounded_number_of_times(slurm, study):
+    (job,) = submit(slurm, study, "search", "train.epochs=100000", "slurm.max_restarts=1")
+    for start in (1, 2):
+        wait_for_start(slurm, study, job, start)
+        (script,) = slurm.processes("slurm_script")
+        os.kill(script, signal.SIGSTOP)  # On a dead node it hears of nothing.
+        slurm.run("scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=test")
+        os.kill(script, signal.SIGKILL)
+        slurm.run("scontrol", "update", "NodeName=n1", "State=RESUME")
+        slurm.wait_for(job, "PENDING")
+    slurm.wait_for(job, "FAILED")
+    assert "Giving up after 2 dead ranks or nodes" in log_of(study, job)
+
+
+def test_a_cancelled_job_stays_cancelled(slurm, study):
+    (job,) = submit(slurm, study, "search", "train.epochs=100000")
+    wait_for_start(slurm, study, job, 1)
+    slurm.run("scancel", job)
+    slurm.wait_for(job, "CANCELLED")
+    assert "Requeueing" not in log_of(study, job)
+    assert "search stopped" in domsweep("status", study.out).stdout
+
+
+def test_scaling_over_node_counts(slurm, study):
+    settings = ["search.increment=30", "train.epochs=1", "scaling.modes=strong"]
+    for job in submit(slurm, study, "scaling", *settings):
+        slurm.wait_for(job, "COMPLETED")
+    assert [(row["parallelism"], row["nodes"]) for row in study.rows("scaling")] == [
+        (parallelism, nodes) for parallelism in ("sweep", "data") for nodes in "12"
+    ]
+
+
+def test_srun_without_pmix_is_refused(slurm, study):
+    failed = study.run(
+        "search", prefix=[*slurm.enter, "srun", "--ntasks=2"], env=slurm.environment, expect=2
+    )
+    assert failed.stderr.count("Use srun --mpi=pmix") == 1
+    assert not study.out.exists()

@@ -1,0 +1,102 @@
+#include <ATen/Context.h>
+#include <ATen/ops/ones.h>
+#include <ATen/ops/randn.h>
+#include <ATen/ops/zeros_like.h>
+
+#include "domsweep/train/inference.hpp"
+#include "property.hpp"
+#include "small_model.hpp"
+#include "support.hpp"
+
+namespace domsweep::train {
+namespace {
+
+TEST(Gradients, MatchFiniteDifferencesWithDropoutOn) {
+  const SmallTask task(5, 40);
+  const at::Tensor weights = task.lively_weights();
+  const at::Tensor gradients = task.gradients(on_cpu());
+  const auto loss_at = [&](const at::Tensor& moved) {
+    return task.gradients(on_cpu(), moved)[-1].item<double>();
+  };
+
+  for (const auto& entry : task.model.layout().entries()) {
+    if (entry.name.ends_with("key.bias")) continue;  // Softmax cancels it.
+    const at::Tensor gradient = entry.slot.in(gradients);
+    const auto slope = gradient.norm().item<double>();
+    constexpr double distance = 0.01;
+    const at::Tensor nudge = at::zeros_like(weights);
+    entry.slot.in(nudge).add_(gradient, distance / slope);
+    const double rise = loss_at(weights.add(nudge)) - loss_at(weights.sub(nudge));
+    EXPECT_NEAR(rise / (2 * distance), slope, 0.01 * slope) << entry.name;
+  }
+}
+
+TEST(Gradients, DoNotDependOnThePasses) {
+  const SmallTask task(30, 100);
+  Compute one_by_one = on_cpu();
+  one_by_one.device.tokens_per_pass = 1;
+  EXPECT_LT(relative_error(task.gradients(one_by_one), task.gradients(on_cpu())), 1e-5);
+}
+
+TEST(Gradients, DoNotDependOnTheThreads) {
+  const SmallTask task(30, 100);
+  const at::Tensor on_one = task.gradients(on_cpu());
+  EXPECT_TRUE(task.gradients({nn::open_cpu(3)}).equal(on_one));
+}
+
+TEST(Logits, DoNotDependOnTheOtherTextsOfABatch) {
+  EXPECT_TRUE(rc::check([] {
+    const SmallTask task(any_between(1, 6), any_between(2, 70), any_between(0, 1000));
+    const auto logits =
+        std::bind_front(predict_logits, std::cref(task.model), task.lively_weights());
+    const std::size_t row = any_between(0, task.all.size() - 1);
+    RC_ASSERT(
+        std::ranges::equal(logits(task.examples.sequences, on_cpu()).row(row),
+                           logits(std::span(&task.examples.sequences[row], 1), on_cpu()).values));
+  }));
+}
+
+TEST(Product, MatchesAtenInAnyShapeAndLayoutAndIgnoresTheThreads) {
+  at::manual_seed(0);
+  EXPECT_TRUE(rc::check([] {
+    const auto size = [](std::size_t most) {
+      return static_cast<std::int64_t>(any_between(1, most));
+    };
+    const auto factor = [](std::int64_t rows, std::int64_t columns) {
+      return any_between(0, 1) == 0 ? at::randn({rows, columns}) : at::randn({columns, rows}).t();
+    };
+    const at::Tensor left = factor(size(40), size(900));
+    const at::Tensor right = factor(left.size(1), size(900));
+    const at::Tensor bias = any_between(0, 1) == 0 ? at::randn({right.size(1)}) : at::Tensor();
+    const auto product = [&](int threads) {
+      nn::open_cpu(threads);
+      at::Tensor result = left.new_empty({left.size(0), right.size(1)});
+      nn::ops::on(result).multiply(result, left, right, bias);
+      return result;
+    };
+    RC_ASSERT(
+        product(1).allclose(bias.defined() ? bias.addmm(left, right) : left.mm(right), 1e-4, 2e-4));
+    RC_ASSERT(product(3).equal(product(1)));
+  }));
+}
+
+TEST(Dropout, DropsItsShareKeepsTheMeanAndDiffersBySite) {
+  on_cpu();
+  const SmallTask task(20, 200);
+  const auto shape = nn::BatchShape::of(task.examples.sequences);
+  const nn::Batch batch(nn::Batch::pack(task.examples.sequences, shape, task.all), shape);
+  const auto mask_at = [&](std::uint32_t site) {
+    at::Tensor values = at::ones({shape.tokens, 101});
+    nn::ops::on(values).apply_dropout(values, batch.all_tokens.dropout(site, 0.1F));
+    return values;
+  };
+  const auto share_of_zeros = [](const at::Tensor& values) {
+    return values.eq(0).to(at::kFloat).mean().item<double>();
+  };
+  EXPECT_NEAR(share_of_zeros(mask_at(0)), 0.1, 0.003);
+  EXPECT_NEAR(mask_at(0).mean().item<double>(), 1, 0.003);
+  EXPECT_NEAR(share_of_zeros(mask_at(0).add(mask_at(1))), 0.01, 0.001);
+}
+
+}  // namespace
+}  // namespace domsweep::train
