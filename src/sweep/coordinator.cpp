@@ -7,6 +7,7 @@
 namespace domsweep::sweep {
 
 void coordinate(Scheduler& scheduler, Crew& crew, const Observer& observe) {
+  scheduler.balance_for(crew.size());
   std::vector<std::optional<TaskId>> last_task(crew.size());
   std::vector<std::size_t> idle;
   for (std::size_t worker = crew.size(); worker-- > 0;) idle.push_back(worker);

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "packing.hpp"
+
 namespace domsweep::sweep {
 namespace {
 
@@ -37,6 +39,19 @@ Scheduler::Scheduler(const TaskGraph& graph, const std::function<bool(TaskId)>& 
   }
   for (TaskId id = 0; id < graph.size(); ++id) {
     if (nodes_[id].pending && nodes_[id].unmet == 0) make_ready(id);
+  }
+}
+
+void Scheduler::balance_for(std::size_t workers) {
+  if (ready_.size() < progress_.left()) return;
+  std::vector<double> costs;
+  for (const Ready& ready : ready_) costs.push_back(ready.path_cost);
+  const auto paths = pack_uneven_rounds(costs, workers);
+  if (!paths) return;
+  auto path = paths->begin();
+  for (const Ready& ready : std::exchange(ready_, {})) {
+    nodes_[ready.task].path_cost = *path++;
+    make_ready(ready.task);
   }
 }
 

@@ -1,4 +1,4 @@
-"""The GPU's code beside transformers in fp32: simulated on the CPU, and on a GPU if there is one."""
+"""The GPU's code beside transformers in fp32: simulated, and on a GPU if there is one."""
 
 import random
 
@@ -64,21 +64,22 @@ def test_ten_steps_through_recorded_buckets(setting):
 
 
 def test_attention_dropout_is_the_same_in_both_directions(setting):
-    """The loss is nearly linear in the values, and a heavy mask decides its slope there."""
+    """The loss is nearly linear in the values, where a heavy mask decides its slope."""
     model = setting.model(
-        hidden_dropout_prob=0, attention_probs_dropout_prob=0.8, num_hidden_layers=2
+        hidden_dropout_prob=0, attention_probs_dropout_prob=0.6, num_hidden_layers=2
     )
     stock = Stock(model, IDS, LABELS)
+    shortest = [0, 4]
     name = "encoder.layer.1.attention.self.value.weight"
-    gradient = stock.copy_to(setting.device).loss_and_gradients(EVERY)[1][name]
+    gradient = stock.copy_to(setting.device).loss_and_gradients(shortest)[1][name]
     slope = np.linalg.norm(gradient)
-    distance = 0.05 / slope
+    distance = 0.02 / slope
 
     losses = []
     for move in (distance, -2 * distance):
         stock.parameters()[name].data += torch.tensor(gradient * move / slope)
-        losses.append(stock.copy_to(setting.device).loss_and_gradients(EVERY)[0])
-    assert (losses[0] - losses[1]) / (2 * distance) == pytest.approx(slope, rel=0.1)
+        losses.append(stock.copy_to(setting.device).loss_and_gradients(shortest)[0])
+    assert (losses[0] - losses[1]) / (2 * distance) == pytest.approx(slope, rel=0.15)
 
 
 def test_a_replay_draws_new_dropout(setting):

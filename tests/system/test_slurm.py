@@ -8,7 +8,7 @@ import pytest
 from support.slurm import Slurm
 from support.study import domsweep, wait_until
 
-LONG = ["seeds=[0,1,2]", "train.epochs=30"]
+LONG = ["train.epochs=200"]
 
 
 @pytest.fixture

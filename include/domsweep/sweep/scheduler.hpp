@@ -41,6 +41,9 @@ class Scheduler {
  public:
   Scheduler(const TaskGraph& graph, const std::function<bool(TaskId)>& is_stored);
 
+  /// Call before `start`. If no task waits on another, it may reorder them to end more evenly.
+  void balance_for(std::size_t workers);
+
   /// The ready task with the costliest path to the end or, among those nearly as costly, one whose
   /// input the worker still holds from its `previous` task.
   std::optional<TaskId> start(std::optional<TaskId> previous);

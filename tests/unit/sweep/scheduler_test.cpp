@@ -171,6 +171,12 @@ TEST(Worker, HandsATaskWhatItSavedAndThenDropsThat) {
   EXPECT_EQ(folder.file_count(), 1);
 }
 
+TEST(Simulation, TheWorkerWithOneTaskMoreGetsTheCheapest) {
+  TaskGraph graph;
+  for (const double cost : {300, 300, 200, 200, 200}) add(graph, cost);
+  EXPECT_NEAR(simulate(graph, nothing_stored, 2, {.flops_per_second = 1}).seconds, 600, 0.01);
+}
+
 TEST(Simulation, FollowsAScheduleWorkedByHand) {
   TaskGraph graph;
   add(graph, 300, {add(graph, 100)});
