@@ -5,16 +5,16 @@
 namespace domsweep::jobs {
 namespace {
 
-void extend(Mixture& mixture, std::size_t source, std::size_t rows_left, std::size_t increment,
+void extend(Mixture& prefix, std::size_t sources_left, std::size_t rows_left, std::size_t increment,
             std::vector<Mixture>& all) {
-  if (source + 1 == mixture.size()) {
-    mixture[source] = rows_left;
-    all.push_back(mixture);
+  if (sources_left == 0) {
+    if (rows_left == 0) all.push_back(prefix);
     return;
   }
-  for (std::size_t rows = 0; rows <= rows_left; rows += increment) {
-    mixture[source] = rows;
-    extend(mixture, source + 1, rows_left - rows, increment, all);
+  for (std::size_t rows = sources_left == 1 ? rows_left : 0; rows <= rows_left; rows += increment) {
+    prefix.push_back(rows);
+    extend(prefix, sources_left - 1, rows_left - rows, increment, all);
+    prefix.pop_back();
   }
 }
 
@@ -30,8 +30,8 @@ double count_mixtures(std::size_t sources, std::size_t steps) {
 
 std::vector<Mixture> list_mixtures(std::size_t sources, std::size_t steps, std::size_t increment) {
   std::vector<Mixture> all;
-  Mixture mixture(sources);
-  if (sources > 0) extend(mixture, 0, steps * increment, increment, all);
+  Mixture prefix;
+  extend(prefix, sources, steps * increment, increment, all);
   return all;
 }
 

@@ -18,6 +18,8 @@
 namespace domsweep::data {
 namespace {
 
+constexpr int max_columns = 16'384;  // As in a spreadsheet.
+
 /// Every cell as text, the header's too.
 struct Cells {
   std::vector<std::shared_ptr<arrow::LargeStringArray>> columns;
@@ -50,7 +52,9 @@ Cells parse_cells(std::string_view text, const Dialect& dialect, const fs::path&
     return arrow::csv::InvalidRowResult::Error;
   };
   arrow::csv::ConvertOptions convert;
-  convert.default_column_type = arrow::large_utf8();
+  for (int column = 0; column < max_columns; ++column) {
+    convert.column_types[fmt::format("f{}", column)] = arrow::large_utf8();
+  }
 
   const auto input = std::make_shared<arrow::io::BufferReader>(
       std::make_shared<arrow::Buffer>(text.substr(dialect.start)));
@@ -60,6 +64,8 @@ Cells parse_cells(std::string_view text, const Dialect& dialect, const fs::path&
                    ->Read();
   if (!ragged.empty()) throw InputError("{}", ragged);
   const auto batch = unwrap(unwrap(std::move(table), path)->CombineChunksToBatch(), path);
+  if (batch->num_columns() > max_columns)
+    throw InputError("{}: over {} columns", path.string(), with_commas(max_columns));
   for (const auto& column : batch->columns()) {
     cells.columns.push_back(std::static_pointer_cast<arrow::LargeStringArray>(column));
   }

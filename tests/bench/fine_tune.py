@@ -5,7 +5,6 @@ batches in turn, so that a change in the machine's speed reaches both.
 """
 
 import argparse
-import itertools
 import multiprocessing
 import os
 import random
@@ -98,11 +97,15 @@ def generated_ids(count, seed):
     return [draw.choices(range(1, 28_000), k=length) for length in lengths]
 
 
+def in_groups(items, size):
+    return [items[first : first + size] for first in range(0, len(items), size)]
+
+
 def compare(model, options):
     steps_a_turn = 50 if options.device == "cuda" else 1  # A GPU is waited for once a turn.
     count = (WARM_UP_TURNS * steps_a_turn + options.steps) * BATCH_SIZE
     examples = (generated_ids if options.generated else mixed_reviews)(count, options.seed)
-    turns = list(itertools.batched(itertools.batched(range(count), BATCH_SIZE), steps_a_turn))
+    turns = in_groups(in_groups(list(range(count)), BATCH_SIZE), steps_a_turn)
     spawn = multiprocessing.get_context("spawn")
     with (
         ProcessPoolExecutor(1, spawn, load_ours, (model, examples, options)) as ours,
