@@ -4,8 +4,10 @@ import argparse
 import hashlib
 import json
 import os
+import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,17 +27,32 @@ def fingerprint(entry: dict[str, str], tool: Path) -> str:
     return digest.hexdigest()
 
 
+def for_clang(entry: dict[str, str], entries: list[dict[str, str]]) -> dict[str, str]:
+    """Clang cannot read nvcc's options, so a CUDA file borrows those of a C++ file beside it."""
+    file = Path(entry["file"])
+    if file.suffix != ".cu":
+        return entry
+    sibling = next(each for each in entries if Path(each["file"]).match(f"{file.parent}/*.cpp"))
+    as_cuda = f"-x cuda --cuda-host-only -nocudalib --cuda-path={shlex.quote(sys.prefix)}"
+    as_cuda += " -Xclang -target-sdk-version=12.9"  # Clang cannot tell in conda's layout.
+    command = sibling["command"].rsplit(" -c ", 1)[0]
+    return entry | {"command": f"{command} {as_cuda} -c {shlex.quote(str(file))}"}
+
+
 def passes(entry: dict[str, str], tool: Path, cache: Path) -> bool:
     verdict = cache / fingerprint(entry, tool)
-    if not verdict.exists():
-        command = [str(tool), "--quiet", "-p", entry["directory"], entry["file"]]
+    if verdict.exists():
+        return True
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "compile_commands.json").write_text(json.dumps([entry]))
         # Warnings are the compiler's to give, and clang's differ.
-        done = subprocess.run([*command, "--extra-arg=-w"], capture_output=True, text=True)
-        if done.returncode != 0:
-            print(done.stdout + done.stderr, flush=True)
-            return False
+        command = [str(tool), "--quiet", "--extra-arg=-w", "-p", folder, entry["file"]]
+        done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode == 0:
         verdict.touch()
-    return True
+    else:
+        print(done.stdout + done.stderr, flush=True)
+    return done.returncode == 0
 
 
 def main() -> int:
@@ -47,7 +64,9 @@ def main() -> int:
 
     options.cache.mkdir(parents=True, exist_ok=True)
     entries = json.loads((options.build / "compile_commands.json").read_text())
-    entries = [entry for entry in entries if Path(entry["file"]).match(options.only)]
+    entries = [
+        for_clang(each, entries) for each in entries if Path(each["file"]).match(options.only)
+    ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         verdicts = list(pool.map(lambda entry: passes(entry, options.tool, options.cache), entries))
     print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")

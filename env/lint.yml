@@ -3,6 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - clang=22  # For its built-in headers.
   - clang-tools=22
   - clang-format=22
   - ruff=0.16

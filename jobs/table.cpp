@@ -57,7 +57,7 @@ std::string Table::to_csv() const {
 
 void Table::add_to(store::Record& record, const std::string& group) const {
   for (std::size_t column = 0; column < columns_.size(); ++column) {
-    const auto holds = [&]<class T>(T /*kind*/) {
+    const auto holds = [&]<class T>(const T& /*kind*/) {
       return std::ranges::any_of(
           rows_, [&](const Row& row) { return std::holds_alternative<T>(row[column]); });
     };

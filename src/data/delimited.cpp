@@ -102,6 +102,7 @@ void read_delimited(const fs::path& path, const config::Domain& domain, const Ro
   std::size_t line = line_at(text, dialect.start);
 
   std::vector<std::string> first_row;
+  first_row.reserve(cells.columns.size());
   for (const auto& column : cells.columns) first_row.emplace_back(column->GetView(0));
   const bool unnamed = !dialect.has_header && domain.text.index() == 0 && domain.label.index() == 0;
   const std::optional<Columns> guessed = unnamed ? guess_columns(cells) : std::nullopt;

@@ -75,9 +75,8 @@ void require_one_scale(std::span<const Domain> domains, const std::set<std::stri
 std::optional<double> label_number(std::string_view label) {
   if (label.starts_with('+')) label.remove_prefix(1);
   double number = 0;
-  const char* end = label.data() + label.size();
-  const auto [stop, error] = std::from_chars(label.data(), end, number);
-  if (error != std::errc() || stop != end || !std::isfinite(number)) return std::nullopt;
+  const auto [stop, error] = std::from_chars(label.begin(), label.end(), number);
+  if (error != std::errc() || stop != label.end() || !std::isfinite(number)) return std::nullopt;
   return number + 0.0;  // Turns -0 into 0.
 }
 

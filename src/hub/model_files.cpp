@@ -68,7 +68,7 @@ void download_blob(Request request, const fs::path& blob) {
   file.commit();
 }
 
-const fs::path& with_parents(const fs::path& file) {
+fs::path with_parents(const fs::path& file) {
   fs::create_directories(file.parent_path());
   return file;
 }
@@ -153,7 +153,7 @@ std::optional<fs::path> ModelFiles::download(const std::string& file,
   remove_abandoned_files(stored.parent_path());
   if (!fs::exists(stored)) download_blob(request, with_parents(stored));
 
-  const fs::path link = cache_ / "snapshots" / served / file;
+  fs::path link = cache_ / "snapshots" / served / file;
   const fs::path new_link = unique_sibling(with_parents(link), ".link");
   fs::create_symlink(stored.lexically_relative(link.parent_path()), new_link);
   fs::rename(new_link, link);

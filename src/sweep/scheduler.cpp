@@ -45,6 +45,7 @@ Scheduler::Scheduler(const TaskGraph& graph, const std::function<bool(TaskId)>& 
 void Scheduler::balance_for(std::size_t workers) {
   if (ready_.size() < progress_.left()) return;
   std::vector<double> costs;
+  costs.reserve(ready_.size());
   for (const Ready& ready : ready_) costs.push_back(ready.path_cost);
   const auto paths = pack_uneven_rounds(costs, workers);
   if (!paths) return;

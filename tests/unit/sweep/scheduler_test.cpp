@@ -141,7 +141,7 @@ TEST(Worker, TurnsEachExceptionIntoAFailureAndStoresNothing) {
   const ScratchFolder folder;
   const store::Store store(folder.path());
   TaskGraph graph;
-  const auto throwing = [&](auto error) {
+  const auto throwing = [&](const auto& error) {
     return graph.add({.kind = plain,
                       .settings = digest_of(graph.size()),
                       .run = [error](Inputs, const Saved&) -> store::Record { throw error; }});
