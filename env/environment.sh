@@ -26,7 +26,11 @@ create_environment() {
   echo "Installing $1 into $2 (once; a few minutes)" >&2
   rm -rf "$2"
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    "$installer" env create --quiet --prefix "$2" --file "$1" >&2 </dev/null && touch "$2/.complete"
+    "$installer" env create --quiet --prefix "$2" --file "$1" >&2 </dev/null || {
+    echo "That failed. For the cause, run: $installer env create --dry-run --prefix '$2' --file '$1'" >&2
+    return 1
+  }
+  touch "$2/.complete"
 }
 
 # ensure_environment FILE: prints the environment's folder.

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "domsweep/core/wording.hpp"
+#include "jobs/tasks/task_model.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -15,16 +16,20 @@ std::string account_for_domain(const Materials& materials, std::size_t index) {
     if (count > 0) line += fmt::format("; {} {}", with_commas(count), what);
   };
   mention(tally.no_text, "left out with no text");
-  mention(tally.no_label, "left out with no label");
+  const bool qa = materials.study.task == config::qa_task;
+  mention(tally.no_label, qa ? "left out as unanswerable" : "left out with no label");
+  mention(tally.other_subsets, "left out as of other subsets");
+  mention(tally.answers_lost, "left out as the passage lacks the answer");
+  mention(tally.answers_moved, "with the answer's offset moved");
   mention(tally.mapped_out, "left out by label_map");
   mention(tally.relabelled, "relabelled by label_map");
   mention(tally.unused, "beyond the splits and the pool");
-  const auto mention_cut = [&](const TokenizedModel& tokenized, std::string_view purpose) {
-    mention(tokenized.truncated_rows(index),
-            fmt::format("truncated to {} tokens{}", tokenized.model().max_length, purpose));
-  };
-  mention_cut(materials.task_model, "");
-  if (materials.sentence_model) mention_cut(*materials.sentence_model, " for embedding");
+  mention(materials.task_lengths[index].split_rows, "in several windows");
+  mention(materials.task_lengths[index].truncated_rows,
+          "truncated to " + materials.problem->describe_truncation());
+  if (const auto& model = materials.models.sentence)
+    mention(materials.sentence_lengths[index].truncated_rows,
+            fmt::format("truncated to {} tokens for embedding", model->max_length));
   return line;
 }
 
@@ -45,6 +50,20 @@ std::string account_for_target(const Materials& materials, const Target& target)
 }
 
 }  // namespace
+
+double gold_score(const Materials& materials, const data::Domain& domain) {
+  double total = 0;
+  for (const Rows& rows : in_chunks(domain)) {
+    const auto encoded = materials.problem->encode(rows);
+    Matrix perfect{.columns = static_cast<std::size_t>(materials.problem->make_model()->columns())};
+    for (const auto& target : encoded->gold_targets())
+      perfect.values.insert(perfect.values.end(), target.begin(), target.end());
+    total += materials.by_metric(
+                 materials.problem->score(rows, predictions_in(encoded->read(perfect)))) *
+             static_cast<double>(rows.size());
+  }
+  return total / static_cast<double>(domain.rows.size());
+}
 
 std::vector<std::string> account_for_rows(const Materials& materials) {
   std::vector<std::string> lines;

@@ -11,4 +11,7 @@ namespace domsweep::jobs {
 /// `check` prints them and every run logs them.
 std::vector<std::string> account_for_rows(const Materials& materials);
 
+/// What a model would score if it gave exactly its training targets, on the domain's rows in use.
+double gold_score(const Materials& materials, const data::Domain& domain);
+
 }  // namespace domsweep::jobs

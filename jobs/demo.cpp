@@ -41,7 +41,8 @@ batch_size = 10
 
 [grid]
 targets = ["target"]
-budgets = [200, 400]
+methods = ["random", "conf-asc", "knn", "dal-t", "dal-e", "rca"]
+budgets = [300]
 
 [search]
 targets = ["target"]

@@ -1,5 +1,6 @@
 #include "jobs/estimate.hpp"
 
+#include <ranges>
 #include "domsweep/core/random.hpp"
 #include "domsweep/core/stopwatch.hpp"
 #include "domsweep/train/trainer.hpp"
@@ -11,29 +12,27 @@ namespace {
 constexpr double calibration_seconds = 1.5;
 
 /// From the first target's training set and its sources alike.
-train::Examples sample_examples(const Materials& materials) {
+Rows sample_rows(const Materials& materials) {
   const Target& target = materials.targets.front();
-  train::Examples examples{materials.task_model.tokens(target.train)};
-  for (const Source& source : target.sources) {
-    for (const data::RowIndex row : source.rows.rows | std::views::take(target.train.size())) {
-      examples.sequences.push_back(materials.task_model.tokens(source.rows.domain, row));
-    }
-  }
-  examples.labels.resize(examples.sequences.size());
-  return examples;
+  Rows rows = materials.rows(target.train);
+  for (const Source& source : target.sources)
+    std::ranges::copy(materials.rows(source.rows) | std::views::take(target.train.size()),
+                      std::back_inserter(rows));
+  return rows;
 }
 
 }  // namespace
 
 sweep::Pace calibrate(const Materials& materials) {
-  const TextModel& model = materials.task_model.model();
+  const TextModel& model = materials.models.task;
   const config::Train& settings = materials.study.train;
-  const train::Examples examples = sample_examples(materials);
-  const nn::Classifier classifier(model.config, std::ssize(materials.corpus.labels));
+  const auto encoded = materials.problem->encode(sample_rows(materials));
+  const train::Examples examples{encoded->sequences, encoded->gold_targets()};
+  const auto network = materials.problem->make_model();
 
   const Stopwatch setting_up;
-  train::TrainingState state{model.initial_weights(classifier.layout(), 0)};
-  train::Trainer trainer(classifier, state, examples, 0, materials.compute);
+  train::TrainingState state{model.initial_weights(network->layout(), 0)};
+  train::Trainer trainer(*network, state, examples, 0, materials.compute);
   sweep::Pace pace{.seconds_per_task = setting_up.seconds()};
 
   Random random("calibration");

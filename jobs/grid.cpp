@@ -29,20 +29,47 @@ struct Run {
 
 using Cells = std::map<CellKey, std::vector<Run>>;
 
-bool any_method_needs(const config::Study& study, bool acquire::Needs::* need) {
-  return std::ranges::any_of(study.grid.methods, [&](const std::string& name) {
-    return acquire::method_named(name).needs.*need;
-  });
+/// A method, and which of each source's rows are taken at its counts.
+struct Arm {
+  std::string name;
+  const acquire::Method* method;
+  Examples examples = Examples::best;
+};
+
+/// In order of name.
+std::vector<Arm> arms_of(const config::Grid& grid) {
+  std::vector<Arm> arms;
+  for (const std::string& name : grid.methods) {
+    const acquire::Method* method = &acquire::method_named(name);
+    arms.push_back({name, method});
+    if (std::ranges::count(grid.domains_or_examples, name) == 0) continue;
+    arms.push_back({name + ":random", method, Examples::random});
+    arms.push_back({name + ":worst", method, Examples::worst});
+  }
+  std::ranges::sort(arms, {}, &Arm::name);
+  return arms;
+}
+
+bool any_method(const config::Study& study, bool (*test)(const acquire::Needs&)) {
+  return std::ranges::any_of(arms_of(study.grid),
+                             [&](const Arm& arm) { return test(arm.method->needs); });
+}
+
+bool needs_sentence_model(const acquire::Needs& needs) {
+  return needs.embedding != acquire::Embedding::none && needs.embedding != acquire::Embedding::task;
+}
+bool needs_full_model(const acquire::Needs& needs) {
+  return needs.uncertainty || needs.disagreement || needs.child_scores;
 }
 
 Scope scope(const config::Study& study) {
   const config::Grid& grid = study.grid;
   const auto cells =
-      static_cast<double>(grid.targets.size() * grid.methods.size() * grid.budgets.size());
+      static_cast<double>(grid.targets.size() * arms_of(grid).size() * grid.budgets.size());
   const auto repeats = static_cast<double>(study.seeds.size() * study.train.settings.size());
   return {.written = grid.written,
           .targets = grid.targets,
-          .needs_embeddings = any_method_needs(study, &acquire::Needs::embeddings),
+          .needs_embeddings = any_method(study, needs_sentence_model),
           .work = {.units = cells,
                    .fine_tunes = (cells + static_cast<double>(grid.targets.size())) * repeats}};
 }
@@ -55,20 +82,22 @@ void require_pool(const config::Study& study, const Target& target) {
       with_commas(study.grid.budgets.back()), target.name, with_commas(target.pool_size()));
 }
 
-Acquisition top_of(const Materials& materials, const Target& target, const std::string& method,
-                   sweep::TaskId ranking, std::size_t budget) {
+Acquisition top_of(const Materials& materials, const Target& target, const Arm& arm,
+                   sweep::TaskId ranking, std::size_t budget, std::size_t seed) {
   Hasher labels;
   double pool_flops = 0;
   for (const Source& source : target.sources) {
-    labels.add(source.rows.texts_and_classes);
-    pool_flops += materials.task_model.flops(source.rows);
+    labels.add(source.rows.texts_and_labels);
+    pool_flops += materials.flops(source.rows);
   }
-  return {.title = fmt::format("{} at {}", method, budget),
-          .settings = digest_of(budget, labels.digest()),
+  return {.title = fmt::format("{} at {}", arm.name, budget),
+          .settings = digest_of(budget, static_cast<int>(arm.examples), labels.digest()),
           .ranking = ranking,
           .forward_flops =
               pool_flops * static_cast<double>(budget) / static_cast<double>(target.pool_size()),
-          .pick = [budget](sweep::Inputs inputs) { return top_picks(*inputs[0], budget); }};
+          .pick = [budget, examples = arm.examples, seed](sweep::Inputs inputs) {
+            return pick_rows(*inputs[0], budget, examples, seed);
+          }};
 }
 
 std::vector<std::size_t> count_taken(const std::optional<store::Record>& ranking,
@@ -81,17 +110,18 @@ std::vector<std::size_t> count_taken(const std::optional<store::Record>& ranking
 
 std::string summarize(const Materials& materials, const std::map<CellKey, Verdict>& means) {
   const config::Grid& grid = materials.study.grid;
-  std::vector<std::vector<std::string>> rows{{"target", "budget", no_method}};
-  rows[0].insert(rows[0].end(), grid.methods.begin(), grid.methods.end());
-  for (std::size_t target = 0; target < materials.targets.size(); ++target) {
-    for (const std::size_t budget :
-         grid.methods.empty() ? std::vector<std::size_t>{0} : grid.budgets) {
-      auto& row =
-          rows.emplace_back(std::vector{materials.targets[target].name, with_commas(budget)});
-      const auto show = [&](const Verdict& mean) { row.push_back(show_score(mean, mean.test)); };
-      show(means.at({target, no_method, 0}));
-      for (const std::string& method : grid.methods) show(means.at({target, method, budget}));
+  std::vector<std::vector<std::string>> rows{{"method", "budget"}};
+  for (const Target& target : materials.targets) rows[0].push_back(target.name);
+  const auto show = [&](const std::string& method, std::size_t budget) {
+    auto& row = rows.emplace_back(std::vector{method, with_commas(budget)});
+    for (std::size_t target = 0; target < materials.targets.size(); ++target) {
+      const Verdict& mean = means.at({target, method, budget});
+      row.push_back(show_score(mean, mean.test));
     }
+  };
+  show(no_method, 0);
+  for (const std::size_t budget : grid.budgets) {
+    for (const Arm& arm : arms_of(grid)) show(arm.name, budget);
   }
   return format_table(rows);
 }
@@ -133,19 +163,19 @@ Plan plan(const Materials& materials) {
     const Target& target = materials.targets[index];
     for (const std::size_t seed : study.seeds) {
       std::optional<sweep::TaskId> trained;
-      if (any_method_needs(study, &acquire::Needs::logits))
+      if (any_method(study, needs_full_model))
         trained = add_model(graph, materials, target.train, seed);
       cells[{index, no_method, 0}].push_back(
           {.seed = seed,
            .trials =
                add_trials(graph, materials, target, seed, {.title = "no source rows"}, trained)});
 
-      for (const std::string& method : study.grid.methods) {
+      for (const Arm& arm : arms_of(study.grid)) {
         const sweep::TaskId ranking =
-            add_ranking(graph, materials, target, acquire::method_named(method), seed, exhibits);
+            add_ranking(graph, materials, target, *arm.method, seed, exhibits);
         for (const std::size_t budget : study.grid.budgets) {
-          const Acquisition top = top_of(materials, target, method, ranking, budget);
-          cells[{index, method, budget}].push_back(
+          const Acquisition top = top_of(materials, target, arm, ranking, budget, seed);
+          cells[{index, arm.name, budget}].push_back(
               {seed, ranking, add_trials(graph, materials, target, seed, top)});
         }
       }

@@ -3,7 +3,7 @@
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/readers.hpp"
-#include "domsweep/stats/metrics.hpp"
+#include "jobs/problems/problem.hpp"
 
 namespace domsweep::jobs {
 
@@ -18,8 +18,14 @@ const Job& job_named(std::string_view name) {
 
 config::Study load_study(const fs::path& file, std::span<const std::string> overrides) {
   config::Catalog catalog{.formats = data::format_names()};
-  for (const auto& method : acquire::methods()) catalog.methods.push_back(method.name);
-  for (const auto& metric : stats::classification_metrics()) catalog.metrics.push_back(metric.name);
+  for (const ProblemKind& kind : problem_kinds()) {
+    config::Catalog::Task& task = catalog.tasks[kind.task];
+    task.metrics = kind.metrics;
+    for (const acquire::Method& method : acquire::methods()) {
+      if (method.only_for.empty() || method.only_for == kind.task)
+        task.methods.push_back(method.name);
+    }
+  }
   return config::load_study(file, overrides, catalog);
 }
 

@@ -1,53 +1,91 @@
 #include "jobs/materials.hpp"
+#include "domsweep/data/folding.hpp"
 
-#include <utility>
-
-#include "domsweep/core/stop.hpp"
+#include <algorithm>
 
 namespace domsweep::jobs {
+namespace {
 
-TokenizedModel::TokenizedModel(TextModel model, const data::Corpus& corpus)
-    : model_(std::move(model)), digest_(model_.digest()) {
-  for (const data::Domain& domain : corpus.domains) {
-    throw_if_stop_requested();
-    DomainTokens& tokenized = domains_.emplace_back();
-    for (const data::Row& row : domain.rows) {
-      const text::Encoding encoding = model_.encode(row.text);
-      tokenized.ids.insert(tokenized.ids.end(), encoding.tokens.begin(), encoding.tokens.end());
-      tokenized.offsets.push_back(tokenized.ids.size());
-      tokenized.truncated += encoding.truncated ? 1 : 0;
-    }
-  }
+double flops_per_row(const TextModel& model, std::size_t tokens, const data::Domain& domain) {
+  return model.config.flops_per_token() * static_cast<double>(tokens) /
+         static_cast<double>(domain.rows.size());
 }
 
+Lengths measure_for_task(const Problem& problem, const TextModel& model,
+                         const data::Domain& domain) {
+  Lengths lengths;
+  std::size_t tokens = 0;
+  for (const Rows& rows : in_chunks(domain)) {
+    throw_if_stop_requested();
+    const auto encoded = problem.encode(rows);
+    tokens += nn::BatchShape::of(encoded->sequences).tokens;
+    lengths.truncated_rows += encoded->truncated_rows;
+    lengths.split_rows += encoded->split_rows;
+  }
+  lengths.flops_per_row = flops_per_row(model, tokens, domain);
+  return lengths;
+}
+
+Lengths measure_for_embedding(const TextModel& model, const data::Domain& domain) {
+  Lengths lengths;
+  std::size_t tokens = 0;
+  for (const data::Row& row : domain.rows) {
+    throw_if_stop_requested();
+    const text::Encoding encoding = model.encode(text_to_embed(row, acquire::Embedding::whole));
+    tokens += encoding.tokens.size();
+    lengths.truncated_rows += encoding.truncated ? 1 : 0;
+  }
+  lengths.flops_per_row = flops_per_row(model, tokens, domain);
+  return lengths;
+}
+
+}  // namespace
+
 Materials::Materials(config::Study settings, data::Corpus data, std::vector<Target> job_targets,
-                     Models models, train::Compute where, int rank_threads)
+                     Models opened, train::Compute where, int rank_threads)
     : study(std::move(settings)),
       corpus(std::move(data)),
       targets(std::move(job_targets)),
-      task_model(std::move(models.task), corpus),
+      models(std::move(opened)),
+      problem(problem_kind(study).make(study, corpus, models.task)),
+      task_model_digest(digest_of(models.task.digest(), problem->digest())),
       compute(std::move(where)),
       threads(rank_threads) {
-  if (models.sentence) sentence_model.emplace(std::move(*models.sentence), corpus);
+  if (models.task.checkpoint) models.task.checkpoint->require(problem->make_model()->layout());
+  for (const data::Domain& domain : corpus.domains) {
+    task_lengths.push_back(measure_for_task(*problem, models.task, domain));
+    if (models.sentence)
+      sentence_lengths.push_back(measure_for_embedding(*models.sentence, domain));
+  }
 }
 
-Tokens TokenizedModel::tokens(std::size_t domain, data::RowIndex row) const {
-  const DomainTokens& all = domains_[domain];
-  return Tokens(all.ids).subspan(all.offsets[row], all.offsets[row + 1] - all.offsets[row]);
+Rows Materials::rows(const RowSet& set) const {
+  Rows found;
+  found.reserve(set.size());
+  for (const data::RowIndex row : set.rows) found.push_back(&corpus.domains[set.domain].rows[row]);
+  return found;
 }
 
-std::vector<Tokens> TokenizedModel::tokens(const RowSet& set) const {
-  std::vector<Tokens> sequences;
-  sequences.reserve(set.size());
-  for (const data::RowIndex row : set.rows) sequences.push_back(tokens(set.domain, row));
-  return sequences;
+double Materials::by_metric(std::span<const double> scores) const {
+  const std::vector<std::string>& metrics = problem_kind(study).metrics;
+  return scores[std::ranges::find(metrics, study.metric) - metrics.begin()];
 }
 
-double TokenizedModel::flops(std::size_t domain, std::size_t rows) const {
-  const DomainTokens& all = domains_[domain];
-  const double mean_length =
-      static_cast<double>(all.ids.size()) / static_cast<double>(all.offsets.size() - 1);
-  return model_.config.flops_per_token() * mean_length * static_cast<double>(rows);
+std::string text_to_embed(const data::Row& row, acquire::Embedding part) {
+  if (!row.passage || part == acquire::Embedding::question) return row.text;
+  const std::string_view passage = data::trim(*row.passage);
+  return part == acquire::Embedding::passage ? std::string(passage)
+                                             : fmt::format("{} {}", row.text, passage);
+}
+
+std::vector<Rows> in_chunks(const data::Domain& domain) {
+  constexpr std::size_t chunk_rows = 2048;
+  std::vector<Rows> chunks;
+  for (const data::Row& row : domain.rows) {
+    if (chunks.empty() || chunks.back().size() == chunk_rows) chunks.emplace_back();
+    chunks.back().push_back(&row);
+  }
+  return chunks;
 }
 
 }  // namespace domsweep::jobs

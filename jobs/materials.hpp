@@ -3,54 +3,35 @@
 #include <optional>
 #include <vector>
 
-#include "domsweep/config/study.hpp"
-#include "domsweep/data/corpus.hpp"
+#include "domsweep/acquire/method.hpp"
 #include "domsweep/train/team.hpp"
-#include "jobs/models.hpp"
+#include "jobs/problems/problem.hpp"
 #include "jobs/row_set.hpp"
 
 namespace domsweep::jobs {
 
-/// A model, and the corpus as it sees it.
-class TokenizedModel {
- public:
-  TokenizedModel(TextModel model, const data::Corpus& corpus);
-
-  const TextModel& model() const { return model_; }
-  const Digest& digest() const { return digest_; }
-
-  Tokens tokens(std::size_t domain, data::RowIndex row) const;
-  std::vector<Tokens> tokens(const RowSet& set) const;
-  std::size_t truncated_rows(std::size_t domain) const { return domains_[domain].truncated; }
-
-  /// Of a forward pass over this many rows of the domain's mean length.
-  double flops(std::size_t domain, std::size_t rows) const;
-  double flops(const RowSet& set) const { return flops(set.domain, set.size()); }
-
- private:
-  struct DomainTokens {
-    std::vector<TokenId> ids;
-    std::vector<std::size_t> offsets{0};
-    std::size_t truncated = 0;
-  };
-
-  TextModel model_;
-  Digest digest_;
-  std::vector<DomainTokens> domains_;
+/// A domain as a model sees it. Tasks tokenize their own rows, so only the counts are kept.
+struct Lengths {
+  double flops_per_row = 0;  ///< Of a forward pass.
+  std::size_t truncated_rows = 0;
+  std::size_t split_rows = 0;
 };
 
 /// What a job's tasks work from. Every rank holds the same, and it must outlive their graph.
 struct Materials {
   Materials(config::Study settings, data::Corpus data, std::vector<Target> job_targets,
-            Models models, train::Compute where = {}, int rank_threads = 1);
+            Models opened, train::Compute where = {}, int rank_threads = 1);
   Materials(const Materials&) = delete;
   Materials& operator=(const Materials&) = delete;
 
   config::Study study;
   data::Corpus corpus;
   std::vector<Target> targets;
-  TokenizedModel task_model;
-  std::optional<TokenizedModel> sentence_model;
+  Models models;
+  std::unique_ptr<Problem> problem;
+  Digest task_model_digest;
+  std::vector<Lengths> task_lengths;      ///< By domain.
+  std::vector<Lengths> sentence_lengths;  ///< Empty without a sentence model.
   train::Compute compute;
   int threads = 1;
 
@@ -62,6 +43,25 @@ struct Materials {
   const std::string& domain_name(const RowSet& set) const {
     return corpus.domains[set.domain].name;
   }
+  Rows rows(const RowSet& set) const;
+
+  /// Of the task model's forward pass.
+  double flops(std::size_t domain, std::size_t rows) const {
+    return task_lengths[domain].flops_per_row * static_cast<double>(rows);
+  }
+  double flops(const RowSet& set) const { return flops(set.domain, set.size()); }
+
+  /// Of a problem's scores, that of the study's metric.
+  double by_metric(std::span<const double> scores) const;
+  double score(const RowSet& set, std::span<const Prediction> predictions) const {
+    return by_metric(problem->score(rows(set), predictions));
+  }
 };
+
+/// What the sentence encoder reads of a row.
+std::string text_to_embed(const data::Row& row, acquire::Embedding part);
+
+/// Some thousands at a time, so that their tokens take little memory.
+std::vector<Rows> in_chunks(const data::Domain& domain);
 
 }  // namespace domsweep::jobs

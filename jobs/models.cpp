@@ -5,7 +5,7 @@
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/hub/model_files.hpp"
-#include "domsweep/nn/classifier.hpp"
+
 #include "domsweep/text/word_splitter.hpp"
 
 namespace domsweep::jobs {
@@ -20,7 +20,7 @@ TextModel tiny_model() {
 
 TextModel open_files(const hub::ModelFiles& files) {
   TextModel model{.config = nn::EncoderConfig::read(files.get("config.json"))};
-  model.tokenizer = text::read_wordpiece(files.get("tokenizer.json"));
+  model.tokenizer = text::read_tokenizer(files.get("tokenizer.json"));
   if (std::cmp_greater(model.tokenizer->vocabulary_size(), model.config.vocabulary)) {
     throw InputError("{}: tokenizer.json has {} tokens, but config.json allows {}", files.name(),
                      model.tokenizer->vocabulary_size(), model.config.vocabulary);
@@ -29,7 +29,7 @@ TextModel open_files(const hub::ModelFiles& files) {
 }
 
 void set_max_length(TextModel& model, const config::Model& settings, std::string_view section) {
-  const auto positions = static_cast<std::size_t>(model.config.positions);
+  const auto positions = static_cast<std::size_t>(model.config.longest_sequence());
   model.max_length = settings.max_length.value_or(
       std::clamp<std::size_t>(model.max_length, 3, std::max<std::size_t>(positions, 3)));
   if (model.max_length <= positions) return;
@@ -98,8 +98,7 @@ TextModel open_task_model(const config::Model& settings, Weights weights) {
   set_max_length(model, settings, "model");
   if (settings.dropout) model.config.set_dropout(static_cast<float>(*settings.dropout));
   if (!builtin && weights == Weights::fetch) {
-    model.checkpoint.emplace(hub::ModelFiles(settings.name).get("model.safetensors"))
-        .require(nn::Classifier(model.config, 1).layout());
+    model.checkpoint.emplace(hub::ModelFiles(settings.name).get("model.safetensors"));
   }
   return model;
 }
@@ -109,7 +108,8 @@ std::optional<TextModel> open_sentence_model(const config::Model& settings, Weig
   const hub::ModelFiles files(settings.name);
   TextModel model = open_files(files);
   model.pooling = read_pooling(files);
-  model.max_length = model.config.positions;
+  model.pooling.mean = settings.mean_pooling.value_or(model.pooling.mean);
+  model.max_length = model.config.longest_sequence();
   if (const auto file = files.find("sentence_bert_config.json")) {
     interpret_json_file(*file, [&](const Json& json) {
       if (json.value("max_seq_length", Json()).is_number())

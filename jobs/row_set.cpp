@@ -12,13 +12,15 @@ RowSet::RowSet(const data::Corpus& corpus, std::size_t domain_index,
                std::vector<data::RowIndex> indices)
     : domain(domain_index), rows(std::move(indices)) {
   Hasher hasher;
+  Hasher labels;
   for (const data::RowIndex index : rows) {
     const data::Row& row = corpus.domains[domain].rows[index];
     hasher.add(row.text_digest);
-    classes.push_back(corpus.class_of(row));
+    labels.add(row.passage ? digest_of(row.answers, row.answer.begin, row.answer.end)
+                           : digest_of(row.class_number));
   }
   texts = hasher.digest();
-  texts_and_classes = digest_of(texts, classes);
+  texts_and_labels = digest_of(texts, labels.digest());
 }
 
 Target Target::of(const data::Corpus& corpus, const config::Split& sizes, std::size_t domain) {
@@ -33,7 +35,7 @@ Target Target::of(const data::Corpus& corpus, const config::Split& sizes, std::s
   }
   if (corpus.domains.size() < 2)
     throw InputError("{} is the only domain; add a source under [domains]", own.name);
-  if (corpus.labels.size() < 2) {
+  if (corpus.labels.size() == 1) {
     throw InputError("every row has the label {}; a classifier needs two or more",
                      quote(corpus.labels.front()));
   }

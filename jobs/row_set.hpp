@@ -14,9 +14,9 @@ struct RowSet {
 
   std::size_t domain;
   std::vector<data::RowIndex> rows;
-  std::vector<std::int64_t> classes;
+
   Digest texts;
-  Digest texts_and_classes;
+  Digest texts_and_labels;
 };
 
 /// What one other domain offers a target.

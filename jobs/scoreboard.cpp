@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "domsweep/core/wording.hpp"
-#include "domsweep/stats/metrics.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -15,17 +14,16 @@ using store::field;
 
 constexpr double blank = std::numeric_limits<double>::quiet_NaN();
 
-std::vector<std::string> score_columns() {
+std::vector<std::string> score_columns(const config::Study& study) {
   std::vector<std::string> columns{"dev", "test", "learning_rate", "epochs",
                                    "gradient_accumulation"};
-  for (const stats::Metric& metric : stats::classification_metrics())
-    columns.push_back("test_" + metric.name);
+  for (const std::string& metric : problem_kind(study).metrics) columns.push_back("test_" + metric);
   return columns;
 }
 
-Table make_table(std::vector<std::string> columns, const data::Corpus& corpus) {
-  std::ranges::copy(score_columns(), std::back_inserter(columns));
-  for (const data::Domain& domain : corpus.domains) columns.push_back("n_" + domain.name);
+Table make_table(std::vector<std::string> columns, const Materials& materials) {
+  std::ranges::copy(score_columns(materials.study), std::back_inserter(columns));
+  for (const data::Domain& domain : materials.corpus.domains) columns.push_back("n_" + domain.name);
   columns.emplace_back("status");
   return Table(std::move(columns));
 }
@@ -57,24 +55,22 @@ Scoreboard::Scoreboard(const Materials& materials, const sweep::TaskGraph& graph
     : materials_(materials),
       graph_(graph),
       store_(store),
-      best_(make_table(keys, materials.corpus)),
+      best_(make_table(keys, materials)),
       all_trials_(best_) {}
 
 Scoreboard::Scored Scoreboard::score(const store::Record& trial, const Target& target,
                                      const config::Setting& setting) const {
   const auto& dev = field<store::Integers>(trial, "dev_predictions");
   const auto& test = field<store::Integers>(trial, "test_predictions");
-  const auto& metrics = stats::classification_metrics();
-  const stats::Metric& chosen =
-      *std::ranges::find(metrics, materials_.study.metric, &stats::Metric::name);
+  const Rows test_rows = materials_.rows(target.test);
+  const std::vector<double> test_scores = materials_.problem->score(test_rows, test);
   const Verdict verdict{
-      .status = stats::has_collapsed(target.test.classes, test) ? Status::collapsed : Status::ok,
-      .dev = rounded(chosen.score(target.dev.classes, dev)),
-      .test = rounded(chosen.score(target.test.classes, test))};
+      .status = materials_.problem->has_collapsed(test_rows, test) ? Status::collapsed : Status::ok,
+      .dev = rounded(materials_.score(target.dev, dev)),
+      .test = rounded(materials_.by_metric(test_scores))};
   Table::Row cells{verdict.dev, verdict.test, setting.learning_rate, whole(setting.epochs),
                    whole(setting.gradient_accumulation)};
-  for (const stats::Metric& metric : metrics)
-    cells.emplace_back(rounded(metric.score(target.test.classes, test)));
+  for (const double test_score : test_scores) cells.emplace_back(rounded(test_score));
   return {verdict, cells};
 }
 
@@ -102,7 +98,7 @@ Verdict Scoreboard::add(const Table::Row& keys, const Target& target,
     } else if (trial->contains("undefined")) {
       undefined_ = fmt::format("{}: {}", target.name, field<std::string>(*trial, "undefined"));
       best = {.verdict = {.status = Status::undefined},
-              .cells = Table::Row(score_columns().size(), blank)};
+              .cells = Table::Row(score_columns(materials_.study).size(), blank)};
     } else {
       const Scored scored = score(*trial, target, materials_.study.train.settings[i]);
       all_trials_.add(full_row(scored));

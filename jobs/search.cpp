@@ -56,8 +56,7 @@ std::string describe(const Materials& materials, const Target& target, const Mix
   return fmt::to_string(fmt::join(parts, " + "));
 }
 
-/// Mixtures take prefixes of one order per source and seed, which lowers the noise between them.
-std::vector<Pick> draw(const Target& target, const Mixture& mixture, std::size_t seed) {
+std::vector<Pick> draw(const Target& target, const Mixture& mixture, std::uint64_t seed) {
   std::vector<Pick> picks;
   for (std::size_t source = 0; source < mixture.size(); ++source) {
     const RowSet& rows = target.sources[source].rows;
@@ -75,14 +74,17 @@ Acquisition acquisition_of(const Materials& materials, const Target& target,
   for (std::size_t source = 0; source < candidate.mixture.size(); ++source) {
     if (candidate.mixture[source] == 0) continue;
     const RowSet& rows = target.sources[source].rows;
-    shares.add(digest_of(rows.texts_and_classes, candidate.mixture[source]));
-    flops += materials.task_model.flops(rows.domain, candidate.mixture[source]);
+    shares.add(digest_of(rows.texts_and_labels, candidate.mixture[source]));
+    flops += materials.flops(rows.domain, candidate.mixture[source]);
   }
+  // Prefixes of one order per source and seed lower the noise between mixtures.
+  const std::uint64_t order_seed =
+      materials.study.search.fresh_draws ? digest_of(seed, shares.digest()).low : seed;
   return {.title = candidate.title,
-          .settings = shares.digest(),
+          .settings = digest_of(shares.digest(), order_seed),
           .forward_flops = flops,
-          .pick = [&target, mixture = candidate.mixture, seed](sweep::Inputs) {
-            return draw(target, mixture, seed);
+          .pick = [&target, mixture = candidate.mixture, order_seed](sweep::Inputs) {
+            return draw(target, mixture, order_seed);
           }};
 }
 

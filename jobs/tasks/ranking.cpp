@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "jobs/tasks/embedding.hpp"
+#include "domsweep/core/random.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -14,63 +14,6 @@ using store::Integers;
 
 constexpr sweep::TaskKind ranking_kind{.name = "ranking", .version = 1};
 constexpr double flops_per_ranked_row = 1e6;
-
-/// Pools are scored and embedded in shards, which spread over the ranks. A shard is cut from the
-/// domain's whole pool, so all targets share its embeddings.
-constexpr std::size_t shard_rows = 4096;
-
-/// Which of a ranking task's inputs hold what.
-struct InputPlaces {
-  std::size_t pool_logits = 0;
-  std::size_t pool_embeddings = 0;
-  std::size_t target_embeddings = 0;
-  std::size_t half_b_logits = 0;
-};
-
-void for_each_shard(const Materials& materials, const Target& target, const auto& visit) {
-  for (const Source& source : target.sources) {
-    const std::span pool(materials.corpus.domains[source.rows.domain].pool);
-    for (std::size_t first = 0; first < pool.size(); first += shard_rows) {
-      const auto shard = pool.subspan(first, std::min(shard_rows, pool.size() - first));
-      visit(RowSet(materials.corpus, source.rows.domain, {shard.begin(), shard.end()}),
-            first / shard_rows);
-    }
-  }
-}
-
-/// The target's pool, from the shards at the front of `inputs`.
-Matrix gather(const Materials& materials, const Target& target, sweep::Inputs inputs) {
-  Matrix pool;
-  pool.values.reserve(target.pool_size() * field<Matrix>(*inputs[0], "values").columns);
-  for (const Source& source : target.sources) {
-    for (const std::size_t position : source.pool_positions) {
-      const auto& shard = field<Matrix>(*inputs[position / shard_rows], "values");
-      pool.append(shard.row(position % shard_rows));
-    }
-    const std::size_t whole = materials.corpus.domains[source.rows.domain].pool.size();
-    inputs = inputs.subspan((whole + shard_rows - 1) / shard_rows);
-  }
-  return pool;
-}
-
-acquire::Evidence collect_evidence(const Materials& materials, const Target& target,
-                                   acquire::Needs needs, InputPlaces places, sweep::Inputs inputs) {
-  acquire::Evidence evidence{.pool_size = target.pool_size(), .threads = materials.threads};
-  if (needs.logits)
-    evidence.pool_logits = gather(materials, target, inputs.subspan(places.pool_logits));
-  if (needs.embeddings) {
-    evidence.pool_embeddings = gather(materials, target, inputs.subspan(places.pool_embeddings));
-    evidence.target_embeddings = field<Matrix>(*inputs[places.target_embeddings], "values");
-  }
-  if (needs.half_b_errors) {
-    const Integers predicted =
-        predicted_classes(field<Matrix>(*inputs[places.half_b_logits], "values"));
-    for (std::size_t row = 0; row < predicted.size(); ++row) {
-      evidence.half_b_errors.push_back(predicted[row] != target.half_b.classes[row]);
-    }
-  }
-  return evidence;
-}
 
 store::Record to_record(const Materials& materials, const Target& target,
                         acquire::Ranking ranking) {
@@ -99,44 +42,11 @@ store::Record to_record(const Materials& materials, const Target& target,
 
 sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
                           const acquire::Method& method, std::size_t seed, Exhibits& exhibits) {
-  std::vector<sweep::TaskId> inputs;
-  InputPlaces places;
-  Hasher settings;
-  settings.add(digest_of(method.name, method.version, seed));
-  for (const Source& source : target.sources) settings.add(source.rows.texts);
-
-  if (method.needs.logits) {
-    const sweep::TaskId model = add_model(graph, materials, target.train, seed);
-    for_each_shard(materials, target, [&](RowSet shard, std::size_t /*number*/) {
-      inputs.push_back(add_logits(graph, materials, model, std::move(shard)));
-    });
-  }
-  if (method.needs.embeddings) {
-    const auto embed = [&](RowSet rows, std::string_view part) {
-      const std::string name =
-          fmt::format("embeddings/{}/{}", escape_name(materials.domain_name(rows)), part);
-      inputs.push_back(exhibits[name] = add_embeddings(graph, materials, std::move(rows)));
-    };
-    places.pool_embeddings = inputs.size();
-    for_each_shard(materials, target, [&](RowSet shard, std::size_t number) {
-      embed(std::move(shard), fmt::format("pool_{:04}", number));
-    });
-    places.target_embeddings = inputs.size();
-    embed(target.train, "train");
-  }
-  if (method.needs.half_b_errors) {
-    places.half_b_logits = inputs.size();
-    inputs.push_back(add_logits(graph, materials, add_model(graph, materials, target.half_a, seed),
-                                target.half_b));
-    settings.add(target.half_b.texts_and_classes);
-  }
-
-  const auto run = [&materials, &target, &method, seed, places](sweep::Inputs results,
-                                                                const sweep::Saved&) {
-    acquire::Evidence evidence = collect_evidence(materials, target, method.needs, places, results);
-    evidence.seed = seed;
+  const EvidencePlan plan(graph, materials, target, method.needs, seed, exhibits);
+  const auto run = [&materials, &target, &method, plan](sweep::Inputs results,
+                                                        const sweep::Saved&) {
     try {
-      return to_record(materials, target, acquire::rank(method, evidence));
+      return to_record(materials, target, acquire::rank(method, plan.collect(results)));
     } catch (const acquire::Undefined& reason) {
       return store::Record{{"undefined", reason.what()}};
     }
@@ -144,11 +54,31 @@ sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, c
   return exhibits[fmt::format("rankings/{}/{}/{}", escape_name(target.name), method.name, seed)] =
              graph.add(
                  {.kind = ranking_kind,
-                  .settings = settings.digest(),
-                  .inputs = std::move(inputs),
+                  .settings = digest_of(method.name, method.version, plan.digest()),
+                  .inputs = plan.inputs(),
                   .title = fmt::format("{}: rank by {}, seed {}", target.name, method.name, seed),
                   .cost = flops_per_ranked_row * static_cast<double>(target.pool_size()),
                   .run = run});
+}
+
+std::vector<Pick> pick_rows(const store::Record& ranking, std::size_t budget, Examples examples,
+                            std::size_t seed) {
+  std::vector<Pick> best = top_picks(ranking, budget);
+  if (examples == Examples::best) return best;
+
+  std::map<std::size_t, std::size_t> wanted;
+  for (const Pick& pick : best) ++wanted[pick.source];
+  const std::vector<Pick> all = top_picks(ranking, field<Integers>(ranking, "source").size());
+  std::vector<std::size_t> order = Random("examples", seed).permutation(all.size());
+  if (examples == Examples::worst) std::ranges::sort(order, std::greater());
+
+  std::vector<Pick> picks;
+  for (const std::size_t place : order) {
+    if (wanted[all[place].source] == 0) continue;
+    --wanted[all[place].source];
+    picks.push_back(all[place]);
+  }
+  return picks;
 }
 
 std::vector<Pick> top_picks(const store::Record& ranking, std::size_t budget) {

@@ -4,12 +4,10 @@
 #include <string>
 
 #include "domsweep/acquire/method.hpp"
+#include "jobs/tasks/evidence.hpp"
 #include "jobs/tasks/training.hpp"
 
 namespace domsweep::jobs {
-
-/// Stored results that results.h5 links to, by their name there.
-using Exhibits = std::map<std::string, sweep::TaskId>;
 
 /// Ranks the target's pool, after adding the tasks that the method's evidence comes from.
 ///
@@ -20,5 +18,11 @@ sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, c
 
 /// The first `budget` rows of a stored ranking.
 std::vector<Pick> top_picks(const store::Record& ranking, std::size_t budget);
+
+enum class Examples : unsigned char { best, random, worst };
+
+/// As many rows of each source as the first `budget` have, chosen within it in that way.
+std::vector<Pick> pick_rows(const store::Record& ranking, std::size_t budget, Examples examples,
+                            std::size_t seed);
 
 }  // namespace domsweep::jobs

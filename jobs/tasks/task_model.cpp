@@ -20,7 +20,7 @@ constexpr double slow_disk_bytes_per_second = 100e6;
 
 TaskModel::TaskModel(const Materials& materials, std::size_t seed)
     : materials_(materials),
-      state_{materials.task_model.model().initial_weights(classifier_.layout(), seed)} {}
+      state_{materials.models.task.initial_weights(model_->layout(), seed)} {}
 
 TaskModel::TaskModel(const Materials& materials, const store::Record& record)
     : materials_(materials),
@@ -37,12 +37,35 @@ TaskModel::TaskModel(const Materials& materials, const store::Record& record)
 
 void TaskModel::fine_tune(const train::Examples& examples, const train::Schedule& schedule,
                           std::size_t seed) {
-  train::fine_tune(classifier_, state_, examples, schedule, seed, materials_.compute);
+  train::fine_tune(*model_, state_, examples, schedule, seed, materials_.compute);
 }
 
-Matrix TaskModel::logits(const RowSet& rows) const {
-  return train::predict_logits(classifier_, state_.weights, materials_.task_model.tokens(rows),
-                               materials_.compute);
+Matrix TaskModel::logits(const Encoded& encoded, std::span<const std::uint64_t> noise_seeds) const {
+  return train::predict_logits(*model_, state_.weights, encoded.sequences, materials_.compute,
+                               noise_seeds);
+}
+
+std::vector<Reading> TaskModel::read(const RowSet& rows) const {
+  if (rows.size() == 0) return {};
+  const auto encoded = materials_.problem->encode(materials_.rows(rows));
+  return encoded->read(logits(*encoded));
+}
+
+store::Integers TaskModel::predict(const RowSet& rows) const { return predictions_in(read(rows)); }
+
+store::Integers predictions_in(std::span<const Reading> readings) {
+  store::Integers predictions(readings.size());
+  std::ranges::transform(readings, predictions.begin(), &Reading::prediction);
+  return predictions;
+}
+
+Matrix TaskModel::embed(const RowSet& rows) const {
+  const auto encoded = materials_.problem->encode(materials_.rows(rows));
+  std::vector<Tokens> openings;
+  openings.reserve(rows.size());
+  for (const std::size_t first : encoded->first_sequences)
+    openings.push_back(encoded->sequences[first]);
+  return train::embed(*model_, state_.weights, openings, materials_.compute);
 }
 
 store::Record TaskModel::to_record() const {

@@ -6,7 +6,7 @@
 
 namespace domsweep::jobs {
 
-/// The study's classifier at some point of its training.
+/// The study's model at some point of its training.
 class TaskModel {
  public:
   TaskModel(const Materials& materials, std::size_t seed);
@@ -14,8 +14,15 @@ class TaskModel {
 
   void fine_tune(const train::Examples& examples, const train::Schedule& schedule,
                  std::size_t seed);
-  Matrix logits(const RowSet& rows) const;
   double loss() const { return state_.epoch_loss; }
+
+  /// With a noise seed per sequence, dropout is on.
+  Matrix logits(const Encoded& encoded, std::span<const std::uint64_t> noise_seeds = {}) const;
+  std::vector<Reading> read(const RowSet& rows) const;
+  store::Integers predict(const RowSet& rows) const;
+
+  /// The last layer's first token, of each row's first sequence.
+  Matrix embed(const RowSet& rows) const;
 
   /// Until training ends, with the optimizer's moments.
   store::Record to_record() const;
@@ -25,9 +32,10 @@ class TaskModel {
 
  private:
   const Materials& materials_;
-  nn::Classifier classifier_{materials_.task_model.model().config,
-                             std::ssize(materials_.corpus.labels)};
+  std::unique_ptr<nn::Model> model_ = materials_.problem->make_model();
   train::TrainingState state_;
 };
+
+store::Integers predictions_in(std::span<const Reading> readings);
 
 }  // namespace domsweep::jobs

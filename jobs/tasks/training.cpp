@@ -14,7 +14,7 @@ using store::Record;
 
 constexpr sweep::TaskKind model_kind{
     .name = "weights", .version = 1, .shared = true, .scaffolding = true};
-constexpr sweep::TaskKind logits_kind{.name = "logits", .version = 1, .shared = true};
+constexpr sweep::TaskKind child_kind{.name = "child", .version = 1, .shared = true};
 constexpr sweep::TaskKind trial_kind{.name = "trial", .version = 1, .shared = true};
 
 /// One way to fine-tune the task model.
@@ -28,9 +28,9 @@ struct Recipe {
         seed(trial_seed) {}
 
   Digest digest() const {
-    return digest_of(materials->task_model.digest(), materials->corpus.labels.size(),
-                     schedule.learning_rate, schedule.epochs, schedule.examples_per_step, seed,
-                     materials->precision(), materials->study.train.ranks_per_trial);
+    return digest_of(materials->task_model_digest, schedule.learning_rate, schedule.epochs,
+                     schedule.examples_per_step, seed, materials->precision(),
+                     materials->study.train.ranks_per_trial);
   }
 
   double cost(double forward_flops) const {
@@ -38,22 +38,24 @@ struct Recipe {
            forward_flops;
   }
 
-  train::Examples examples(const RowSet& rows) const {
-    return {materials->task_model.tokens(rows), rows.classes};
-  }
-
   /// Trains on from whatever was saved, and returns `use(model)`. A stop in either saves the work.
-  Record fit(const train::Examples& examples, sweep::Saved saved, const auto& use) const {
+  Record fit(const Encoded& rows, Encoded::Targets targets, sweep::Saved saved,
+             const auto& use) const {
     const Stopwatch working;
     TaskModel model = saved ? TaskModel(*materials, *saved) : TaskModel(*materials, seed);
     saved.reset();
     try {
-      model.fine_tune(examples, schedule, seed);
+      model.fine_tune({rows.sequences, std::move(targets)}, schedule, seed);
       return use(model);
     } catch (const Stopped&) {
       if (materials->compute.team->rank() > 0 || working.seconds() < model.seconds_to_save()) throw;
       throw sweep::Suspended(model.to_record());
     }
+  }
+
+  Record fit(const Rows& rows, sweep::Saved saved, const auto& use) const {
+    const auto encoded = materials->problem->encode(rows);
+    return fit(*encoded, encoded->gold_targets(), std::move(saved), use);
   }
 
   const Materials* materials;
@@ -65,23 +67,20 @@ Record run_trial(const Recipe& recipe, const Target& target, const Acquisition& 
                  sweep::Inputs inputs, sweep::Saved saved) {
   if (acquisition.ranking && inputs[0]->contains("undefined")) return *inputs[0];
   const Materials& materials = *recipe.materials;
-  train::Examples examples = recipe.examples(target.train);
-
+  Rows rows = materials.rows(target.train);
   for (const Pick& pick : acquisition.pick(inputs)) {
     const RowSet& source = target.sources[pick.source].rows;
-    examples.sequences.push_back(
-        materials.task_model.tokens(source.domain, source.rows[pick.position]));
-    examples.labels.push_back(source.classes[pick.position]);
+    rows.push_back(&materials.corpus.domains[source.domain].rows[source.rows[pick.position]]);
   }
   const auto evaluate = [&](const TaskModel& model) {
-    return Record{{"dev_predictions", predicted_classes(model.logits(target.dev))},
-                  {"test_predictions", predicted_classes(model.logits(target.test))},
+    return Record{{"dev_predictions", model.predict(target.dev)},
+                  {"test_predictions", model.predict(target.test)},
                   {"loss", model.loss()}};
   };
   try {
     const bool already_trained = !acquisition.ranking && !inputs.empty();
     return already_trained ? evaluate(TaskModel(materials, *inputs[0]))
-                           : recipe.fit(examples, std::move(saved), evaluate);
+                           : recipe.fit(rows, std::move(saved), evaluate);
   } catch (const train::Diverged& error) {
     return {{"diverged", error.what()}};
   }
@@ -89,58 +88,56 @@ Record run_trial(const Recipe& recipe, const Target& target, const Acquisition& 
 
 }  // namespace
 
-store::Integers predicted_classes(const Matrix& logits) {
-  store::Integers classes;
-  for (std::size_t row = 0; row < logits.rows(); ++row) {
-    const auto values = logits.row(row);
-    classes.push_back(std::ranges::max_element(values) - values.begin());
-  }
-  return classes;
-}
-
 sweep::TaskId add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
                         std::size_t seed) {
   const Recipe recipe(materials, materials.study.train.settings.front(), seed);
   return graph.add({.kind = model_kind,
-                    .settings = digest_of(recipe.digest(), rows.texts_and_classes),
+                    .settings = digest_of(recipe.digest(), rows.texts_and_labels),
                     .title = fmt::format("train on {} of {}, seed {}", count_of(rows.size(), "row"),
                                          materials.domain_name(rows), seed),
-                    .cost = recipe.cost(materials.task_model.flops(rows)),
+                    .cost = recipe.cost(materials.flops(rows)),
                     .run = [recipe, rows](sweep::Inputs, sweep::Saved saved) {
-                      return recipe.fit(recipe.examples(rows), std::move(saved),
+                      return recipe.fit(recipe.materials->rows(rows), std::move(saved),
                                         std::mem_fn(&TaskModel::to_record));
                     }});
 }
 
-sweep::TaskId add_logits(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId model,
-                         RowSet rows) {
-  return graph.add(
-      {.kind = logits_kind,
-       .settings = rows.texts,
-       .inputs = {model},
-       .title = fmt::format("score {} after: {}", materials.domain_name(rows), graph[model].title),
-       .cost = materials.task_model.flops(rows),
-       .run = [&materials, rows = std::move(rows)](sweep::Inputs inputs, const sweep::Saved&) {
-         return Record{{"values", TaskModel(materials, *inputs[0]).logits(rows)}};
-       }});
+sweep::TaskId add_child(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId teacher,
+                        const Target& target, const RowSet& rows, std::size_t seed) {
+  const Recipe recipe(materials, materials.study.train.settings.front(), seed);
+  const auto run = [recipe, &materials, &target, &rows](sweep::Inputs inputs, sweep::Saved saved) {
+    const auto encoded = materials.problem->encode(materials.rows(rows));
+    Encoded::Targets soft_labels =
+        encoded->soft_targets(TaskModel(materials, *inputs[0]).logits(*encoded));
+    return recipe.fit(
+        *encoded, std::move(soft_labels), std::move(saved),
+        [&](const TaskModel& child) { return Record{{"predictions", child.predict(target.dev)}}; });
+  };
+  return graph.add({.kind = child_kind,
+                    .settings = digest_of(recipe.digest(), rows.texts, target.dev.texts),
+                    .inputs = {teacher},
+                    .title = fmt::format("{}: a child model on {}, seed {}", target.name,
+                                         materials.domain_name(rows), seed),
+                    .cost = materials.flops(rows) + recipe.cost(materials.flops(rows)) +
+                            materials.flops(target.dev),
+                    .run = run});
 }
 
 std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& materials,
                                       const Target& target, std::size_t seed,
                                       const Acquisition& acquisition,
                                       std::optional<sweep::TaskId> trained) {
-  const TokenizedModel& model = materials.task_model;
   std::vector<sweep::TaskId> trials;
   for (const config::Setting& setting : materials.study.train.settings) {
     const Recipe recipe(materials, setting, seed);
     sweep::Task task{
         .kind = trial_kind,
-        .settings = digest_of(recipe.digest(), target.train.texts_and_classes, target.dev.texts,
+        .settings = digest_of(recipe.digest(), target.train.texts_and_labels, target.dev.texts,
                               target.test.texts, acquisition.settings),
         .title = fmt::format("{}: {}, seed {}, learning rate {}, {}, accumulation {}", target.name,
                              acquisition.title, seed, setting.learning_rate,
                              count_of(setting.epochs, "epoch"), setting.gradient_accumulation),
-        .cost = model.flops(target.dev) + model.flops(target.test),
+        .cost = materials.flops(target.dev) + materials.flops(target.test),
         .run = [recipe, &target, acquisition](sweep::Inputs inputs, sweep::Saved saved) {
           return run_trial(recipe, target, acquisition, inputs, std::move(saved));
         }};
@@ -148,7 +145,7 @@ std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& 
     if (trained && trials.empty()) {
       task.shortcuts = {*trained};
     } else {
-      task.cost += recipe.cost(model.flops(target.train) + acquisition.forward_flops);
+      task.cost += recipe.cost(materials.flops(target.train) + acquisition.forward_flops);
     }
     trials.push_back(graph.add(std::move(task)));
   }

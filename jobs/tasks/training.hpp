@@ -35,9 +35,10 @@ struct Acquisition {
 sweep::TaskId add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
                         std::size_t seed);
 
-/// The logits of a model from `add_model`, as "values".
-sweep::TaskId add_logits(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId model,
-                         RowSet rows);
+/// Trains a fresh model on what one from `add_model` makes of a source's rows, and stores its
+/// "predictions" on the target's dev set.
+sweep::TaskId add_child(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId teacher,
+                        const Target& target, const RowSet& rows, std::size_t seed);
 
 /// A trial for each setting of the hyperparameter search. If nothing is acquired, `trained` may be
 /// the `add_model` of the training set, which spares the first trial its training.
@@ -48,7 +49,5 @@ std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& 
                                       const Target& target, std::size_t seed,
                                       const Acquisition& acquisition,
                                       std::optional<sweep::TaskId> trained = {});
-
-store::Integers predicted_classes(const Matrix& logits);
 
 }  // namespace domsweep::jobs

@@ -33,46 +33,66 @@ std::string describe(const std::vector<float>& values, std::size_t columns) {
                      columns);
 }
 
+/// Hands the rows to xgboost a few at a time, so that they are never all copied.
+struct Batches {
+  static constexpr std::size_t batch_values = std::size_t{1} << 25;
+
+  const Rows& features;
+  DMatrixHandle proxy;
+  std::size_t next_row = 0;
+  std::vector<float> values;
+
+  static void reset(DataIterHandle self) { static_cast<Batches*>(self)->next_row = 0; }
+
+  static int next(DataIterHandle handle) {
+    auto& self = *static_cast<Batches*>(handle);
+    self.values.clear();
+    while (self.next_row < self.features.size() && self.values.size() < batch_values) {
+      const auto row = self.features[self.next_row++];
+      self.values.insert(self.values.end(), row.begin(), row.end());
+    }
+    if (self.values.empty()) return 0;
+    check(XGProxyDMatrixSetDataDense(self.proxy,
+                                     describe(self.values, self.features[0].size()).c_str()));
+    return 1;
+  }
+};
+
 }  // namespace
 
-BoostedTrees::BoostedTrees(const Matrix& features, const std::vector<bool>& positive, int threads) {
-  const auto rows = static_cast<double>(positive.size());
-  const auto positives = static_cast<double>(std::count(positive.begin(), positive.end(), true));
-  const std::vector<float> labels(positive.begin(), positive.end());
-  std::vector<float> weights;
-  weights.reserve(labels.size());
-  for (const bool is_positive : positive) {
-    weights.push_back(
-        static_cast<float>(rows / (2 * (is_positive ? positives : rows - positives))));
-  }
+BoostedTrees::BoostedTrees(const Rows& features, const std::vector<bool>& positive, int threads)
+    : threads_(threads) {
+  Batches batches{.features = features};
+  check(XGProxyDMatrixCreate(&batches.proxy));
+  const std::shared_ptr<void> proxy_owner(batches.proxy, XGDMatrixFree);
 
   DMatrixHandle matrix = nullptr;
-  const std::string options = fmt::format(R"({{"missing":NaN,"nthread":{}}})", threads);
-  check(XGDMatrixCreateFromDense(describe(features.values, features.columns).c_str(),
-                                 options.c_str(), &matrix));
-  const std::shared_ptr<void> matrix_owner(matrix, XGDMatrixFree);
+  const std::string options =
+      fmt::format(R"({{"missing":NaN,"nthread":{},"max_bin":256}})", threads);
+  check(XGQuantileDMatrixCreateFromCallback(&batches, batches.proxy, nullptr, Batches::reset,
+                                            Batches::next, options.c_str(), &matrix));
+  matrix_.reset(matrix, XGDMatrixFree);
+  const std::vector<float> labels(positive.begin(), positive.end());
   check(XGDMatrixSetInfoFromInterface(matrix, "label", describe(labels, 1).c_str()));
-  check(XGDMatrixSetInfoFromInterface(matrix, "weight", describe(weights, 1).c_str()));
-
-  BoosterHandle booster = nullptr;
-  check(XGBoosterCreate(&matrix, 1, &booster));
-  booster_.reset(booster, XGBoosterFree);
-  check(XGBoosterSetParam(booster, "nthread", std::to_string(threads).c_str()));
-  for (const auto& [name, value] : parameters) check(XGBoosterSetParam(booster, name, value));
-  for (int tree = 0; tree < trees; ++tree) check(XGBoosterUpdateOneIter(booster, tree, matrix));
 }
 
-std::vector<float> BoostedTrees::probabilities(const Matrix& features) const {
+std::vector<float> BoostedTrees::fit_and_predict(const std::vector<float>& weights) const {
+  DMatrixHandle matrix = matrix_.get();
+  check(XGDMatrixSetInfoFromInterface(matrix, "weight", describe(weights, 1).c_str()));
+  BoosterHandle booster = nullptr;
+  check(XGBoosterCreate(&matrix, 1, &booster));
+  const std::shared_ptr<void> booster_owner(booster, XGBoosterFree);
+  check(XGBoosterSetParam(booster, "nthread", std::to_string(threads_).c_str()));
+  for (const auto& [name, value] : parameters) check(XGBoosterSetParam(booster, name, value));
+  for (int tree = 0; tree < trees; ++tree) check(XGBoosterUpdateOneIter(booster, tree, matrix));
+
   constexpr const char* options =
-      R"({"type":0,"training":false,"iteration_begin":0,)"
-      R"("iteration_end":0,"strict_shape":false,"missing":NaN,"cache_id":0})";
+      R"({"type":0,"training":false,"iteration_begin":0,"iteration_end":0,"strict_shape":false})";
   const bst_ulong* shape = nullptr;
   bst_ulong dimensions = 0;
   const float* scores = nullptr;
-  check(XGBoosterPredictFromDense(booster_.get(),
-                                  describe(features.values, features.columns).c_str(), options,
-                                  nullptr, &shape, &dimensions, &scores));
-  return {scores, scores + features.rows()};
+  check(XGBoosterPredictFromDMatrix(booster, matrix, options, &shape, &dimensions, &scores));
+  return {scores, scores + weights.size()};
 }
 
 }  // namespace domsweep::acquire

@@ -10,36 +10,43 @@
 namespace domsweep::acquire {
 namespace {
 
+/// n / (2 n_class) outside the fold, and 0 inside.
+std::vector<float> balanced_weights(const std::vector<bool>& positive, std::span<const int> folds,
+                                    int held_out) {
+  std::array<double, 2> seen{};
+  for (std::size_t row = 0; row < folds.size(); ++row)
+    seen[positive[row] ? 1 : 0] += folds[row] != held_out ? 1 : 0;
+  std::vector<float> weights(folds.size());
+  for (std::size_t row = 0; row < folds.size(); ++row) {
+    if (folds[row] != held_out)
+      weights[row] = static_cast<float>((seen[0] + seen[1]) / (2 * seen[positive[row] ? 1 : 0]));
+  }
+  return weights;
+}
+
 /// Scores each row of the pool with a model that did not see it. The pool's rows are negatives.
-std::vector<float> discriminate(const Evidence& evidence,
-                                const std::vector<bool>& half_b_positive) {
-  const std::size_t pool = evidence.pool_size;
-  const std::size_t half_a = evidence.target_embeddings.rows() - half_b_positive.size();
-  std::vector<bool> positive(pool);
+Scores discriminate(const Evidence& evidence, const std::vector<bool>& half_b_positive,
+                    std::string_view positives) {
+  const auto count = std::count(half_b_positive.begin(), half_b_positive.end(), true);
+  if (count < discriminator_folds)
+    throw Undefined("half B has {}, and {} folds need one each", count_of(count, positives),
+                    discriminator_folds);
+
+  Rows features = evidence.pool_embeddings;
+  std::vector<bool> positive(features.size());
+  std::ranges::copy(std::span(evidence.target_embeddings).last(half_b_positive.size()),
+                    std::back_inserter(features));
   positive.insert(positive.end(), half_b_positive.begin(), half_b_positive.end());
   const std::vector<int> folds = stratified_folds(positive, evidence.seed);
+  const BoostedTrees trees(features, positive, evidence.threads);
 
-  std::vector<float> scores(pool);
+  Scores scores{std::vector<float>(evidence.pool_size())};
   for (int fold = 0; fold < discriminator_folds; ++fold) {
     throw_if_stop_requested();
-    Matrix seen;
-    std::vector<bool> seen_positive;
-    Matrix held_out;
-    for (std::size_t row = 0; row < positive.size(); ++row) {
-      const auto features = row < pool ? evidence.pool_embeddings.row(row)
-                                       : evidence.target_embeddings.row(half_a + row - pool);
-      if (folds[row] != fold) {
-        seen.append(features);
-        seen_positive.push_back(positive[row]);
-      } else if (row < pool) {
-        held_out.append(features);
-      }
-    }
-    if (held_out.rows() == 0) continue;
     const std::vector<float> predicted =
-        BoostedTrees(seen, seen_positive, evidence.threads).probabilities(held_out);
-    for (std::size_t row = 0, next = 0; row < pool; ++row) {
-      if (folds[row] == fold) scores[row] = predicted[next++];
+        trees.fit_and_predict(balanced_weights(positive, folds, fold));
+    for (std::size_t row = 0; row < scores.main.size(); ++row) {
+      if (folds[row] == fold) scores.main[row] = predicted[row];
     }
   }
   return scores;
@@ -56,14 +63,12 @@ std::vector<int> stratified_folds(const std::vector<bool>& positive, std::uint64
   return folds;
 }
 
-std::vector<float> likeness_to_errors(const Evidence& evidence) {
-  const std::vector<bool>& errors = evidence.half_b_errors;
-  const auto count = std::count(errors.begin(), errors.end(), true);
-  if (count < discriminator_folds) {
-    throw Undefined("the model trained on half A made {} on half B, and {} folds need one each",
-                    count_of(count, "error"), discriminator_folds);
-  }
-  return discriminate(evidence, errors);
+Scores likeness_to_target(const Evidence& evidence) {
+  return discriminate(evidence, std::vector<bool>(evidence.half_b_size, true), "row");
+}
+
+Scores likeness_to_errors(const Evidence& evidence) {
+  return discriminate(evidence, evidence.half_b_errors, "error");
 }
 
 }  // namespace domsweep::acquire

@@ -15,19 +15,16 @@ double dot(const auto& left, const auto& right) {
 
 }  // namespace
 
-std::vector<float> similarity_to_target(const Evidence& evidence) {
-  const Matrix& target = evidence.target_embeddings;
-  std::vector<double> centre(target.columns);
-  for (std::size_t row = 0; row < target.rows(); ++row) {
-    std::ranges::transform(centre, target.row(row), centre.begin(), std::plus());
-  }
+Scores similarity_to_target(const Evidence& evidence) {
+  std::vector<double> centre(evidence.target_embeddings.front().size());
+  for (const auto vector : evidence.target_embeddings)
+    std::ranges::transform(centre, vector, centre.begin(), std::plus());
   const double centre_length = std::sqrt(dot(centre, centre));
 
-  std::vector<float> scores;
-  for (std::size_t row = 0; row < evidence.pool_embeddings.rows(); ++row) {
-    const auto vector = evidence.pool_embeddings.row(row);
+  Scores scores;
+  for (const auto vector : evidence.pool_embeddings) {
     const double lengths = centre_length * std::sqrt(dot(vector, vector));
-    scores.push_back(lengths > 0 ? static_cast<float>(dot(vector, centre) / lengths) : 0);
+    scores.main.push_back(lengths > 0 ? static_cast<float>(dot(vector, centre) / lengths) : 0);
   }
   return scores;
 }

@@ -52,6 +52,11 @@ ExitCode check(const Options& options) {
   const jobs::Materials materials(study, std::move(corpus), std::move(targets),
                                   jobs::open_models(study, needs_embeddings, jobs::Weights::skip));
   fmt::print("{}\n", fmt::join(jobs::account_for_rows(materials), "\n"));
+  for (const data::Domain& domain : materials.corpus.domains) {
+    if (study.task != config::qa_task) break;
+    fmt::print("{}: the gold spans reach {:.2f} {}\n", domain.name,
+               jobs::gold_score(materials, domain), study.metric);
+  }
   return ExitCode::done;
 }
 

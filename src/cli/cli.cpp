@@ -61,6 +61,11 @@ class Parser {
     add_job_options(add("demo", "A small grid and search on generated domains", "--ranks 2", demo),
                     options_);
 
+    CLI::App& fetch_command =
+        add("fetch", "Download the models and the data", "configs/laptop.toml", fetch);
+    add_config_options(fetch_command, options_);
+    add_overrides(fetch_command, options_);
+
     CLI::App& check_command =
         add("check", "Read the data, and describe each domain", "study.toml", check);
     add_config_options(check_command, options_);

@@ -41,6 +41,7 @@ struct Options {
 };
 
 ExitCode check(const Options& options);
+ExitCode fetch(const Options& options);
 ExitCode plan(const Options& options);
 ExitCode status(const Options& options);
 ExitCode run(const jobs::Job& job, const Options& options);

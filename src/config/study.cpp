@@ -5,6 +5,7 @@
 
 #include "cluster_sections.hpp"
 #include "document.hpp"
+#include "domain_section.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/wording.hpp"
@@ -24,37 +25,6 @@ std::vector<T> sorted(std::vector<T> values) {
   return values;
 }
 
-Column read_column(Section& domain, const std::string& key) {
-  const toml::node* node = domain.find(key);
-  if (node == nullptr) return {};
-  if (node->is_number()) return domain.positive(key, 1);
-  return domain.value<std::string>(key, "");
-}
-
-Domain read_domain(Section& domains, const std::string& name, const fs::path& folder,
-                   const Catalog& catalog) {
-  if (name.empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
-    domains.fail(quote(name), "a domain's name cannot be empty or hold control characters");
-  }
-  Section section =
-      domains.section(name, {"path", "format", "encoding", "text", "label", "label_map"});
-  Domain domain{
-      .name = name, .text = read_column(section, "text"), .label = read_column(section, "label")};
-  for (const std::string& path : section.list<std::string>("path", {})) {
-    domain.paths.push_back(folder / path);
-  }
-  if (section.find("format") != nullptr) domain.format = section.choice("format", catalog.formats);
-  domain.encoding = section.value("encoding", domain.encoding);
-  if (section.find("label_map") != nullptr) {
-    const Section map = section.section("label_map", {});
-    for (const std::string& from : map.keys()) {
-      if (map.find(from)->is_array()) map.fail(from, "found a list, expected one label");
-      domain.label_map[from] = map.scalars(from).front();
-    }
-  }
-  return domain;
-}
-
 Split read_split(Section section) {
   const Split defaults;
   return {.seed = section.value("seed", defaults.seed),
@@ -69,6 +39,8 @@ Model read_model(Section section, const fs::path& folder, const std::string& fal
   Model model{.name = section.value("name", fallback),
               .max_length = section.optional<std::size_t>("max_length"),
               .dropout = section.optional<double>("dropout")};
+  if (section.find("pooling") != nullptr)
+    model.mean_pooling = section.choice("pooling", {"mean", "first"}) == "mean";
   if (model.name.starts_with("builtin:")) {
     section.choice("name", {builtin});
   } else if (model.name.empty()) {
@@ -85,18 +57,26 @@ Model read_model(Section section, const fs::path& folder, const std::string& fal
   return model;
 }
 
-Train read_train(Section section, const Model& model) {
+/// At 512 tokens, these are the usual 64 and 128.
+Questions read_questions(Section& model, std::size_t max_length) {
+  return {.question_length =
+              model.positive("question_length", std::clamp<std::size_t>(max_length / 4, 1, 64)),
+          .overlap = model.value<std::size_t>("overlap", max_length / 4),
+          .answer_length = model.positive("answer_length", 30)};
+}
+
+Train read_train(Section section, const Model& model, bool qa) {
   // An untrained model learns next to nothing at a fine-tuning rate.
   const double usual_rate = model.name == builtin_tiny ? 1e-3 : 5e-5;
   const auto rates = section.positives<double>("learning_rate", {usual_rate});
-  const Sizes epoch_counts = section.positives("epochs", Sizes{3});
+  const Sizes epoch_counts = section.positives("epochs", Sizes{qa ? 2U : 3U});
   const Sizes accumulations = section.positives("gradient_accumulation", Sizes{1});
   if (rates.size() * epoch_counts.size() * accumulations.size() > max_settings) {
     section.fail("learning_rate", fmt::format("with epochs and gradient_accumulation, this makes "
                                               "over {} settings",
                                               with_commas(max_settings)));
   }
-  Train train{.batch_size = section.positive("batch_size", 20),
+  Train train{.batch_size = section.positive("batch_size", qa ? 25 : 20),
               .ranks_per_trial = section.positive("ranks_per_trial", 1),
               .allow_bf16 = section.choice("precision", {"auto", "fp32"}) == "auto",
               .peer_timeout_seconds = section.positive("peer_timeout_seconds", 600)};
@@ -118,9 +98,9 @@ Sizes read_targets(Section& section, const Names& domains) {
   return sorted(targets);
 }
 
-Grid read_grid(Section& root, const Names& domains, const Catalog& catalog) {
+Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog) {
   const bool written = root.find("grid") != nullptr;
-  Section section = root.section("grid", {"targets", "methods", "budgets"});
+  Section section = root.section("grid", {"targets", "methods", "budgets", "domains_or_examples"});
   Names known = catalog.methods;
   known.emplace_back("none");
   Names methods = section.choices("methods", known, catalog.methods);
@@ -128,17 +108,21 @@ Grid read_grid(Section& root, const Names& domains, const Catalog& catalog) {
   return {.written = written,
           .targets = read_targets(section, domains),
           .methods = sorted(methods),
-          .budgets = sorted(section.positives("budgets", Sizes{8000, 18000, 28000}))};
+          .budgets = sorted(section.positives("budgets", Sizes{8000, 18000, 28000})),
+          .domains_or_examples = section.scalars("domains_or_examples").empty()
+                                     ? Names()
+                                     : section.choices("domains_or_examples", methods, {})};
 }
 
 Search read_search(Section& root, const Names& domains) {
   const bool written = root.find("search") != nullptr;
-  Section section = root.section("search", {"targets", "budget", "increment", "strategy"});
+  Section section = root.section("search", {"targets", "budget", "increment", "draws", "strategy"});
   section.choice("strategy", {"exhaustive"});
   Search search{.written = written,
                 .targets = read_targets(section, domains),
                 .budget = section.positive("budget", 8000),
-                .increment = section.positive("increment", 2000)};
+                .increment = section.positive("increment", 2000),
+                .fresh_draws = section.choice("draws", {"shared", "fresh"}) == "fresh"};
   if (search.budget % search.increment != 0) {
     section.fail("increment", fmt::format("found {}, which does not divide the budget of {}",
                                           search.increment, search.budget));
@@ -155,10 +139,14 @@ Study load_study(const fs::path& file, std::span<const std::string> overrides,
   Section root(document, "",
                {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding",
                 "train", "grid", "search", "scaling", "slurm"});
-  root.choice("task", {"classification"});
-  Study study{.seeds = sorted(root.list("seeds", Sizes{0})),
-              .metric = root.choice("metric", catalog.metrics),
+  Names tasks;
+  for (const auto& [name, task] : catalog.tasks) tasks.push_back(name);
+  Study study{.task = root.choice("task", tasks),
+              .seeds = sorted(root.list("seeds", Sizes{0})),
               .labels = root.scalars("labels")};
+  const bool qa = study.task == qa_task;
+  study.metric = root.choice("metric", catalog.tasks.at(study.task).metrics);
+  if (qa && !study.labels.empty()) root.fail("labels", "question answering has none");
 
   Section domains = root.section("domains", {});
   const Names names = domains.keys();
@@ -167,20 +155,23 @@ Study load_study(const fs::path& file, std::span<const std::string> overrides,
                      file.string());
   }
   for (const std::string& name : names) {
-    study.domains.push_back(read_domain(domains, name, folder, catalog));
+    study.domains.push_back(read_domain(domains, name, folder, qa, catalog));
   }
 
   study.split = read_split(root.section("split", {"seed", "target_train", "dev", "test", "pool"}));
-  Section model = root.section("model", {"name", "max_length", "dropout"});
-  model.value<std::size_t>("max_length", 128);
+  Names model_keys{"name", "max_length", "dropout"};
+  if (qa) model_keys.insert(model_keys.end(), {"question_length", "overlap", "answer_length"});
+  Section model = root.section("model", model_keys);
+  const auto max_length = model.value<std::size_t>("max_length", qa ? 512 : 128);
+  if (qa) study.questions = read_questions(model, max_length);
   study.model = read_model(model, folder, "google-bert/bert-base-cased", builtin_tiny);
-  study.embedding = read_model(root.section("embedding", {"name", "max_length"}), folder,
+  study.embedding = read_model(root.section("embedding", {"name", "max_length", "pooling"}), folder,
                                "sentence-transformers/all-MiniLM-L6-v2", builtin_hashed);
   study.train = read_train(
       root.section("train", {"learning_rate", "epochs", "gradient_accumulation", "batch_size",
                              "ranks_per_trial", "precision", "peer_timeout_seconds"}),
-      study.model);
-  study.grid = read_grid(root, names, catalog);
+      study.model, qa);
+  study.grid = read_grid(root, names, catalog.tasks.at(study.task));
   study.search = read_search(root, names);
   study.scaling = read_scaling(root);
   study.slurm = read_slurm(root, folder);

@@ -66,6 +66,13 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
+void sync_and_rename(const fs::path& from, const fs::path& to) {
+  const int descriptor = ::open(from.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool synced = ::fsync(descriptor) == 0;
+  ::close(descriptor);
+  if (!synced || ::rename(from.c_str(), to.c_str()) != 0) fail_to_write(to);
+}
+
 void set_aside(const fs::path& path) {
   const fs::path aside = unique_sibling(path, ".set-aside");
   if (::rename(path.c_str(), aside.c_str()) == 0) {

@@ -4,6 +4,13 @@
 
 namespace domsweep::data {
 
+/// The domain's own, or else by the path's ending. Throws InputError if there is no such file.
+std::string format_of(const fs::path& path, const config::Domain& domain);
+
+/// Each row as one JSON object, of those of these columns that the file has.
+void read_parquet_as_json(const fs::path& path, const std::vector<std::string>& columns,
+                          const std::function<void(std::string_view)>& sink);
+
 void read_json(const fs::path& path, const config::Domain& domain, const RowSink& sink);
 void read_delimited(const fs::path& path, const config::Domain& domain, const RowSink& sink);
 void read_parquet(const fs::path& path, const config::Domain& domain, const RowSink& sink);

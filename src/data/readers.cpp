@@ -25,7 +25,7 @@ const std::vector<Format>& formats() {
   return table;
 }
 
-std::string format_of(const fs::path& path) {
+std::string format_by_ending(const fs::path& path) {
   if (fs::is_directory(path)) return "aclimdb";
   const std::string ending = fold(uncompressed_name(path).extension().string());
   if (ending == ".xlsx" || ending == ".xls" || ending == ".ods" || ending == ".zip") {
@@ -45,13 +45,18 @@ std::vector<std::string> format_names() {
   return names;
 }
 
-void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
+std::string format_of(const fs::path& path, const config::Domain& domain) {
+  if (!fs::exists(path) && !domain.origin.urls.empty())
+    throw InputError("{}: no such file; `domsweep fetch` downloads it", path.string());
   if (!fs::exists(path)) {
     throw InputError("{}: no such file (domains.{}.path; paths are relative to the config file)",
                      path.string(), domain.name);
   }
-  const std::string name = domain.format.empty() ? format_of(path) : domain.format;
-  std::ranges::find(formats(), name, &Format::name)->read(path, domain, sink);
+  return domain.format.empty() ? format_by_ending(path) : domain.format;
+}
+
+void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
+  std::ranges::find(formats(), format_of(path, domain), &Format::name)->read(path, domain, sink);
 }
 
 }  // namespace domsweep::data

@@ -9,12 +9,12 @@
 namespace domsweep::data {
 namespace {
 
-/// Each run of duplicates, in order.
-std::vector<std::span<Row>> group_duplicates(std::span<Row> rows) {
+/// Each run of rows that share this, in order.
+std::vector<std::span<Row>> group_by(std::span<Row> rows, Digest Row::* key) {
   std::vector<std::span<Row>> groups;
   while (!rows.empty()) {
     const auto end =
-        std::ranges::find_if(rows, [&](const Row& row) { return row.place != rows[0].place; });
+        std::ranges::find_if(rows, [&](const Row& row) { return row.*key != rows[0].*key; });
     groups.emplace_back(rows.begin(), end);
     rows = rows.subspan(groups.back().size());
   }
@@ -24,7 +24,9 @@ std::vector<std::span<Row>> group_duplicates(std::span<Row> rows) {
 void count_duplicates(std::span<const std::span<Row>> groups, Tally& tally) {
   for (const std::span<Row> group : groups) {
     tally.repeats += group.size() - 1;
-    const auto differs = [&](const Row& row) { return row.label != group[0].label; };
+    const auto differs = [&](const Row& row) {
+      return row.label != group[0].label || row.answers != group[0].answers;
+    };
     if (std::ranges::any_of(group, differs)) ++tally.conflicting;
   }
 }
@@ -33,10 +35,11 @@ void count_duplicates(std::span<const std::span<Row>> groups, Tally& tally) {
 
 void order_and_split(Domain& domain, const config::Split& sizes) {
   std::vector<Row> all = std::exchange(domain.rows, {});
-  std::ranges::stable_sort(
-      all, {}, [](const Row& row) { return std::tie(row.place, row.text_digest, row.label); });
-  const std::vector<std::span<Row>> groups = group_duplicates(all);
-  count_duplicates(groups, domain.tally);
+  std::ranges::stable_sort(all, {}, [](const Row& row) {
+    return std::tie(row.place, row.text_digest, row.label, row.answers, row.answer);
+  });
+  const std::vector<std::span<Row>> groups = group_by(all, &Row::place);
+  count_duplicates(all.front().passage ? group_by(all, &Row::text_digest) : groups, domain.tally);
 
   struct Part {
     std::vector<RowIndex>& rows;

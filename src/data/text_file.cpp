@@ -43,7 +43,7 @@ std::optional<std::string_view> TextFile::next_line() {
 std::string TextFile::take_rest(std::size_t max_bytes) {
   while (read_more()) {
     if (buffer_.size() > max_bytes) {
-      throw InputError("{}: over {} MiB, the limit for one JSON array; save it as JSON lines",
+      throw InputError("{}: over {} MiB, the limit for one JSON document; save it as JSON lines",
                        name_, max_bytes >> 20);
     }
   }

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <exception>
 #include <memory>
+#include <utility>
 
 #include "domsweep/core/environment.hpp"
 #include "domsweep/core/error.hpp"
@@ -20,13 +21,34 @@ constexpr long connect_seconds = 20;
 constexpr long stall_seconds = 300;
 constexpr long max_redirects = 10;
 
+Response response_of(CURL* curl) {
+  long redirects = 0;
+  curl_easy_getinfo(curl, CURLINFO_REDIRECT_COUNT, &redirects);
+  Response response;
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
+  for (int hop = 0; hop <= redirects; ++hop) {
+    for (curl_header* header = nullptr;
+         (header = curl_easy_nextheader(curl, CURLH_HEADER, hop, header)) != nullptr;) {
+      std::string name = header->name;
+      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+      // A redirect's own type is not the file's.
+      if (hop == redirects || name != "content-type") response.headers[name] = header->value;
+    }
+  }
+  return response;
+}
+
 struct Transfer {
   const Request& request;
+  CURL* curl;
+  bool in_body = false;
   std::exception_ptr failure;
   curl_off_t megabytes_shown = 0;
 
   static std::size_t receive(char* data, std::size_t /*unit*/, std::size_t size, Transfer* self) {
     try {
+      if (!std::exchange(self->in_body, true) && self->request.on_headers)
+        self->request.on_headers(response_of(self->curl));
       self->request.sink({data, size});
       return size;
     } catch (...) {
@@ -48,28 +70,13 @@ struct Transfer {
   }
 };
 
-std::map<std::string, std::string> collect_headers(CURL* curl) {
-  long redirects = 0;
-  curl_easy_getinfo(curl, CURLINFO_REDIRECT_COUNT, &redirects);
-  std::map<std::string, std::string> headers;
-  for (int hop = 0; hop <= redirects; ++hop) {
-    for (curl_header* header = nullptr;
-         (header = curl_easy_nextheader(curl, CURLH_HEADER, hop, header)) != nullptr;) {
-      std::string name = header->name;
-      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-      headers[name] = header->value;
-    }
-  }
-  return headers;
-}
-
 }  // namespace
 
 Response send(const Request& request) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(),
                                                                    curl_easy_cleanup);
   CURL* curl = handle.get();
-  Transfer transfer{.request = request};
+  Transfer transfer{.request = request, .curl = curl};
   std::array<char, CURL_ERROR_SIZE> reason{};
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -87,6 +94,12 @@ Response send(const Request& request) {
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, Transfer::progress);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &transfer);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> if_range(
+      curl_slist_append(nullptr, ("If-Range: " + request.version).c_str()), curl_slist_free_all);
+  if (request.from_byte > 0) {
+    curl_easy_setopt(curl, CURLOPT_RANGE, fmt::format("{}-", request.from_byte).c_str());
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, if_range.get());
+  }
   if (!request.token.empty()) {
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, request.token.c_str());
@@ -103,13 +116,10 @@ Response send(const Request& request) {
   throw_if_stop_requested();
   if (outcome != CURLE_OK && outcome != CURLE_HTTP_RETURNED_ERROR) {
     throw InputError(
-        "cannot download {}: {}. Without a network, name a model's folder or a "
-        "builtin model",
+        "cannot download {}: {}. Try again, or run `domsweep fetch` where there is a network",
         request.title, reason.data());
   }
-  Response response{.headers = collect_headers(curl)};
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
-  return response;
+  return response_of(curl);
 }
 
 }  // namespace domsweep::hub

@@ -7,6 +7,17 @@
 
 namespace domsweep::hub {
 
+struct Response {
+  long status = 0;
+
+  /// By lower-case name, from the whole chain of redirects; a later one wins.
+  std::map<std::string, std::string> headers;
+
+  std::string header(const std::string& name) const {
+    return headers.contains(name) ? headers.at(name) : "";
+  }
+};
+
 struct Request {
   std::string url;
   std::string token;  ///< Sent to the URL's own host and port, and to none that it redirects to.
@@ -14,13 +25,11 @@ struct Request {
 
   /// Takes the body. Without it, only the headers are asked for.
   std::function<void(std::string_view)> sink;
-};
+  std::function<void(const Response&)> on_headers;  ///< Just before the body.
 
-struct Response {
-  long status = 0;
-
-  /// By lower-case name, from the whole chain of redirects; a later one wins.
-  std::map<std::string, std::string> headers;
+  /// Asks for the body from here on, if the server's file is still of that version.
+  std::size_t from_byte = 0;
+  std::string version;
 };
 
 /// Throws InputError if no whole answer comes. The sink never gets the body of an error.

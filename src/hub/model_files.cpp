@@ -1,14 +1,12 @@
 #include "domsweep/hub/model_files.hpp"
 
-#include <fmt/ranges.h>
-#include <openssl/evp.h>
-
 #include <array>
 #include <fstream>
 #include <memory>
 #include <regex>
 #include <span>
 
+#include "checksum.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
@@ -20,7 +18,6 @@ namespace {
 
 constexpr long http_ok = 200;
 constexpr long http_not_found = 404;
-constexpr std::size_t sha1_digits = 40;
 
 /// These all become parts of paths, so none may climb out of the cache.
 bool is_plain_path(const std::string& name) {
@@ -32,21 +29,6 @@ std::string hash_in(const std::string& header) {
   static const std::regex pattern(R"re((?:W/)?"?([0-9a-f]{40}|[0-9a-f]{64})"?)re");
   std::smatch match;
   return header.size() < 256 && std::regex_match(header, match, pattern) ? match.str(1) : "";
-}
-
-/// A blob is named by its SHA-256 or, if it is small, by its git hash.
-bool matches_name(std::string_view bytes, const std::string& blob) {
-  const bool git = blob.size() == sha1_digits;
-  const std::string header = git ? fmt::format("blob {}{}", bytes.size(), '\0') : "";
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
-                                                                        EVP_MD_CTX_free);
-  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
-  unsigned size = 0;
-  EVP_DigestInit(context.get(), git ? EVP_sha1() : EVP_sha256());
-  EVP_DigestUpdate(context.get(), header.data(), header.size());
-  EVP_DigestUpdate(context.get(), bytes.data(), bytes.size());
-  EVP_DigestFinal(context.get(), digest.data(), &size);
-  return fmt::format("{:02x}", fmt::join(std::span(digest).first(size), "")) == blob;
 }
 
 void require_ok(const Response& response, const Request& request) {
@@ -62,7 +44,7 @@ void download_blob(Request request, const fs::path& blob) {
   AtomicFile file(blob);
   request.sink = [&](std::string_view bytes) { file.append(bytes); };
   require_ok(send(request), request);
-  if (!matches_name(MappedFile(file.temporary_path()).bytes(), blob.filename())) {
+  if (!has_checksum(MappedFile(file.temporary_path()).bytes(), blob.filename())) {
     throw InputError("the download of {} does not match its checksum; try again", request.title);
   }
   file.commit();
@@ -133,16 +115,16 @@ std::optional<fs::path> ModelFiles::download(const std::string& file,
                                            commit.empty() ? "main" : commit, file),
                         .token = access_token(),
                         .title = fmt::format("{} of {}", file, name_)};
-  Response response = send(request);
+  const Response response = send(request);
   if (response.status == http_not_found) {
     if (!commit.empty()) write_atomically(with_parents(cache_ / ".no_exist" / commit / file), "");
     return std::nullopt;
   }
   require_ok(response, request);
 
-  const std::string served = commit.empty() ? hash_in(response.headers["x-repo-commit"]) : commit;
+  const std::string served = commit.empty() ? hash_in(response.header("x-repo-commit")) : commit;
   const std::string blob = hash_in(
-      response.headers[response.headers.contains("x-linked-etag") ? "x-linked-etag" : "etag"]);
+      response.header(response.headers.contains("x-linked-etag") ? "x-linked-etag" : "etag"));
   if (served.empty() || blob.empty()) {
     throw InputError(
         "cannot download {}: the answer names no commit or checksum; is HF_ENDPOINT a "

@@ -17,7 +17,7 @@ std::int64_t round_up(std::int64_t value, std::int64_t unit) {
 }
 
 std::int64_t packed_size(const BatchShape& shape, bool with_noise) {
-  return (3 * shape.tokens) + (2 * (shape.sequences + 1)) +
+  return (4 * shape.tokens) + (2 * (shape.sequences + 1)) +
          (with_noise ? shape.tokens + shape.sequences : 0);
 }
 
@@ -55,6 +55,7 @@ Batch::Batch(const at::Tensor& packed, const BatchShape& shape) {
   };
   tokens = take(shape.tokens);
   positions = take(shape.tokens);
+  token_types = take(shape.tokens);
   all_tokens.spans = {take(shape.sequences + 1), take(shape.tokens), shape.longest};
   const at::Tensor counting = take(shape.sequences + 1);
   first_tokens.spans = {counting, counting.narrow(0, 0, shape.sequences), 1};
@@ -82,6 +83,8 @@ at::Tensor Batch::pack(std::span<const Tokens> sequences, const BatchShape& shap
 
     std::ranges::copy(sequences[i], values_of(batch.tokens) + start);
     std::iota(values_of(batch.positions) + start, values_of(batch.positions) + start + length, 0);
+    std::int32_t* types = values_of(batch.token_types) + start;
+    std::fill(types + std::min(sequences[i].second_text, sequences[i].size()), types + length, 1);
     if (noise_seeds.empty()) continue;
 
     std::int32_t* keys = values_of(batch.all_tokens.noise_keys) + start;

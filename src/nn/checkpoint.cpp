@@ -21,11 +21,27 @@ namespace {
 constexpr std::uint64_t max_header_bytes = 100'000'000;  // The format's own limit.
 constexpr double initial_deviation = 0.02;
 
-/// The original BERT checkpoints have a prefix, and other names for LayerNorm's parameters.
-std::string modern_name(std::string name) {
-  if (name.starts_with("bert.")) name.erase(0, std::strlen("bert."));
-  if (name.ends_with(".gamma")) name.replace(name.rfind('.'), std::string::npos, ".weight");
-  if (name.ends_with(".beta")) name.replace(name.rfind('.'), std::string::npos, ".bias");
+/// We name parameters as BERT does today, with no prefix.
+std::string our_name(std::string name) {
+  constexpr std::array<std::array<std::string_view, 2>, 11> renamings{
+      {{"LayerNorm.gamma", "LayerNorm.weight"},
+       {"LayerNorm.beta", "LayerNorm.bias"},
+       {"transformer.layer.", "encoder.layer."},
+       {".q_lin.", ".self.query."},
+       {".k_lin.", ".self.key."},
+       {".v_lin.", ".self.value."},
+       {".out_lin.", ".output.dense."},
+       {".sa_layer_norm.", ".attention.output.LayerNorm."},
+       {".ffn.lin1.", ".intermediate.dense."},
+       {".ffn.lin2.", ".output.dense."},
+       {".output_layer_norm.", ".output.LayerNorm."}}};
+  for (const std::string_view prefix : {"bert.", "roberta.", "distilbert."}) {
+    if (name.starts_with(prefix)) name.erase(0, prefix.size());
+  }
+  for (const auto& [theirs, ours] : renamings) {
+    if (const std::size_t at = name.find(theirs); at != std::string::npos)
+      name.replace(at, theirs.size(), ours);
+  }
   return name;
 }
 
@@ -56,10 +72,10 @@ Checkpoint::Checkpoint(fs::path file) : file_(std::move(file)) {
         throw InputError("{}: tensor {} lies past the end of the file; download it again",
                          file_.string(), quote(name));
       }
-      tensors_[modern_name(name)] = {.dtype = tensor.at("dtype"),
-                                     .shape = tensor.at("shape"),
-                                     .begin = data_start + begin,
-                                     .end = data_start + end};
+      tensors_[our_name(name)] = {.dtype = tensor.at("dtype"),
+                                  .shape = tensor.at("shape"),
+                                  .begin = data_start + begin,
+                                  .end = data_start + end};
     }
   });
   digest_ = digest_bytes(bytes);
@@ -88,9 +104,14 @@ const Checkpoint::Stored& Checkpoint::find(const Layout::Entry& entry) const {
   return stored;
 }
 
+bool Checkpoint::supplies(const Layout::Entry& entry) const {
+  return entry.source == Layout::Source::checkpoint ||
+         (entry.source == Layout::Source::checkpoint_if_there && tensors_.contains(entry.name));
+}
+
 void Checkpoint::require(const Layout& layout) const {
   for (const auto& entry : layout.entries()) {
-    if (entry.pretrained) find(entry);
+    if (supplies(entry)) find(entry);
   }
 }
 
@@ -100,7 +121,7 @@ void Checkpoint::copy_into(const at::Tensor& weights, const Layout& layout) cons
     throw Error("{} changed while the job ran; run the job again", file_.string());
   }
   for (const auto& entry : layout.entries()) {
-    if (!entry.pretrained) continue;
+    if (!supplies(entry)) continue;
     const Stored& stored = find(entry);
     // The view is only read from.
     auto* data = const_cast<char*>(mapped.bytes().data() + stored.begin);
@@ -113,7 +134,7 @@ at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, s
   at::Tensor weights = at::zeros({layout.size()});
   if (checkpoint != nullptr) checkpoint->copy_into(weights, layout);
   for (const auto& entry : layout.entries()) {
-    if (checkpoint != nullptr && entry.pretrained) continue;
+    if (checkpoint != nullptr && checkpoint->supplies(entry)) continue;
     if (entry.start == Layout::Start::ones) entry.slot.in(weights).fill_(1);
     if (entry.start == Layout::Start::normal) {
       const auto generator = at::detail::createCPUGenerator(Random(entry.name, seed).next());

@@ -7,32 +7,41 @@
 namespace domsweep::nn {
 namespace {
 
-Linear fresh_head(Layout& layout, std::int64_t width, std::int64_t classes) {
-  layout.end_pretrained();
+/// Only BERT's was pretrained.
+Linear make_pooler(Layout& layout, const EncoderConfig& config) {
+  if (config.architecture != Architecture::bert) layout.take_from(Layout::Source::fresh);
+  return {layout, {"pooler.dense"}, config.width, config.width};
+}
+
+Linear make_head(Layout& layout, std::int64_t width, std::int64_t classes) {
+  layout.take_from(Layout::Source::fresh);
   return {layout, {"classifier"}, width, classes};
 }
 
 }  // namespace
 
 Classifier::Classifier(const EncoderConfig& config, std::int64_t classes)
-    : layout_(config.width),
+    : Model(config),
       classes_(classes),
-      encoder_(layout_, config),
-      pooler_(layout_, {"pooler.dense"}, config.width, config.width),
-      head_(fresh_head(layout_, config.width, classes)) {}
+      pooler_(make_pooler(layout_, config)),
+      head_(make_head(layout_, config.width, classes)) {}
 
 Classifier::HeadTape Classifier::run_head(const at::Tensor& weights, const Batch& batch,
                                           const at::Tensor& first) const {
-  HeadTape tape{.pooled = pooler_.forward(weights, first).tanh_(),
-                .dropout = batch.first_tokens.dropout(dropout_site::head, config().head_dropout)};
-  tape.dropped = tape.pooled.clone();
-  ops::on(first).apply_dropout(tape.dropped, tape.dropout);
-  tape.logits = head_.forward(weights, tape.dropped);
+  const float rate = config().head_dropout;
+  const bool drops_input = config().architecture == Architecture::roberta;
+  HeadTape tape{
+      .input_dropout = batch.first_tokens.dropout(dropout_site::head_input, drops_input ? rate : 0),
+      .pooled_dropout = batch.first_tokens.dropout(dropout_site::head, rate)};
+  tape.input = dropped(first, tape.input_dropout);
+  tape.pooled = pooler_.forward(weights, tape.input);
+  tape.kept = dropped(uses_relu() ? tape.pooled.relu_() : tape.pooled.tanh_(), tape.pooled_dropout);
+  tape.logits = head_.forward(weights, tape.kept);
   return tape;
 }
 
 at::Tensor Classifier::logits(const at::Tensor& weights, const Batch& batch) const {
-  return run_head(weights, batch, encoder_.forward(weights, batch, Outputs::first_tokens)).logits;
+  return run_head(weights, batch, first_tokens(weights, batch)).logits;
 }
 
 void Classifier::add_gradients(const Buffers& buffers, const Batch& batch,
@@ -44,9 +53,11 @@ void Classifier::add_gradients(const Buffers& buffers, const Batch& batch,
   buffers.loss().sub_(log_probabilities.mul(targets).sum());
 
   at::Tensor gradient = log_probabilities.exp().mul_(targets.sum(1, true)).sub_(targets);
-  gradient = head_.backward(buffers, head.dropped, gradient.to(first.scalar_type()));
-  ops::on(first).apply_dropout(gradient, head.dropout);
-  gradient = pooler_.backward(buffers, first, at::tanh_backward(gradient, head.pooled));
+  gradient = dropped(head_.backward(buffers, head.kept, gradient.to(first.scalar_type())),
+                     head.pooled_dropout);
+  gradient =
+      uses_relu() ? gradient.mul_(head.pooled.gt(0)) : at::tanh_backward(gradient, head.pooled);
+  gradient = dropped(pooler_.backward(buffers, head.input, gradient), head.input_dropout);
   encoder_.backward(buffers, batch, std::move(tape), std::move(gradient), on_final);
 }
 

@@ -17,7 +17,10 @@ Encoder::Encoder(Layout& layout, const EncoderConfig& config)
     : config_(config),
       words_(add_table(layout, "word", config.vocabulary, config.width)),
       positions_(add_table(layout, "position", config.positions, config.width)),
-      token_types_(add_table(layout, "token_type", config.token_types, config.width)),
+      token_types_(
+          config.token_types > 0
+              ? std::optional(add_table(layout, "token_type", config.token_types, config.width))
+              : std::nullopt),
       norm_(layout, "embeddings.LayerNorm", config.width, config.norm_epsilon) {
   TORCH_CHECK(words_.offset == 0 && layout.row_width() == config.width);
   for (std::int64_t index = 0; index < config.layers; ++index) {
@@ -31,9 +34,10 @@ ops::Dropout Encoder::embedding_dropout(const Batch& batch) const {
 
 at::Tensor Encoder::forward(const at::Tensor& weights, const Batch& batch, Outputs outputs,
                             Tape* tape) const {
+  at::Tensor words = words_.in(weights).index_select(0, batch.tokens);
+  if (token_types_) words.add_(token_types_->in(weights).index_select(0, types_of(batch)));
   const ops::Normalized embedded = norm_.forward(
-      weights, words_.in(weights).index_select(0, batch.tokens).add_(token_types_.in(weights)[0]),
-      positions_.in(weights).index_select(0, batch.positions), {});
+      weights, std::move(words), positions_in(weights).index_select(0, batch.positions), {});
   if (tape != nullptr) tape->embedded = embedded;
   at::Tensor hidden = embedded.output;
   ops::on(hidden).apply_dropout(hidden, embedding_dropout(batch));
@@ -59,8 +63,8 @@ void Encoder::backward(const Buffers& buffers, const Batch& batch, Tape tape, at
   gradient =
       norm_.backward(buffers, tape.embedded, std::move(gradient), {}).residual.to(at::kFloat);
   words_.in(buffers.gradients).index_add_(0, batch.tokens, gradient);
-  positions_.in(buffers.gradients).index_add_(0, batch.positions, gradient);
-  token_types_.in(buffers.gradients)[0].add_(gradient.sum(0));
+  positions_in(buffers.gradients).index_add_(0, batch.positions, gradient);
+  if (token_types_) token_types_->in(buffers.gradients).index_add_(0, types_of(batch), gradient);
 }
 
 }  // namespace domsweep::nn

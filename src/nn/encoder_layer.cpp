@@ -28,7 +28,7 @@ EncoderLayer::Tape EncoderLayer::forward(const at::Tensor& weights, const Batch&
   Tape tape{.outputs = outputs,
             .input = input,
             .query_input = all ? input : input.index_select(0, batch.starts),
-            .attended_dropout = queries.dropout(first_dropout_site_ + 1, config_.hidden_dropout),
+            .attended_dropout = queries.dropout(first_dropout_site_ + 1, config_.attended_dropout),
             .result_dropout = queries.dropout(first_dropout_site_ + 2, config_.hidden_dropout)};
   tape.attention = {.queries = query_.forward(weights, tape.query_input),
                     .keys_values = key_value_.forward(weights, input),

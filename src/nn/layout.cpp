@@ -22,8 +22,7 @@ Slot Layout::add(const std::vector<std::string>& names, std::vector<std::int64_t
   used_ = round_up(used_, floats_per_cache_line);
   const std::int64_t first = used_;
   for (const std::string& name : names) {
-    entries_.push_back(
-        {.name = name, .slot = {used_, shape}, .start = start, .pretrained = pretrained_});
+    entries_.push_back({.name = name, .slot = {used_, shape}, .start = start, .source = source_});
     used_ += c10::multiply_integers(shape);
   }
   shape.front() *= std::ssize(names);

@@ -60,6 +60,7 @@ struct Writer {
 template <class T>
 Value scalar_or_vector(const h5::DataSet& dataset, std::size_t dimensions) {
   if (dimensions == 0) return dataset.read<T>();
+  if (dataset.getElementCount() == 0) return std::vector<T>();  // HighFive fails on no strings.
   return dataset.read<std::vector<T>>();
 }
 

@@ -12,15 +12,15 @@ class HashingTokenizer final : public Tokenizer {
   std::size_t vocabulary_size() const override { return size_; }
   Digest digest() const override { return digest_of("hashed words", size_); }
 
- protected:
-  void append(std::string_view utf8, std::size_t enough,
-              std::vector<TokenId>& tokens) const override {
-    const std::size_t reserved = last_token_ + 1;
+  Pieces split(std::string_view utf8, std::size_t enough) const override {
+    const std::size_t reserved = marks_.last + 1;
+    Pieces pieces;
     WordSplitter words(utf8, {});
-    for (auto word = words.next(); !word.empty() && tokens.size() < enough; word = words.next()) {
-      tokens.push_back(
-          static_cast<TokenId>(reserved + (digest_bytes(word).low % (size_ - reserved))));
+    for (auto word = words.next(); !word.empty() && pieces.size() < enough; word = words.next()) {
+      pieces.add(static_cast<TokenId>(reserved + (digest_bytes(word).low % (size_ - reserved))),
+                 words.origin_of(word));
     }
+    return pieces;
   }
 
  private:
@@ -30,11 +30,12 @@ class HashingTokenizer final : public Tokenizer {
 }  // namespace
 
 Encoding Tokenizer::encode(std::string_view utf8, std::size_t max_length) const {
-  Encoding encoding{.tokens = {first_token_}};
-  append(utf8, max_length, encoding.tokens);
-  encoding.truncated = encoding.tokens.size() >= max_length;
-  if (encoding.truncated) encoding.tokens.resize(max_length - 1);
-  encoding.tokens.push_back(last_token_);
+  const std::size_t room = max_length - 2;
+  Encoding encoding{.tokens = split(utf8, room + 1).tokens};
+  encoding.truncated = encoding.tokens.size() > room;
+  if (encoding.truncated) encoding.tokens.resize(room);
+  encoding.tokens.insert(encoding.tokens.begin(), marks_.first);
+  encoding.tokens.push_back(marks_.last);
   return encoding;
 }
 

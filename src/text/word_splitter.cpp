@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 
+#include "characters.hpp"
 #include "domsweep/core/error.hpp"
 
 namespace domsweep::text {
@@ -62,15 +63,23 @@ bool is_cjk(UChar32 c) {
                              [c](const auto& block) { return c >= block[0] && c <= block[1]; });
 }
 
-void for_each_character(const icu::UnicodeString& text, const auto& visit) {
-  for (std::int32_t i = 0; i < text.length(); i = text.moveIndex32(i, 1)) visit(text.char32At(i));
-}
-
-icu::UnicodeString decompose(const icu::UnicodeString& text) {
+/// Appends its NFD form, with combining marks in their canonical order.
+void decompose(const Character& character, std::vector<Character>& text) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* nfd = icu::Normalizer2::getNFDInstance(status);
   if (U_FAILURE(status) != 0) throw Error("ICU cannot normalize: {}", u_errorName(status));
-  return nfd->normalize(text, status);
+  icu::UnicodeString parts;
+  if (nfd->getDecomposition(character.code, parts) == 0) parts.setTo(character.code);
+  for (std::int32_t i = 0; i < parts.length(); i = parts.moveIndex32(i, 1)) {
+    const std::uint8_t order = nfd->getCombiningClass(parts.char32At(i));
+    auto place = text.end();
+    // No real text stacks more marks than this, and a hostile one would take quadratic time.
+    for (int moves = 0; moves < 32 && order > 0 && place != text.begin() &&
+                        nfd->getCombiningClass(place[-1].code) > order;
+         ++moves)
+      --place;
+    text.insert(place, {parts.char32At(i), character.origin});
+  }
 }
 
 }  // namespace
@@ -79,7 +88,7 @@ std::string_view WordSplitter::next() {
   while (true) {
     while (position_ < words_.size() && words_[position_] == ' ') ++position_;
     if (position_ < words_.size()) break;
-    if (rest_.empty()) return {};
+    if (unread_ >= text_.size()) return {};
     normalize_next_stretch();
   }
   const std::size_t start = position_;
@@ -87,50 +96,56 @@ std::string_view WordSplitter::next() {
   return std::string_view(words_).substr(start, position_ - start);
 }
 
+void WordSplitter::emit(std::string_view bytes, ByteRange origin, bool alone) {
+  if (alone) words_ += ' ';
+  words_ += bytes;
+  if (alone) words_ += ' ';
+  origins_.resize(words_.size(), origin);
+}
+
 void WordSplitter::normalize_next_stretch() {
-  const std::string_view stretch = rest_.substr(0, rest_.find(' '));
-  rest_.remove_prefix(std::min(stretch.size() + 1, rest_.size()));
+  const ByteRange stretch{
+      unread_, static_cast<std::uint32_t>(std::min(text_.find(' ', unread_), text_.size()))};
+  unread_ = stretch.end + 1;
   words_.clear();
+  origins_.clear();
   position_ = 0;
-  if (std::ranges::any_of(stretch, [](unsigned char c) { return c < ' ' || c > '~'; })) {
+  if (std::ranges::any_of(stretch.of(text_), [](unsigned char c) { return c < ' ' || c > '~'; })) {
     normalize_unicode(stretch);
     return;
   }
-  for (const char c : stretch) {
+  for (std::uint32_t at = stretch.begin; at < stretch.end; ++at) {
+    const char c = text_[at];
     if (is_ascii_punctuation(c)) {
-      words_ += {' ', c, ' '};
+      emit({&c, 1}, {at, at + 1}, true);
     } else {
       words_ += options_.lowercase && c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+      origins_.push_back({at, at + 1});
     }
   }
 }
 
-void WordSplitter::normalize_unicode(std::string_view stretch) {
-  const auto append = [](icu::UnicodeString& text, UChar32 c, bool alone) {
-    if (alone) text.append(u' ');
-    text.append(c);
-    if (alone) text.append(u' ');
-  };
-  icu::UnicodeString cleaned;
-  for_each_character(icu::UnicodeString::fromUTF8(stretch), [&](UChar32 c) {
-    if (!options_.clean || !is_dropped(c)) append(cleaned, c, options_.split_cjk && is_cjk(c));
-  });
+void WordSplitter::normalize_unicode(ByteRange stretch) {
+  std::vector<Character> cleaned;
+  for (std::uint32_t at = stretch.begin; at < stretch.end;) {
+    const Character character = character_at(text_, at);
+    at = std::max(at + 1, character.origin.end);
+    if (options_.clean && is_dropped(character.code)) continue;
+    const bool alone = options_.split_cjk && is_cjk(character.code);
+    if (alone) cleaned.push_back({' '});
+    options_.strip_accents ? decompose(character, cleaned) : cleaned.push_back(character);
+    if (alone) cleaned.push_back({' '});
+  }
 
-  icu::UnicodeString words;
-  for_each_character(options_.strip_accents ? decompose(cleaned) : cleaned, [&](UChar32 c) {
-    if (options_.strip_accents && in_category(c, U_GC_MN_MASK)) return;
-    if (u_isUWhiteSpace(c) != 0) {
-      words.append(u' ');
-    } else if (is_ascii_punctuation(c) || in_category(c, U_GC_P_MASK)) {
-      append(words, c, true);
-    } else if (options_.lowercase) {
-      // A character at a time, as the reference does: a final sigma gets no special form.
-      words.append(icu::UnicodeString(c).toLower(icu::Locale::getRoot()));
-    } else {
-      words.append(c);
-    }
-  });
-  words.toUTF8String(words_);
+  for (const auto& [c, origin] : cleaned) {
+    if (options_.strip_accents && in_category(c, U_GC_MN_MASK)) continue;
+    icu::UnicodeString written(u_isUWhiteSpace(c) != 0 ? UChar32{' '} : c);
+    // A character at a time, as the reference does: a final sigma gets no special form.
+    if (options_.lowercase) written.toLower(icu::Locale::getRoot());
+    std::string bytes;
+    emit(written.toUTF8String(bytes), origin,
+         is_ascii_punctuation(c) || in_category(c, U_GC_P_MASK));
+  }
 }
 
 std::string to_lower(std::string_view utf8) {

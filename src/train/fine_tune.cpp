@@ -14,7 +14,7 @@ constexpr std::size_t steps_between_looks = 32;
 
 }  // namespace
 
-void fine_tune(const nn::Classifier& model, TrainingState& state, const Examples& examples,
+void fine_tune(const nn::Model& model, TrainingState& state, const Examples& examples,
                const Schedule& schedule, std::uint64_t seed, const Compute& compute) {
   const std::size_t count = examples.sequences.size();
   const std::size_t batch_size = schedule.examples_per_step;

@@ -7,59 +7,87 @@
 namespace domsweep::train {
 namespace {
 
-using Forward = std::function<at::Tensor(const at::Tensor& weights, const nn::Batch&)>;
+std::int64_t one_a_sequence(const nn::BatchShape& shape) { return shape.sequences; }
 
-void fill_rows(at::Tensor rows, const at::Tensor& weights, std::span<const Tokens> sequences,
-               const nn::Device& device, const Forward& forward) {
-  PassPlanner planner(device.tokens_per_pass);
-  while (!sequences.empty()) {
-    for (const Slice& slice : planner.plan(sequences)) {
-      throw_if_stop_requested();
-      const auto pass = sequences.first(slice.count);
-      const auto shape = nn::BatchShape::of(pass);
-      try {
-        const nn::Batch batch(device.upload(nn::Batch::pack(pass, shape)), shape);
-        rows.slice(0, 0, shape.sequences).copy_(forward(weights, batch));
-      } catch (const c10::OutOfMemoryError&) {
-        planner.shrink_below(pass);
-        break;
+struct Inference {
+  std::function<at::Tensor(const at::Tensor& weights, const nn::Batch&)> forward;
+  std::int64_t columns;
+  std::span<const Tokens> sequences;
+  std::function<std::int64_t(const nn::BatchShape&)> rows_for = one_a_sequence;
+  std::span<const std::uint64_t> noise_seeds;
+
+  std::int64_t rows_of(Slice slice) const {
+    return rows_for(nn::BatchShape::of(slice.of(sequences)));
+  }
+
+  at::Tensor run_pass(const at::Tensor& weights, Slice pass, const nn::Device& device) const {
+    const auto shape = nn::BatchShape::of(pass.of(sequences));
+    const auto seeds = noise_seeds.empty() ? noise_seeds : pass.of(noise_seeds);
+    if (!seeds.empty()) nn::ops::on(weights).seed_noise(seeds.front());
+    return forward(weights,
+                   {device.upload(nn::Batch::pack(pass.of(sequences), shape, seeds)), shape});
+  }
+
+  void fill(const at::Tensor& rows, const at::Tensor& weights, Slice left,
+            const nn::Device& device) const {
+    std::int64_t row = rows_of({0, left.first});
+    for (PassPlanner planner(device.tokens_per_pass); left.count > 0;) {
+      for (const Slice& planned : planner.plan(left.of(sequences))) {
+        throw_if_stop_requested();
+        const Slice pass{left.first, planned.count};
+        try {
+          rows.narrow(0, row, rows_of(pass)).copy_(run_pass(weights, pass, device));
+        } catch (const c10::OutOfMemoryError&) {
+          planner.shrink_below(pass.of(sequences));
+          break;
+        }
+        row += rows_of(pass);
+        left = {left.first + pass.count, left.count - pass.count};
       }
-      rows = rows.slice(0, shape.sequences);
-      sequences = sequences.subspan(slice.count);
     }
   }
-}
 
-Matrix infer(const at::Tensor& weights, std::span<const Tokens> sequences, std::int64_t columns,
-             const Compute& compute, const Forward& forward) {
-  const nn::Device& device = compute.device;
-  Team& team = *compute.team;
-  const at::Tensor rows = at::zeros({std::ssize(sequences), columns}, device.fp32());
-  const Slice share = cut_by_tokens(sequences, team.size())[team.rank()];
-  fill_rows(rows.slice(0, static_cast<std::int64_t>(share.first)),
-            weights.to(device.place, device.precision), share.of(sequences), device, forward);
-  team.meet(0, false);
-  team.start(rows);
-  team.finish();
+  Matrix run(const at::Tensor& weights, const Compute& compute) const {
+    const nn::Device& device = compute.device;
+    Team& team = *compute.team;
+    const at::Tensor rows = at::zeros({rows_of({0, sequences.size()}), columns}, device.fp32());
+    fill(rows, weights.to(device.place, device.precision),
+         cut_by_tokens(sequences, team.size())[team.rank()], device);
+    team.meet(0, false);
+    team.start(rows);
+    team.finish();
 
-  const at::Tensor host = rows.cpu();
-  if (!host.isfinite().all().item<bool>()) throw Diverged("the model's output is NaN or infinite");
-  const float* values = host.const_data_ptr<float>();
-  return {.columns = static_cast<std::size_t>(columns), .values = {values, values + host.numel()}};
-}
+    const at::Tensor host = rows.cpu();
+    if (!host.isfinite().all().item<bool>())
+      throw Diverged("the model's output is NaN or infinite");
+    const float* values = host.const_data_ptr<float>();
+    return {.columns = static_cast<std::size_t>(columns),
+            .values = {values, values + host.numel()}};
+  }
+};
 
 }  // namespace
 
-Matrix predict_logits(const nn::Classifier& model, const at::Tensor& weights,
-                      std::span<const Tokens> sequences, const Compute& compute) {
-  return infer(weights, sequences, model.classes(), compute,
-               std::bind_front(&nn::Classifier::logits, &model));
+Matrix predict_logits(const nn::Model& model, const at::Tensor& weights,
+                      std::span<const Tokens> sequences, const Compute& compute,
+                      std::span<const std::uint64_t> noise_seeds) {
+  return Inference{std::bind_front(&nn::Model::logits, &model), model.columns(), sequences,
+                   std::bind_front(&nn::Model::rows, &model), noise_seeds}
+      .run(weights, compute);
+}
+
+Matrix embed(const nn::Model& model, const at::Tensor& weights, std::span<const Tokens> sequences,
+             const Compute& compute) {
+  return Inference{std::bind_front(&nn::Model::first_tokens, &model), model.config().width,
+                   sequences}
+      .run(weights, compute);
 }
 
 Matrix embed(const nn::SentenceEncoder& model, const at::Tensor& weights,
              std::span<const Tokens> sequences, const Compute& compute) {
-  return infer(weights, sequences, model.layout().row_width(), compute,
-               std::bind_front(&nn::SentenceEncoder::embed, &model));
+  return Inference{std::bind_front(&nn::SentenceEncoder::embed, &model), model.layout().row_width(),
+                   sequences}
+      .run(weights, compute);
 }
 
 }  // namespace domsweep::train

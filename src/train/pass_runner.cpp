@@ -4,7 +4,7 @@
 
 namespace domsweep::train {
 
-PassRunner::PassRunner(const nn::Classifier& model, nn::Buffers buffers, nn::Device device)
+PassRunner::PassRunner(const nn::Model& model, nn::Buffers buffers, nn::Device device)
     : model_(model), buffers_(std::move(buffers)), device_(std::move(device)) {
   forget();
 }
@@ -15,13 +15,12 @@ void PassRunner::forget() {
 }
 
 /// Fillers keep rows of zeros, and so add nothing to the loss or the gradients.
-at::Tensor PassRunner::make_targets(const Pass& pass, std::int64_t rows) const {
-  at::Tensor targets = at::zeros({rows, model_.classes()});
-  auto cells = targets.accessor<float, 2>();
-  for (std::int64_t row = 0; row < std::ssize(pass.labels); ++row) {
-    cells[row][pass.labels[row]] = pass.example_weight;
-  }
-  return targets;
+at::Tensor PassRunner::make_targets(const Pass& pass, const nn::BatchShape& shape) const {
+  const at::Tensor targets = at::zeros({model_.rows(shape), model_.columns()});
+  auto* next = targets.data_ptr<float>();
+  for (const std::span<const float> target : pass.targets)
+    next = std::ranges::copy(target, next).out;
+  return targets.mul_(pass.example_weight);
 }
 
 void PassRunner::run(const Pass& pass, const nn::OnFinal& on_final) {
@@ -29,7 +28,7 @@ void PassRunner::run(const Pass& pass, const nn::OnFinal& on_final) {
   const nn::BatchShape exact = nn::BatchShape::of(pass.sequences);
   const nn::BatchShape shape = replayable ? exact.bucket() : exact;
   const at::Tensor packed = nn::Batch::pack(pass.sequences, shape, pass.noise_seeds);
-  const at::Tensor targets = make_targets(pass, shape.sequences);
+  const at::Tensor targets = make_targets(pass, shape);
   nn::ops::on(buffers_.weights).seed_noise(pass.noise_seeds.front());
 
   const auto known = replayable ? recordings_.find(shape) : recordings_.end();

@@ -7,13 +7,13 @@ namespace domsweep::train {
 namespace {
 
 PassRunner::Pass part_of(const PassRunner::Pass& whole, const Slice& slice) {
-  return {slice.of(whole.sequences), slice.of(whole.noise_seeds), slice.of(whole.labels),
+  return {slice.of(whole.sequences), slice.of(whole.noise_seeds), slice.of(whole.targets),
           whole.example_weight};
 }
 
 }  // namespace
 
-Trainer::Trainer(const nn::Classifier& model, TrainingState& state, const Examples& examples,
+Trainer::Trainer(const nn::Model& model, TrainingState& state, const Examples& examples,
                  std::uint64_t seed, Compute compute)
     : state_(state),
       examples_(examples),
@@ -50,18 +50,19 @@ bool Trainer::run_share(const PassRunner::Pass& share) {
 }
 
 const nn::Buffers& Trainer::add_gradients(std::span<const std::size_t> batch) {
-  Examples chosen;
+  std::vector<Tokens> sequences;
+  std::vector<std::span<const float>> targets;
   std::vector<std::uint64_t> noise_seeds;
   for (const std::size_t example : batch) {
-    chosen.sequences.push_back(examples_.sequences[example]);
-    chosen.labels.push_back(examples_.labels[example]);
+    sequences.push_back(examples_.sequences[example]);
+    targets.emplace_back(examples_.targets[example]);
     noise_seeds.push_back(Random("noise", seed_, state_.steps, example).next());
-    adam_.note_words(chosen.sequences.back());
+    adam_.note_words(sequences.back());
   }
   Team& team = *compute_.team;
   const PassRunner::Pass share =
-      part_of({chosen.sequences, noise_seeds, chosen.labels, 1 / static_cast<float>(batch.size())},
-              cut_by_tokens(chosen.sequences, team.size())[team.rank()]);
+      part_of({sequences, noise_seeds, targets, 1 / static_cast<float>(batch.size())},
+              cut_by_tokens(sequences, team.size())[team.rank()]);
 
   team.meet(state_.steps, false);
   adam_.buffers().loss().zero_();

@@ -29,14 +29,19 @@ V100_TFLOPS = 0.6  # At which a fine-tune of BERT-base takes about the paper's 4
 
 def simulate(folder, ranks, *settings):
     draw = random.Random(0)
+    settings = ("train={}", *settings)  # One setting, unless more are asked for.
     for name, words in MEAN_WORDS.items():
         middle = math.log(words * TOKENS_A_WORD) - 0.5
         lengths = (min(130, int(draw.lognormvariate(middle, 1))) for _ in range(12_000))
         lines = (f"{n % 5}\t{name} {n} {'a ' * length}\n" for n, length in enumerate(lengths))
         (folder / f"{name}.tsv").write_text("".join(lines))
         settings += (f'domains.{name}={{path="{folder / name}.tsv"}}',)
-    words = [word for setting in (*settings, "grid.methods=random") for word in ("--set", setting)]
-    config = ROOT / "configs" / "eight-domains.toml"
+    words = [
+        word
+        for setting in (*settings, "grid.methods=random", "embedding={name='builtin:hashed'}")
+        for word in ("--set", setting)
+    ]
+    config = ROOT / "configs" / "paper-sentiment.toml"
     plan = domsweep(
         "plan", config, *words, "--json", "--ranks", ranks, "--tflops", V100_TFLOPS, cwd=folder
     )

@@ -4,6 +4,7 @@
 #include <ATen/ops/zeros.h>
 
 #include "device/simulated_gpu.hpp"
+#include "domsweep/nn/classifier.hpp"
 #include "domsweep/train/inference.hpp"
 #include "domsweep/train/nccl.hpp"
 
@@ -24,7 +25,8 @@ std::unique_ptr<Specimen> copy_model(const nn::Device& device, const py::object&
   config.set_dropout(settings.attr("hidden_dropout_prob").cast<float>());
   config.attention_dropout = settings.attr("attention_probs_dropout_prob").cast<float>();
   return std::make_unique<Specimen>(
-      device, config, size("num_labels"), ids, labels, [&](const nn::Layout& layout) {
+      device, std::make_unique<nn::Classifier>(config, size("num_labels")),
+      Lesson::of_classes(ids, labels, size("num_labels")), [&](const nn::Layout& layout) {
         at::Tensor flat = at::zeros({layout.size()});
         for (const auto& entry : layout.entries()) {
           const Array& values = weights.at(entry.name);
@@ -56,42 +58,50 @@ Array nccl_sum(const nn::Device& device, const std::string& id, int rank, int si
 
 }  // namespace
 
-Specimen::Specimen(nn::Device device, const nn::EncoderConfig& config, std::int64_t classes,
-                   Ids ids, const Integers& labels,
+Lesson Lesson::of_classes(Ids ids, const Integers& labels, std::size_t classes) {
+  Lesson lesson{.ids = std::move(ids)};
+  for (const std::int64_t label : labels) lesson.targets.emplace_back(classes).at(label) = 1;
+  return lesson;
+}
+
+Specimen::Specimen(nn::Device device, std::unique_ptr<nn::Model> model, Lesson lesson,
                    const std::function<at::Tensor(const nn::Layout&)>& make_weights)
     : compute_{std::move(device)},
-      ids_(std::move(ids)),
-      examples_{.sequences = {ids_.begin(), ids_.end()}, .labels = labels},
-      classifier_(config, classes),
-      state_{make_weights(classifier_.layout())} {}
+      ids_(std::move(lesson.ids)),
+      examples_{.targets = std::move(lesson.targets)},
+      model_(std::move(model)),
+      state_{make_weights(model_->layout())} {
+  lesson.second_texts.resize(ids_.size(), Tokens::no_second_text);
+  for (std::size_t i = 0; i < ids_.size(); ++i)
+    examples_.sequences.emplace_back(ids_[i], lesson.second_texts[i]);
+}
 
 Array Specimen::logits() const {
   return to_array(
-      train::predict_logits(classifier_, state_.weights, examples_.sequences, compute_));
+      train::predict_logits(*model_, state_.weights, examples_.sequences, compute_, {}));
 }
 
 std::pair<double, Arrays> Specimen::loss_and_gradients(const std::vector<std::size_t>& batch) {
-  train::Trainer trainer(classifier_, state_, examples_, 0, compute_);
+  train::Trainer trainer(*model_, state_, examples_, 0, compute_);
   const nn::Buffers& buffers = trainer.add_gradients(batch);
   return {buffers.loss().item<double>(), by_name(buffers.gradients)};
 }
 
 double Specimen::steps(const std::vector<std::vector<std::size_t>>& batches, double learning_rate) {
-  if (!trainer_) trainer_.emplace(classifier_, state_, examples_, 0, compute_);
+  if (!trainer_) trainer_.emplace(*model_, state_, examples_, 0, compute_);
   at::Tensor loss;
   for (const auto& batch : batches) loss = trainer_->step(batch, learning_rate);
   return loss.item<double>();
 }
 
 void Specimen::fine_tune(double learning_rate, std::size_t epochs, std::size_t batch_size) {
-  train::fine_tune(classifier_, state_, examples_, {learning_rate, epochs, batch_size}, 0,
-                   compute_);
+  train::fine_tune(*model_, state_, examples_, {learning_rate, epochs, batch_size}, 0, compute_);
 }
 
 Arrays Specimen::by_name(const at::Tensor& flat) const {
   const at::Tensor host = flat.cpu();
   Arrays arrays;
-  for (const auto& entry : classifier_.layout().entries()) {
+  for (const auto& entry : model_->layout().entries()) {
     arrays[entry.name] = Array(entry.slot.shape, entry.slot.in(host).const_data_ptr<float>());
   }
   return arrays;

@@ -21,11 +21,18 @@ inline Array to_array(const Matrix& matrix) {
   return Array({matrix.rows(), matrix.columns}, matrix.values.data());
 }
 
-/// A classifier and the examples that it works on.
+struct Lesson {
+  Ids ids;
+  std::vector<std::size_t> second_texts;  ///< May be empty.
+  std::vector<std::vector<float>> targets;
+
+  static Lesson of_classes(Ids ids, const Integers& labels, std::size_t classes);
+};
+
+/// A model and the examples that it works on.
 class Specimen {
  public:
-  Specimen(nn::Device device, const nn::EncoderConfig& config, std::int64_t classes, Ids ids,
-           const Integers& labels,
+  Specimen(nn::Device device, std::unique_ptr<nn::Model> model, Lesson lesson,
            const std::function<at::Tensor(const nn::Layout&)>& make_weights);
 
   Arrays weights() const { return by_name(state_.weights); }
@@ -42,7 +49,7 @@ class Specimen {
   train::Compute compute_;
   Ids ids_;
   train::Examples examples_;
-  nn::Classifier classifier_;
+  std::unique_ptr<nn::Model> model_;
   train::TrainingState state_;
   std::optional<train::Trainer> trainer_;
 };

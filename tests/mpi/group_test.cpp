@@ -21,7 +21,7 @@ class GroupTest : public testing::Test {
  protected:
   at::Tensor trained(const train::Compute& compute) const {
     train::TrainingState state{task_.lively_weights()};
-    train::fine_tune(task_.model, state, task_.examples, {1e-4, 3, 5}, 0, compute);
+    train::fine_tune(*task_.model, state, task_.examples, {1e-4, 3, 5}, 0, compute);
     return state.weights.sub(task_.lively_weights());
   }
 
@@ -44,10 +44,9 @@ TEST_F(GroupTest, TrainingMatchesOneRanksAndLeavesAllMembersAlike) {
 
 TEST_F(GroupTest, SharedInferenceGivesTheSameBytesEvenForOneText) {
   for (const std::size_t count : {1, 11}) {
-    const auto logits =
-        std::bind_front(train::predict_logits, std::cref(task_.model), task_.lively_weights(),
-                        std::span(task_.examples.sequences).first(count));
-    EXPECT_EQ(logits(shared_), logits(alone_));
+    const at::Tensor weights = task_.with_spans().lively_weights();
+    EXPECT_EQ(task_.logits(weights, {0, count}, shared_),
+              task_.logits(weights, {0, count}, alone_));
   }
 }
 

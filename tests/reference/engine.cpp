@@ -1,21 +1,26 @@
 // The engine's insides as a Python module, for tests and benchmarks alone.
 
 #include "device/specimen.hpp"
-#include "domsweep/acquire/method.hpp"
 #include "domsweep/acquire/scores.hpp"
+#include "domsweep/data/questions.hpp"
 #include "domsweep/data/readers.hpp"
+#include "domsweep/nn/classifier.hpp"
+#include "domsweep/stats/answers.hpp"
 #include "domsweep/stats/metrics.hpp"
 #include "domsweep/train/inference.hpp"
-
-#include "jobs/models.hpp"
+#include "jobs/job.hpp"
+#include "jobs/tasks/task_model.hpp"
 
 namespace domsweep {
 namespace {
 
 using Texts = std::vector<std::string>;
 
-Matrix to_matrix(const Array& array) {
-  return {static_cast<std::size_t>(array.shape(1)), {array.data(), array.data() + array.size()}};
+acquire::Rows rows_of(const Array& array) {
+  acquire::Rows rows;
+  for (py::ssize_t row = 0; row < array.shape(0); ++row)
+    rows.emplace_back(array.data(row), array.shape(1));
+  return rows;
 }
 
 Ids tokenize(const jobs::TextModel& model, const Texts& texts) {
@@ -31,7 +36,8 @@ std::unique_ptr<Specimen> load(const nn::Device& device, const std::string& name
   const jobs::TextModel model = jobs::open_task_model(
       {.name = name, .max_length = 128, .dropout = dropout}, jobs::Weights::fetch);
   return std::make_unique<Specimen>(
-      device, model.config, 5, tokenize(model, texts), labels,
+      device, std::make_unique<nn::Classifier>(model.config, 5),
+      Lesson::of_classes(tokenize(model, texts), labels, 5),
       [&](const nn::Layout& layout) { return model.initial_weights(layout, 0); });
 }
 
@@ -40,8 +46,22 @@ auto token_ids(const std::string& name, const Texts& texts, std::size_t max_leng
       jobs::open_task_model({.name = name, .max_length = max_length}, jobs::Weights::skip), texts);
 }
 
-Array embed(const nn::Device& device, const std::string& name, const Texts& texts) {
-  const jobs::TextModel model = jobs::open_sentence_model({name}, jobs::Weights::fetch).value();
+auto token_texts(const std::string& name, const Texts& texts) {
+  const jobs::TextModel model =
+      jobs::open_task_model({.name = name, .max_length = 3}, jobs::Weights::skip);
+  std::vector<Texts> all;
+  for (const std::string& text : texts) {
+    Texts& parts = all.emplace_back();
+    for (const ByteRange origin : model.tokenizer->split(text, text.size() * 4).origins)
+      parts.emplace_back(origin.of(text));
+  }
+  return all;
+}
+
+Array embed(const nn::Device& device, const std::string& name, const Texts& texts,
+            std::optional<bool> mean) {
+  const jobs::TextModel model =
+      jobs::open_sentence_model({.name = name, .mean_pooling = mean}, jobs::Weights::fetch).value();
   const nn::SentenceEncoder encoder(model.config, model.pooling);
   const auto ids = tokenize(model, texts);
   return to_array(train::embed(encoder, model.initial_weights(encoder.layout(), 0),
@@ -56,19 +76,76 @@ auto read_rows(const std::string& path, const std::string& encoding) {
   return rows;
 }
 
-auto likeness_to_errors(const Array& pool, const Array& target, const std::vector<bool>& errors) {
-  return acquire::likeness_to_errors({.pool_size = static_cast<std::size_t>(pool.shape(0)),
-                                      .pool_embeddings = to_matrix(pool),
-                                      .target_embeddings = to_matrix(target),
-                                      .half_b_errors = errors});
+/// Each as its question, passage, answers and the text at the first one's place.
+auto read_questions(const std::string& path) {
+  py::list rows;
+  data::read_questions(path, {.name = "test"}, [&](const data::RawQuestion& raw) {
+    const auto placed = raw.claimed ? data::place_answer(raw.passage, *raw.claimed) : std::nullopt;
+    rows.append(py::make_tuple(raw.question, raw.passage, raw.answers,
+                               placed ? placed->range.of(raw.passage) : ""));
+  });
+  return rows;
+}
+
+/// The first domain's pool under the study's model, with no training.
+py::dict examine(const nn::Device& device, const std::string& file, const Texts& overrides,
+                 bool run_model) {
+  const config::Study study = jobs::load_study(file, overrides);
+  const jobs::Materials materials(study, data::load_corpus(study), {},
+                                  jobs::open_models(study, false, jobs::Weights::fetch), {device});
+  const jobs::RowSet pool(materials.corpus, 0, materials.corpus.domains[0].pool);
+  const jobs::Rows rows = materials.rows(pool);
+  const auto encoded = materials.problem->encode(rows);
+  py::dict found;
+  found["rows"] = py::list();
+  for (const data::Row* row : rows) {
+    found["rows"].attr("append")(
+        py::make_tuple(row->text, *row->passage, row->answers,
+                       py::make_tuple(row->answer.begin, row->answer.end)));
+  }
+  Lesson lesson{.targets = encoded->gold_targets()};
+  for (const Tokens sequence : encoded->sequences) {
+    lesson.ids.emplace_back(sequence.begin(), sequence.end());
+    lesson.second_texts.push_back(sequence.second_text);
+  }
+  found["ids"] = lesson.ids;
+  found["second_texts"] = lesson.second_texts;
+  found["targets"] = lesson.targets;
+  found["specimen"] = std::make_unique<Specimen>(
+      device, materials.problem->make_model(), lesson,
+      [&](const nn::Layout& layout) { return materials.models.task.initial_weights(layout, 0); });
+  if (!run_model) return found;
+
+  const auto readings = jobs::TaskModel(materials, 0).read(pool);
+  found["predictions"] = jobs::predictions_in(readings);
+  found["scores"] = materials.problem->score(rows, jobs::predictions_in(readings));
+  found["uncertainty"] = py::list();
+  for (const jobs::Reading& reading : readings)
+    found["uncertainty"].attr("append")(reading.uncertainty);
+  return found;
+}
+
+auto discriminate(const Array& pool, const Array& half_b,
+                  const std::optional<std::vector<bool>>& errors, int threads) {
+  const acquire::Evidence evidence{.source_sizes = {static_cast<std::size_t>(pool.shape(0))},
+                                   .threads = threads,
+                                   .pool_embeddings = rows_of(pool),
+                                   .target_embeddings = rows_of(half_b),
+                                   .half_b_size = static_cast<std::size_t>(half_b.shape(0)),
+                                   .half_b_errors = errors.value_or(std::vector<bool>())};
+  return (errors ? acquire::likeness_to_errors : acquire::likeness_to_target)(evidence).main;
 }
 
 auto metrics(const Integers& truth, const Integers& predicted) {
   std::map<std::string, double> scores;
-  for (const stats::Metric& metric : stats::classification_metrics()) {
+  for (const stats::Metric& metric : stats::classification_metrics())
     scores[metric.name] = metric.score(truth, predicted);
-  }
   return scores;
+}
+
+auto score_answer(const std::string& answer, const Texts& golds) {
+  const stats::AnswerScore score = stats::score_answer(answer, golds);
+  return std::pair(score.f1, score.exact_match);
 }
 
 }  // namespace
@@ -79,11 +156,16 @@ PYBIND11_MODULE(engine, module) {
   module.def("open_cpu", nn::open_cpu)
       .def("load", load)
       .def("token_ids", token_ids)
+      .def("token_texts", token_texts)
       .def("embed", embed)
       .def("read_rows", read_rows)
+      .def("read_questions", read_questions)
+      .def("examine", examine)
       .def("stratified_folds", acquire::stratified_folds)
-      .def("likeness_to_errors", likeness_to_errors)
-      .def("metrics", metrics);
+      .def("discriminate", discriminate)
+      .def("metrics", metrics)
+      .def("normalize_answer", stats::normalize_answer)
+      .def("score_answer", score_answer);
 }
 
 }  // namespace domsweep

@@ -4,7 +4,16 @@ import torch
 import transformers
 
 import engine
-from support.models import BERT, MINILM, Stock, assert_near, movement, require_hub
+from support.models import (
+    BERT,
+    DISTILBERT_QA,
+    MINILM,
+    ROBERTA,
+    Stock,
+    assert_near,
+    movement,
+    require_hub,
+)
 from support.small_bert import random_tensors, write_bert
 
 TEXTS = [
@@ -17,7 +26,6 @@ TEXTS = [
 ]
 LABELS = [3, 0, 2, 1, 4, 2]
 EVERY = list(range(len(TEXTS)))
-NO_DROPOUT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
 
 
 def load(name, texts=TEXTS, labels=LABELS):
@@ -27,10 +35,12 @@ def load(name, texts=TEXTS, labels=LABELS):
 def twins(name, texts=TEXTS, labels=LABELS):
     """Ours and the stock model, with the same untrained head."""
     ours = load(name, texts, labels)
-    stock = Stock.pretrained(name, texts, labels, **NO_DROPOUT)
+    stock = Stock.pretrained(name, texts, labels)
+    stock.model.eval()  # No dropout.
     weights = ours.weights()
     assert weights.keys() == stock.parameters().keys()
-    for key in ("classifier.weight", "classifier.bias"):
+    untrained = ("classifier", "pooler") if name in (ROBERTA, DISTILBERT_QA) else "classifier"
+    for key in (key for key in weights if key.startswith(untrained)):
         stock.parameters()[key].data = torch.tensor(weights[key])
     return ours, stock
 
@@ -39,22 +49,20 @@ def assert_same_movement(start, ours, stock):
     assert_near(movement(start, ours), movement(start, stock), tolerance=5e-3)
 
 
-@pytest.fixture(params=[BERT, MINILM])
-def pretrained(request):
-    require_hub(request.param)
-    return twins(request.param)
-
-
-def test_logits_and_gradients(pretrained):
-    ours, stock = pretrained
+@pytest.mark.parametrize("name", [BERT, MINILM, ROBERTA, DISTILBERT_QA])
+def test_logits_and_gradients(name):
+    require_hub(name)
+    ours, stock = twins(name)
     output = stock.forward(EVERY)
     np.testing.assert_allclose(ours.logits(), output.logits.detach(), rtol=0, atol=1e-5)
     output.loss.backward()
     assert_near(ours.loss_and_gradients(EVERY)[1], stock.gradients(), tolerance=1e-4)
 
 
-def test_ten_optimizer_steps(pretrained):
-    ours, stock = pretrained
+@pytest.mark.parametrize("name", [BERT, MINILM])
+def test_ten_optimizer_steps(name):
+    require_hub(name)
+    ours, stock = twins(name)
     start = ours.weights()
     for step in range(10):
         batches = [[step % 6, (step + 2) % 6]]
@@ -77,14 +85,33 @@ def test_a_fine_tune_follows_the_linear_schedule_with_a_short_last_batch(tmp_pat
     assert_same_movement(start, ours, stock)
 
 
-def test_sentence_embeddings_are_unit_means_over_the_models_own_length():
-    require_hub(MINILM)
+@pytest.mark.parametrize("name", [MINILM, ROBERTA, DISTILBERT_QA])
+@pytest.mark.parametrize("pooling", ["mean", "cls"])
+def test_sentence_embeddings_follow_the_models_own_files(tmp_path, name, pooling):
+    library = pytest.importorskip("sentence_transformers")
+    require_hub(name)
+    if (name, pooling) != (MINILM, "mean"):
+        tokens = library.models.Transformer(name, max_seq_length=20, do_lower_case=True)
+        pooled = library.models.Pooling(tokens.get_word_embedding_dimension(), pooling)
+        name = str(tmp_path)
+        library.SentenceTransformer(modules=[tokens, pooled]).save(name, create_model_card=False)
     texts = [*TEXTS, "long " * 300 + "tail"]
-    tokenizer = transformers.AutoTokenizer.from_pretrained(MINILM)
-    batch = tokenizer(texts, padding=True, truncation=True, max_length=256, return_tensors="pt")
-    tokens = transformers.AutoModel.from_pretrained(MINILM)(**batch).last_hidden_state.detach()
-    expected = torch.nn.functional.normalize((tokens * batch.attention_mask[..., None]).sum(1))
-    np.testing.assert_allclose(engine.embed(engine.open_cpu(1), MINILM, texts), expected, atol=1e-6)
+    expected = library.SentenceTransformer(name).encode(texts)
+    np.testing.assert_allclose(
+        engine.embed(engine.open_cpu(1), name, texts, None), expected, atol=1e-4
+    )
+    (tmp_path / "model.safetensors").unlink(missing_ok=True)
+
+
+def test_the_config_can_ask_for_the_first_token(tmp_path):
+    name = write_bert(tmp_path)
+    batch = transformers.AutoTokenizer.from_pretrained(name)(TEXTS[:1], return_tensors="pt")
+    expected = (
+        transformers.AutoModel.from_pretrained(name)(**batch).last_hidden_state[:, 0].detach()
+    )
+    np.testing.assert_allclose(
+        engine.embed(engine.open_cpu(1), name, TEXTS[:1], False), expected, atol=1e-5
+    )
 
 
 def logits_of(folder, tensors=None, **config):

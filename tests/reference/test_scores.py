@@ -19,13 +19,17 @@ def test_metrics_match_scikit_learn(seed):
     )
 
 
-def test_dal_e_matches_the_xgboost_package():
+@pytest.mark.parametrize("method", ["dal-t", "dal-e"])
+def test_dal_matches_the_xgboost_package(method):
+    # With few distinct values, bins are the same whichever rows they come from.
     random = np.random.default_rng(0)
-    pool = random.normal(0, 1, (900, 8)).astype("f4")
-    target = random.normal(0.5, 1, (200, 8)).astype("f4")
-    errors = target[100:, 0] + random.normal(0, 0.5, 100) > 1
-    features = np.vstack([pool, target[100:]])
-    positive = np.concatenate([np.zeros(len(pool), bool), errors])
+    pool = random.integers(0, 12, (900, 8)).astype("f4")
+    half_b = np.maximum(*random.integers(0, 12, (2, 100, 8))).astype("f4")
+    errors = half_b[:, 0] + random.normal(0, 2, 100) > 9 if method == "dal-e" else None
+    features = np.vstack([pool, half_b])
+    positive = np.concatenate(
+        [np.zeros(900, bool), np.ones(100, bool) if errors is None else errors]
+    )
     folds = np.array(engine.stratified_folds(positive, 0))
 
     expected = np.zeros(len(features))
@@ -45,5 +49,5 @@ def test_dal_e_matches_the_xgboost_package():
         expected[~seen] = model.predict_proba(features[~seen])[:, 1]
 
     assert len(set(expected)) > 20
-    found = engine.likeness_to_errors(pool, target, errors)
+    found = engine.discriminate(pool, half_b, errors, 1)
     np.testing.assert_allclose(found, expected[: len(pool)], atol=1e-6)

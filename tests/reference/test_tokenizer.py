@@ -5,7 +5,7 @@ import pytest
 import transformers
 
 import engine
-from support.models import BERT, MINILM, require_hub
+from support.models import BERT, MINILM, ROBERTA, require_hub
 from support.public_data import files_of, read_reviews
 
 AWKWARD = [
@@ -18,12 +18,13 @@ AWKWARD = [
     "nul\0 bell\a next\x85line zero\u200bwidth soft\xadhyphen \ufffd \ufeff",
     "no\xa0break\u2028line\u3000wide",
     "[CLS] a[SEP]b [sep] [MASK][UNK]",
+    "<s> a  <mask>b</s>  I'll 'S   x\n\n y ",
     "don't $5.00 <br />a_b ##ing",
     "x" * 100 + " " + "x" * 101,
 ]
 
 
-@pytest.fixture(params=[BERT, MINILM])
+@pytest.fixture(params=[BERT, MINILM, ROBERTA])
 def name(request):
     require_hub(request.param)
     return request.param
@@ -49,7 +50,7 @@ def test_every_text_of_sentiment5(name):
 
 def test_every_code_point(name):
     characters = [chr(c) for c in range(sys.maxunicode + 1) if not 0xD800 <= c <= 0xDFFF]
-    blocks = [characters[i : i + 64] for i in range(0, len(characters), 64)]
+    blocks = [characters[i : i + 32] for i in range(0, len(characters), 32)]
     assert mismatches(name, [" ".join(f"a{c}b" for c in block) for block in blocks]) == []
 
 
@@ -57,3 +58,14 @@ def test_random_mixtures_of_awkward_characters(name):
     draw = random.Random(0)
     alphabet = "".join(AWKWARD[:-1])
     assert mismatches(name, ["".join(draw.choices(alphabet, k=30)) for _ in range(3000)]) == []
+
+
+def test_each_token_knows_its_text(name):
+    texts = [row for row in AWKWARD if "<mask>" not in row]
+    texts += [text for text, _ in read_reviews(files_of("sentiment5")[0])[:500]]
+    reference = transformers.AutoTokenizer.from_pretrained(name)
+    offsets = reference(texts, add_special_tokens=False, return_offsets_mapping=True)[
+        "offset_mapping"
+    ]
+    for text, found, spans in zip(texts, engine.token_texts(name, texts), offsets, strict=True):
+        assert found == [text[begin:end] for begin, end in spans]

@@ -1,6 +1,7 @@
 """Models, and the stock transformers training step that ours is held to."""
 
 import functools
+import re
 
 import numpy as np
 import torch
@@ -10,6 +11,8 @@ import engine
 
 BERT = "google-bert/bert-base-cased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+ROBERTA = "FacebookAI/roberta-base"
+DISTILBERT_QA = "distilbert/distilbert-base-cased-distilled-squad"
 SHAPES = {"base": (12, 768, 12), "minilm": (6, 384, 12), "tiny": (2, 128, 2)}
 
 
@@ -37,6 +40,28 @@ def untrained_bert(shape, **config):
     return transformers.BertForSequenceClassification(transformers.BertConfig(**sizes | config))
 
 
+RENAMINGS = {
+    r"^(bert|roberta|distilbert)\.": "",
+    r"^transformer": "encoder",
+    r"q_lin": "self.query",
+    r"k_lin": "self.key",
+    r"v_lin": "self.value",
+    r"out_lin|ffn\.lin2": "output.dense",
+    r"ffn\.lin1": "intermediate.dense",
+    r"sa_layer_norm": "attention.output.LayerNorm",
+    r"output_layer_norm": "output.LayerNorm",
+    r"pre_classifier|classifier\.dense": "pooler.dense",
+    r"\.out_proj": "",
+}
+
+
+def our_names(model):
+    parameters = dict(model.named_parameters())
+    for theirs, ours in RENAMINGS.items():
+        parameters = {re.sub(theirs, ours, name): value for name, value in parameters.items()}
+    return parameters
+
+
 class Stock:
     """Dynamic padding, fused AdamW, gradients clipped at 1, and bf16 autocast on a GPU."""
 
@@ -56,7 +81,7 @@ class Stock:
         return engine.Specimen(device, self.model.config, self.weights(), self.ids, self.labels)
 
     def parameters(self):
-        return {name.removeprefix("bert."): value for name, value in self.model.named_parameters()}
+        return our_names(self.model)
 
     def weights(self):
         return {name: value.detach().numpy() for name, value in self.parameters().items()}
@@ -67,10 +92,11 @@ class Stock:
     def forward(self, batch):
         device = self.model.device
         rows = [torch.tensor(self.ids[i]) for i in batch]
-        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).to(device)
+        padding = self.model.config.pad_token_id
+        ids = torch.nn.utils.rnn.pad_sequence(rows, True, padding).to(device)
         labels = torch.tensor([self.labels[i] for i in batch], device=device)
         with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
-            return self.model(input_ids=ids, attention_mask=(ids != 0).long(), labels=labels)
+            return self.model(input_ids=ids, attention_mask=(ids != padding).long(), labels=labels)
 
     def steps(self, batches, learning_rate=None):
         if learning_rate is not None:

@@ -33,6 +33,7 @@ batch_size = 10
 
 [grid]
 targets = ["a"]
+methods = ["random", "conf-asc", "knn", "dal-e"]
 budgets = [20]
 
 [search]

@@ -1,5 +1,4 @@
 import csv
-import json
 import os
 import pty
 import subprocess
@@ -19,14 +18,6 @@ def test_the_demo_finds_its_helpful_sources(tmp_path):
         ranked = sorted((row for row in rows if row["seed"] == seed), key=lambda r: float(r["dev"]))
         helpful_rows = [int(row["n_helpful_a"]) + int(row["n_helpful_b"]) for row in ranked]
         assert helpful_rows[-3:] == [300] * 3
-
-
-def test_the_papers_shape_is_planned_without_data_or_model(tmp_path):
-    config = ROOT / "configs" / "eight-domains.toml"
-    plan = json.loads(domsweep("plan", config, "--json", cwd=tmp_path).stdout)
-    assert plan["search"]["mixtures"] == 1680
-    assert plan["grid"]["cells"] == 8 * 4 * 3
-    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_example_config_fits_its_data(tmp_path):

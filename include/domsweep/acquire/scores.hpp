@@ -1,19 +1,28 @@
 #pragma once
 
-#include <vector>
-
 #include "domsweep/acquire/method.hpp"
 
 namespace domsweep::acquire {
 
-/// The largest class probability.
-std::vector<float> confidence(const Evidence& evidence);
+Scores confidence(const Evidence& evidence);
+Scores entropy(const Evidence& evidence);
+Scores energy(const Evidence& evidence);
+Scores disagreement(const Evidence& evidence);
 
 /// The cosine to the mean embedding of the target's training set.
-std::vector<float> similarity_to_target(const Evidence& evidence);
+Scores similarity_to_target(const Evidence& evidence);
+
+/// How like half B a row looks, against the pool.
+Scores likeness_to_target(const Evidence& evidence);
 
 /// How like the errors on half B a row looks, against the rest of half B and the pool.
-std::vector<float> likeness_to_errors(const Evidence& evidence);
+Scores likeness_to_errors(const Evidence& evidence);
+
+/// The score of its source's child model.
+Scores source_score(const Evidence& evidence);
+
+/// Its turn, if the sources are drawn from in proportion to how near their children come to M_A.
+Scores turn_by_share(const Evidence& evidence);
 
 inline constexpr int discriminator_folds = 5;
 

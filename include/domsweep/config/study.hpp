@@ -17,6 +17,14 @@ namespace domsweep::config {
 /// A column by its usual name, by a given name, or by number from 1.
 using Column = std::variant<std::monostate, std::string, std::size_t>;
 
+/// Where `fetch` gets a domain's files.
+struct Origin {
+  std::vector<std::string> urls;    ///< One for each path, or none.
+  std::vector<std::string> sha256;  ///< Likewise.
+  std::string terms;                ///< A page whose terms the user must accept.
+  std::optional<std::size_t> sample;
+};
+
 struct Domain {
   std::string name;
   std::vector<std::filesystem::path> paths;
@@ -25,6 +33,8 @@ struct Domain {
   Column text;
   Column label;
   std::map<std::string, std::string> label_map;
+  std::string subset;  ///< Of a QA file that holds several.
+  Origin origin;
 };
 
 struct Split {
@@ -39,7 +49,17 @@ struct Model {
   std::string name;  ///< A hub id, an absolute folder, or "builtin:...".
   std::optional<std::size_t> max_length;
   std::optional<double> dropout;
+  std::optional<bool> mean_pooling;
 };
+
+/// In tokens.
+struct Questions {
+  std::size_t question_length = 0;
+  std::size_t overlap = 0;
+  std::size_t answer_length = 0;
+};
+
+inline constexpr const char* qa_task = "qa";
 
 inline constexpr const char* builtin_tiny = "builtin:tiny";
 inline constexpr const char* builtin_hashed = "builtin:hashed";
@@ -64,6 +84,7 @@ struct Grid {
   std::vector<std::size_t> targets;  ///< Indices of domains.
   std::vector<std::string> methods;
   std::vector<std::size_t> budgets;
+  std::vector<std::string> domains_or_examples;  ///< Some of the methods.
 };
 
 struct Search {
@@ -71,17 +92,20 @@ struct Search {
   std::vector<std::size_t> targets;
   std::size_t budget = 0;
   std::size_t increment = 0;
+  bool fresh_draws = false;  ///< For each mixture, and not one order for all.
 };
 
 /// Domains, targets, methods, budgets and seeds are sorted, so their order in the file is of no
 /// consequence.
 struct Study {
+  std::string task;
   std::vector<std::size_t> seeds;
   std::string metric;
   std::vector<std::string> labels;  ///< Empty: read from the data.
   std::vector<Domain> domains;
   Split split;
   Model model;
+  Questions questions;
   Model embedding;
   Train train;
   Grid grid;
@@ -93,8 +117,12 @@ struct Study {
 
 /// Names that the config may use and that higher layers define.
 struct Catalog {
-  std::vector<std::string> methods;
-  std::vector<std::string> metrics;  ///< The first is the default.
+  struct Task {
+    std::vector<std::string> methods;
+    std::vector<std::string> metrics;  ///< The first is the default.
+  };
+
+  std::map<std::string, Task> tasks;  ///< The first is the default.
   std::vector<std::string> formats;
 };
 

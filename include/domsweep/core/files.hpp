@@ -31,6 +31,9 @@ class AtomicFile {
 
 void write_atomically(const fs::path& path, std::string_view bytes);
 
+/// For a finished file that was written some other way.
+void sync_and_rename(const fs::path& from, const fs::path& to);
+
 /// Renames a file that is in our way and is not as we wrote it, and says so.
 void set_aside(const fs::path& path);
 

@@ -2,22 +2,30 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "domsweep/config/study.hpp"
 #include "domsweep/core/hash.hpp"
+#include "domsweep/core/tokens.hpp"
 
 namespace domsweep::data {
 
 using RowIndex = std::uint32_t;
 
 struct Row {
-  std::string text;
+  std::string text;  ///< Or the question.
   std::string label;
+  std::int64_t class_number = 0;
+
+  // Of a question alone.
+  std::shared_ptr<const std::string> passage;
+  std::vector<std::string> answers;
+  ByteRange answer;  ///< Where the first stands in the passage.
   Digest text_digest;
-  Digest place;            ///< From the split's seed and the folded text: equal for duplicates.
+  Digest place;            ///< From the split's seed and the folded text or passage.
   std::uint32_t file = 0;  ///< Into the domain's `files`.
   std::size_t line = 0;
 
@@ -37,6 +45,9 @@ struct Tally {
   std::size_t no_label = 0;
   std::size_t mapped_out = 0;  ///< Left out by label_map.
   std::size_t relabelled = 0;
+  std::size_t other_subsets = 0;
+  std::size_t answers_lost = 0;  ///< Left out, as their passage does not hold them.
+  std::size_t answers_moved = 0;
   std::size_t repeats = 0;      ///< Rows whose folded text an earlier row has. They are kept.
   std::size_t conflicting = 0;  ///< Texts that come with more than one label.
   std::size_t unused = 0;       ///< In neither the target's splits nor the pool.
@@ -44,7 +55,9 @@ struct Tally {
   std::size_t most_words = 0;
   std::map<std::string, LabelUse> labels;
 
-  std::size_t usable() const { return read - no_text - no_label - mapped_out; }
+  std::size_t usable() const {
+    return read - no_text - no_label - mapped_out - other_subsets - answers_lost;
+  }
 };
 
 struct TargetSplits {
@@ -68,8 +81,6 @@ struct Domain {
 struct Corpus {
   std::vector<Domain> domains;      ///< As in the study.
   std::vector<std::string> labels;  ///< By class number.
-
-  std::int64_t class_of(const Row& row) const;
 };
 
 /// Reads, checks, orders and splits every domain. Throws InputError.

@@ -44,7 +44,8 @@ struct Batch {
 
   at::Tensor tokens;
   at::Tensor positions;
-  at::Tensor starts;  ///< [sequences]
+  at::Tensor token_types;  ///< 1 in the second text of a pair.
+  at::Tensor starts;       ///< [sequences]
   Selection all_tokens;
   Selection first_tokens;
 };

@@ -21,7 +21,9 @@ class Checkpoint {
 
   const Digest& digest() const { return digest_; }
 
-  /// Throws InputError unless every pretrained entry of `layout` is here, in its shape.
+  bool supplies(const Layout::Entry& entry) const;
+
+  /// Throws InputError unless each entry that it must supply is here, in its shape.
   void require(const Layout& layout) const;
 
   void copy_into(const at::Tensor& weights, const Layout& layout) const;

@@ -1,39 +1,34 @@
 #pragma once
 
-#include "domsweep/nn/encoder.hpp"
+#include "domsweep/nn/model.hpp"
 
 namespace domsweep::nn {
 
-/// BERT, its pooler, and a linear layer over the classes.
-class Classifier {
+/// Two dense layers on the first token, as transformers has them for each architecture.
+class Classifier final : public Model {
  public:
   Classifier(const EncoderConfig& config, std::int64_t classes);
 
-  const Layout& layout() const { return layout_; }
-  const EncoderConfig& config() const { return encoder_.config(); }
-  std::int64_t classes() const { return classes_; }
-
-  /// [sequences, classes]
-  at::Tensor logits(const at::Tensor& weights, const Batch& batch) const;
-
-  /// Adds the cross-entropy with `targets` [sequences, classes] and its gradients to the buffers.
-  /// The loss is summed, so the total of a row of targets is that example's weight.
+  std::int64_t columns() const override { return classes_; }
+  std::int64_t rows(const BatchShape& shape) const override { return shape.sequences; }
+  at::Tensor logits(const at::Tensor& weights, const Batch& batch) const override;
   void add_gradients(const Buffers& buffers, const Batch& batch, const at::Tensor& targets,
-                     const OnFinal& on_final) const;
+                     const OnFinal& on_final) const override;
 
  private:
   struct HeadTape {
+    ops::Dropout input_dropout;
+    at::Tensor input;
     at::Tensor pooled;
-    ops::Dropout dropout;
-    at::Tensor dropped;
+    ops::Dropout pooled_dropout;
+    at::Tensor kept;
     at::Tensor logits;
   };
 
   HeadTape run_head(const at::Tensor& weights, const Batch& batch, const at::Tensor& first) const;
+  bool uses_relu() const { return config().architecture == Architecture::distilbert; }
 
-  Layout layout_;
   std::int64_t classes_;
-  Encoder encoder_;
   Linear pooler_;
   Linear head_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "domsweep/nn/encoder_layer.hpp"
@@ -28,11 +29,17 @@ class Encoder {
 
  private:
   ops::Dropout embedding_dropout(const Batch& batch) const;
+  at::Tensor types_of(const Batch& batch) const {
+    return batch.token_types.clamp_max(config_.token_types - 1);
+  }
+  at::Tensor positions_in(const at::Tensor& flat) const {
+    return positions_.in(flat).slice(0, config_.first_position);
+  }
 
   EncoderConfig config_;
   Slot words_;
   Slot positions_;
-  Slot token_types_;
+  std::optional<Slot> token_types_;
   AddNorm norm_;
   std::vector<EncoderLayer> layers_;
 };

@@ -58,7 +58,8 @@ class EncoderLayer {
 namespace dropout_site {
 inline constexpr std::uint32_t embeddings = 0;
 inline constexpr std::uint32_t head = 1;
-inline constexpr std::uint32_t first_layer = 2;
+inline constexpr std::uint32_t head_input = 2;
+inline constexpr std::uint32_t first_layer = 3;
 inline constexpr std::uint32_t per_layer = 3;
 }  // namespace dropout_site
 

@@ -36,11 +36,13 @@ class Layout {
  public:
   enum class Start : unsigned char { normal, zeros, ones };
 
+  enum class Source : unsigned char { checkpoint, checkpoint_if_there, fresh };
+
   struct Entry {
     std::string name;  ///< As in a Hugging Face checkpoint.
     Slot slot;
     Start start;
-    bool pretrained;  ///< Whether a checkpoint must hold it.
+    Source source;
   };
 
   /// The buffer's size is a multiple of `row_width`, so that it can be viewed as rows.
@@ -49,8 +51,8 @@ class Layout {
   /// Parameters that a checkpoint holds apart, stacked along their first dimension.
   Slot add(const std::vector<std::string>& names, std::vector<std::int64_t> shape, Start start);
 
-  /// Parameters added from now on belong to the task, and start afresh.
-  void end_pretrained() { pretrained_ = false; }
+  /// For the parameters added from now on.
+  void take_from(Source source) { source_ = source; }
 
   const std::vector<Entry>& entries() const { return entries_; }
   std::int64_t row_width() const { return row_width_; }
@@ -60,7 +62,7 @@ class Layout {
   std::vector<Entry> entries_;
   std::int64_t row_width_;
   std::int64_t used_ = 0;
-  bool pretrained_ = true;
+  Source source_ = Source::checkpoint;
 };
 
 }  // namespace domsweep::nn

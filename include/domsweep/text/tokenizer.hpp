@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <string_view>
@@ -11,35 +10,55 @@
 
 namespace domsweep::text {
 
+/// A text's tokens, without special ones around them, and the whole characters that each is from.
+struct Pieces {
+  std::vector<TokenId> tokens;
+  std::vector<ByteRange> origins;
+
+  std::size_t size() const { return tokens.size(); }
+  void add(TokenId token, ByteRange origin) {
+    tokens.push_back(token);
+    origins.push_back(origin);
+  }
+};
+
 struct Encoding {
   std::vector<TokenId> tokens;
   bool truncated = false;
+};
+
+/// The special tokens around a text, and between two.
+struct Marks {
+  TokenId first = 0;
+  TokenId last = 1;
+  std::vector<TokenId> between{1};
 };
 
 class Tokenizer {
  public:
   virtual ~Tokenizer() = default;
 
+  /// It may stop once there are `enough`.
+  virtual Pieces split(std::string_view utf8, std::size_t enough) const = 0;
+
   /// At most `max_length` tokens, those that mark the two ends included.
   Encoding encode(std::string_view utf8, std::size_t max_length) const;
 
-  /// Above every id that `encode` gives.
+  const Marks& marks() const { return marks_; }
+
+  /// Above every id that it gives.
   virtual std::size_t vocabulary_size() const = 0;
 
   /// Changes whenever the ids could.
   virtual Digest digest() const = 0;
 
  protected:
-  /// Appends the text's tokens. It may stop once there are `enough` in all.
-  virtual void append(std::string_view utf8, std::size_t enough,
-                      std::vector<TokenId>& tokens) const = 0;
-
-  TokenId first_token_ = 0;
-  TokenId last_token_ = 1;
+  Marks marks_;
 };
 
-/// From a Hugging Face tokenizer.json. Anything but BERT's WordPiece is refused by name.
-std::unique_ptr<Tokenizer> read_wordpiece(const std::filesystem::path& file);
+/// From a Hugging Face tokenizer.json. Anything but BERT's WordPiece and RoBERTa's byte-level BPE
+/// is refused by name.
+std::unique_ptr<Tokenizer> read_tokenizer(const std::filesystem::path& file);
 
 /// Each lower-cased word's id is its hash. There is no vocabulary to learn, so the ids depend on
 /// no other text, and nothing of a test set can leak through them.

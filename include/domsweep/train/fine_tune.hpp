@@ -12,7 +12,7 @@ struct Schedule {
 
 /// Takes the schedule's remaining steps, shuffling before each epoch. After Stopped, the state is
 /// that of a step's end.
-void fine_tune(const nn::Classifier& model, TrainingState& state, const Examples& examples,
+void fine_tune(const nn::Model& model, TrainingState& state, const Examples& examples,
                const Schedule& schedule, std::uint64_t seed, const Compute& compute);
 
 }  // namespace domsweep::train

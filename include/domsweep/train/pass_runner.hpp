@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "domsweep/nn/classifier.hpp"
 #include "domsweep/nn/device.hpp"
+#include "domsweep/nn/model.hpp"
 
 namespace domsweep::train {
 
@@ -14,11 +14,11 @@ class PassRunner {
   struct Pass {
     std::span<const Tokens> sequences;
     std::span<const std::uint64_t> noise_seeds;
-    std::span<const std::int64_t> labels;
+    std::span<const std::span<const float>> targets;
     float example_weight;
   };
 
-  PassRunner(const nn::Classifier& model, nn::Buffers buffers, nn::Device device);
+  PassRunner(const nn::Model& model, nn::Buffers buffers, nn::Device device);
 
   /// A pass that must report its progress to `on_final` is never replayed.
   void run(const Pass& pass, const nn::OnFinal& on_final);
@@ -34,9 +34,9 @@ class PassRunner {
     std::function<void()> replay;
   };
 
-  at::Tensor make_targets(const Pass& pass, std::int64_t rows) const;
+  at::Tensor make_targets(const Pass& pass, const nn::BatchShape& shape) const;
 
-  const nn::Classifier& model_;
+  const nn::Model& model_;
   nn::Buffers buffers_;
   nn::Device device_;
   std::unique_ptr<nn::ops::Recorder> recorder_;

@@ -19,7 +19,8 @@ class Diverged : public Error {
 
 struct Examples {
   std::vector<Tokens> sequences;
-  std::vector<std::int64_t> labels;
+  std::vector<std::vector<float>>
+      targets;  ///< Each shaped like its sequence's logits, and summing to 1.
 };
 
 /// Takes optimizer steps without ever waiting for the device. Every member of the team is given
@@ -27,7 +28,7 @@ struct Examples {
 /// state and the examples must outlive it.
 class Trainer {
  public:
-  Trainer(const nn::Classifier& model, TrainingState& state, const Examples& examples,
+  Trainer(const nn::Model& model, TrainingState& state, const Examples& examples,
           std::uint64_t seed, Compute compute);
 
   /// One step on the mean loss of these examples, which it returns; as NaN, if the gradient is not

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "domsweep/acquire/scores.hpp"
+#include "domsweep/acquire/uncertainty.hpp"
 #include "support.hpp"
 
 namespace domsweep::acquire {
@@ -11,28 +12,91 @@ namespace {
 using testing::ElementsAre;
 using testing::FloatNear;
 using testing::Pointwise;
+using Table = std::vector<std::vector<float>>;
 
-TEST(Methods, ConfAscPicksTheLeastConfidentFirst) {
-  const Ranking ranking =
-      rank(method_named("conf-asc"),
-           {.pool_size = 3, .pool_logits = {2, {0, std::log(9.0F), 500, 500, std::log(3.0F), 0}}});
-  EXPECT_THAT(ranking.rows, ElementsAre(1, 2, 0));
-  EXPECT_THAT(ranking.scores, Pointwise(FloatNear(1e-6), {0.5F, 0.75F, 0.9F}));
+Rows view(const Table& table) { return {table.begin(), table.end()}; }
+
+std::vector<std::int64_t> order_by(std::string_view name, const Evidence& evidence) {
+  return rank(method_named(name), evidence).rows;
+}
+
+/// How many of the first `budget` rows each source of 100 gives.
+std::vector<int> taken(std::string_view name, const Evidence& evidence, std::size_t budget) {
+  std::vector<int> counts(evidence.source_sizes.size());
+  const auto order = order_by(name, evidence);
+  for (const std::int64_t row : std::span(order).first(budget)) ++counts[row / 100];
+  return counts;
+}
+
+TEST(Uncertainty, OfAHalfAndTwoQuartersInAnyOrderAndAtAnySize) {
+  const double ln2 = std::log(2);
+  for (const auto& logits : {std::array{ln2, 0.0, 0.0}, std::array{0.0, 0.0, ln2}}) {
+    Softmax softmax;
+    for (const double logit : logits) softmax.add(logit + 1000);
+    EXPECT_THAT(softmax.uncertainty(),
+                Pointwise(FloatNear(1e-4), {0.5, 1.5 * ln2, -1000 - (2 * ln2)}));
+  }
+}
+
+TEST(Uncertainty, TheVariationRatioCountsVotesAgainstTheMode) {
+  EXPECT_FLOAT_EQ(variation_ratio(std::vector<std::string>{"a", "b", "c", "b"}), 0.5);
+}
+
+TEST(Methods, TheArrowIsTheSortOrderOfThePlainQuantity) {
+  const Table uncertainty{{0.9F, 0.2F, -1}, {0.5F, 0.1F, -2}, {0.7F, 0.6F, -3}};
+  const Evidence evidence{.source_sizes = {3}, .uncertainty = view(uncertainty)};
+  EXPECT_THAT(order_by("conf-asc", evidence), ElementsAre(1, 2, 0));
+  EXPECT_THAT(order_by("conf-desc", evidence), ElementsAre(0, 2, 1));
+  EXPECT_THAT(order_by("entr-asc", evidence), ElementsAre(1, 0, 2));
+  EXPECT_THAT(order_by("entr-desc", evidence), ElementsAre(2, 0, 1));
+  EXPECT_THAT(order_by("eng-asc", evidence), ElementsAre(2, 1, 0));
+  EXPECT_THAT(order_by("eng-desc", evidence), ElementsAre(0, 1, 2));
+}
+
+TEST(Methods, BaldBreaksTiesByMeanEntropyInTheSameDirection) {
+  const Table passes{{0, 0.3F}, {0.2F, 0.1F}, {0, 0.2F}};
+  const Evidence evidence{.source_sizes = {3}, .disagreement = view(passes)};
+  EXPECT_THAT(order_by("bald-asc", evidence), ElementsAre(2, 0, 1));
+  EXPECT_THAT(order_by("bald-desc", evidence), ElementsAre(1, 0, 2));
 }
 
 TEST(Methods, KnnPicksTheHighestCosineToTheMeanFirst) {
-  const Ranking ranking = rank(method_named("knn"), {.pool_size = 3,
-                                                     .pool_embeddings = {2, {-1, 0, 30, 40, 1, 0}},
-                                                     .target_embeddings = {2, {1, 1, 1, -1}}});
+  const Table pool{{-1, 0}, {30, 40}, {1, 0}};
+  const Table target{{1, 1}, {1, -1}};
+  const Ranking ranking =
+      rank(method_named("knn"),
+           {.source_sizes = {3}, .pool_embeddings = view(pool), .target_embeddings = view(target)});
   EXPECT_THAT(ranking.rows, ElementsAre(2, 1, 0));
   EXPECT_THAT(ranking.scores, Pointwise(FloatNear(1e-6), {1.0F, 0.6F, -1.0F}));
 }
 
+TEST(Methods, RcaEmptiesOneSourceAfterAnotherEvenOnATie) {
+  const Evidence evidence{.source_sizes = {100, 100, 100}, .child_scores = {60, 70, 60}};
+  EXPECT_THAT(taken("rca", evidence, 100), ElementsAre(0, 100, 0));
+  EXPECT_THAT(taken("rca", evidence, 130), testing::UnorderedElementsAre(100, 30, 0));
+}
+
+TEST(Methods, RcaSmoothKeepsItsSharesInEveryPrefixAndPassesThemOn) {
+  // 60 / 20, 40 / 40 and 0 / 80.
+  const Evidence evidence{.source_sizes = {100, 100, 100},
+                          .child_scores = {60, 40, 0},
+                          .own_score = 80,
+                          .dev_size = 100};
+  for (int rounds = 1; rounds <= 33; ++rounds)
+    EXPECT_THAT(taken("rca-smooth", evidence, 4UL * rounds), ElementsAre(3 * rounds, rounds, 0));
+  EXPECT_THAT(taken("rca-smooth", evidence, 210), ElementsAre(100, 100, 10));
+}
+
+TEST(Methods, RcaSmoothFloorsTheGapAtOneDevExample) {
+  // 90 / 10 and 60 / 20.
+  const Evidence evidence{
+      .source_sizes = {100, 100}, .child_scores = {90, 60}, .own_score = 80, .dev_size = 10};
+  EXPECT_THAT(taken("rca-smooth", evidence, 40), ElementsAre(30, 10));
+}
+
 TEST(Methods, TiesBreakBySeedAndNotByPosition) {
   const auto order = [](std::uint64_t seed) {
-    return rank(method_named("conf-asc"),
-                {.pool_size = 50, .seed = seed, .pool_logits = {2, std::vector<float>(100)}})
-        .rows;
+    return order_by("random", {.source_sizes = {50}, .seed = seed});
   };
   EXPECT_FALSE(std::ranges::is_sorted(order(0)));
   EXPECT_EQ(order(0), order(0));
@@ -40,8 +104,7 @@ TEST(Methods, TiesBreakBySeedAndNotByPosition) {
 }
 
 TEST(Methods, DalEIsUndefinedWithFewerErrorsThanFolds) {
-  EXPECT_THROW(rank(method_named("dal-e"), {.half_b_errors = {true, true, true, true, false}}),
-               Undefined);
+  EXPECT_THROW(order_by("dal-e", {.half_b_errors = {true, true, true, true, false}}), Undefined);
 }
 
 TEST(Methods, FoldsShareEachClassEvenly) {

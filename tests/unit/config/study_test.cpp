@@ -18,7 +18,7 @@ class Config : public testing::Test {
   Study load_whole(const std::string& text, const std::vector<std::string>& overrides = {}) const {
     return load_study(
         folder_.write("study.toml", text), overrides,
-        {.methods = {"random", "dal-e"}, .metrics = {"accuracy"}, .formats = {"csv"}});
+        {.tasks = {{"classification", {{"random", "dal-e"}, {"accuracy"}}}}, .formats = {"csv"}});
   }
   std::string error_for(const std::string& text,
                         const std::vector<std::string>& overrides = {}) const {

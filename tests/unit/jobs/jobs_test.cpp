@@ -3,6 +3,7 @@
 
 #include "jobs/mixtures.hpp"
 #include "jobs/table.hpp"
+#include "jobs/tasks/ranking.hpp"
 #include "property.hpp"
 
 namespace domsweep::jobs {
@@ -25,6 +26,26 @@ TEST(Mixtures, AreEveryWayToSpendTheBudget) {
       RC_ASSERT(std::reduce(mixture.begin(), mixture.end()) == steps * 10);
     }
   }));
+}
+
+TEST(DomainsOrExamples, KeepsEachSourcesCountAndVariesItsRows) {
+  const store::Record ranking{{"source", store::Integers{0, 1, 0, 2, 1, 0, 0, 1}},
+                              {"position", store::Integers{0, 1, 2, 3, 4, 5, 6, 7}}};
+  const auto places = [&](Examples examples, std::size_t seed = 0) {
+    std::set<std::size_t> found;
+    std::vector<int> counts(3);
+    for (const Pick& pick : pick_rows(ranking, 3, examples, seed)) {
+      found.insert(pick.position);
+      ++counts[pick.source];
+    }
+    EXPECT_EQ(counts, (std::vector{2, 1, 0}));
+    return found;
+  };
+  EXPECT_EQ(places(Examples::best), (std::set<std::size_t>{0, 1, 2}));
+  EXPECT_EQ(places(Examples::worst), (std::set<std::size_t>{5, 6, 7}));
+  std::set<std::set<std::size_t>> draws;
+  for (std::size_t seed = 0; seed < 300; ++seed) draws.insert(places(Examples::random, seed));
+  EXPECT_EQ(draws.size(), 6 * 3);
 }
 
 TEST(Table, TextStaysTextInASpreadsheetAndNumbersStayNumbers) {

@@ -32,6 +32,8 @@ TEST_F(StoreTest, EveryKindOfValueComesBack) {
                       {"group/deeper/floats", std::vector<float>{1.5F}},
                       {"doubles", std::vector<double>{0.1, 0.2}},
                       {"texts", std::vector<std::string>{"a", ""}},
+                      {"no texts", std::vector<std::string>{}},
+                      {"no rows", Matrix{}},
                       {"matrix", Matrix{2, {1, 2, 3, 4, 5, 6}}},
                       {"link", Link{"store/other.h5"}},
                       {escape_name("../a/b"), 1.0},

@@ -15,6 +15,12 @@ TEST(GpuKernels, DrawTheCpusDropoutAndGiveItsGradients) {
   EXPECT_LT(relative_error(task.gradients({simulated::open_gpu<at::BFloat16>()}), expected), 0.1);
 }
 
+TEST(Buckets, FillersAddNothingToTheSpanLoss) {
+  SmallTask task(6, 70);
+  const at::Tensor expected = task.with_spans().gradients(on_cpu());
+  EXPECT_LT(relative_error(task.gradients({simulated::open_gpu<float>()}), expected), 1e-5);
+}
+
 TEST(GpuKernels, ShareTheColumnsAmongLanes) {
   const SmallTask task(3, 9);
   const at::Tensor expected = task.gradients(on_cpu());
@@ -26,7 +32,7 @@ TEST(Buckets, ReplayedStepsTrainAsTheCpuDoes) {
   const SmallTask task(40, 60);
   const auto movement = [&](const Compute& compute) {
     TrainingState state{task.lively_weights()};
-    fine_tune(task.model, state, task.examples, {1e-4, 2, 4}, 0, compute);
+    fine_tune(*task.model, state, task.examples, {1e-4, 2, 4}, 0, compute);
     return state.weights.sub(task.lively_weights());
   };
   const at::Tensor expected = movement(on_cpu());

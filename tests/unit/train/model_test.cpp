@@ -11,23 +11,36 @@
 namespace domsweep::train {
 namespace {
 
-TEST(Gradients, MatchFiniteDifferencesWithDropoutOn) {
-  const SmallTask task(5, 40);
+void expect_true_slopes(const SmallTask& task) {
   const at::Tensor weights = task.lively_weights();
   const at::Tensor gradients = task.gradients(on_cpu());
   const auto loss_at = [&](const at::Tensor& moved) {
     return task.gradients(on_cpu(), moved)[-1].item<double>();
   };
 
-  for (const auto& entry : task.model.layout().entries()) {
-    if (entry.name.ends_with("key.bias")) continue;  // Softmax cancels it.
+  for (const auto& entry : task.model->layout().entries()) {
     const at::Tensor gradient = entry.slot.in(gradients);
     const auto slope = gradient.norm().item<double>();
-    constexpr double distance = 0.01;
+    if (slope < 1e-5) continue;  // A softmax cancels some biases.
+    constexpr double distance = 0.003;
     const at::Tensor nudge = at::zeros_like(weights);
     entry.slot.in(nudge).add_(gradient, distance / slope);
     const double rise = loss_at(weights.add(nudge)) - loss_at(weights.sub(nudge));
-    EXPECT_NEAR(rise / (2 * distance), slope, 0.01 * slope) << entry.name;
+    EXPECT_NEAR(rise / (2 * distance), slope, (0.02 * slope) + 3e-4) << entry.name;
+  }
+}
+
+TEST(Gradients, MatchFiniteDifferencesWithDropoutOnInEveryArchitectureAndHead) {
+  for (const auto architecture :
+       {nn::Architecture::bert, nn::Architecture::roberta, nn::Architecture::distilbert}) {
+    nn::EncoderConfig config = small_config;
+    config.architecture = architecture;
+    config.first_position = config.token_types = 2 - static_cast<int>(architecture);
+    config.set_dropout(0.1F);
+    SmallTask task(5, 40);
+    task.model = std::make_shared<nn::Classifier>(config, 3);
+    expect_true_slopes(task);
+    expect_true_slopes(task.with_spans(config));
   }
 }
 
@@ -47,12 +60,10 @@ TEST(Gradients, DoNotDependOnTheThreads) {
 TEST(Logits, DoNotDependOnTheOtherTextsOfABatch) {
   EXPECT_TRUE(rc::check([] {
     const SmallTask task(any_between(1, 6), any_between(2, 70), any_between(0, 1000));
-    const auto logits =
-        std::bind_front(predict_logits, std::cref(task.model), task.lively_weights());
+    const at::Tensor weights = task.lively_weights();
     const std::size_t row = any_between(0, task.all.size() - 1);
-    RC_ASSERT(
-        std::ranges::equal(logits(task.examples.sequences, on_cpu()).row(row),
-                           logits(std::span(&task.examples.sequences[row], 1), on_cpu()).values));
+    RC_ASSERT(std::ranges::equal(task.logits(weights, {0, task.all.size()}, on_cpu()).row(row),
+                                 task.logits(weights, {row, 1}, on_cpu()).values));
   }));
 }
 

@@ -6,6 +6,9 @@
 
 #include "domsweep/core/random.hpp"
 #include "domsweep/nn/checkpoint.hpp"
+#include "domsweep/nn/classifier.hpp"
+#include "domsweep/nn/span_finder.hpp"
+#include "domsweep/train/inference.hpp"
 #include "domsweep/train/trainer.hpp"
 
 namespace domsweep::train {
@@ -23,26 +26,41 @@ struct SmallTask {
     for (std::vector<TokenId>& text : texts) {
       text.resize(2 + random.below(longest - 1));
       for (TokenId& token : text) token = static_cast<TokenId>(4 + random.below(40));
-      examples.labels.push_back(static_cast<std::int64_t>(random.below(3)));
+
       text[0] = 3;
-      text[1] = static_cast<TokenId>(examples.labels.back());
-      examples.sequences.emplace_back(text);
+      text[1] = static_cast<TokenId>(random.below(3));
+      examples.targets.emplace_back(3)[text[1]] = 1;
+      examples.sequences.emplace_back(text, text.size() / 2);
       all.push_back(all.size());
     }
   }
 
+  /// The answer starts at the second token and ends at the last.
+  SmallTask& with_spans(const nn::EncoderConfig& config = small_config) {
+    model = std::make_shared<nn::SpanFinder>(config);
+    for (const std::size_t i : all) {
+      examples.targets[i].assign(2 * texts[i].size(), 0);
+      examples.targets[i][2] = examples.targets[i].back() = 0.5;
+    }
+    return *this;
+  }
+
+  Matrix logits(const at::Tensor& weights, Slice slice, const Compute& compute) const {
+    return predict_logits(*model, weights, slice.of(std::span(examples.sequences)), compute, {});
+  }
+
   /// Larger than BERT's start, at which attention is flat and would hide its own mistakes.
   at::Tensor lively_weights() const {
-    return nn::initial_weights(model.layout(), nullptr, 0).mul(8).clamp_max(1);
+    return nn::initial_weights(model->layout(), nullptr, 0).mul(8).clamp_max(1);
   }
 
   /// With dropout on. The loss comes last.
   at::Tensor gradients(const Compute& compute, const at::Tensor& weights = {}) const {
     TrainingState state{weights.defined() ? weights : lively_weights()};
-    return Trainer(model, state, examples, 7, compute).add_gradients(all).gradients;
+    return Trainer(*model, state, examples, 7, compute).add_gradients(all).gradients;
   }
 
-  nn::Classifier model{small_config, 3};
+  std::shared_ptr<nn::Model> model = std::make_shared<nn::Classifier>(small_config, 3);
   std::vector<std::vector<TokenId>> texts;
   Examples examples;
   std::vector<std::size_t> all;

@@ -49,8 +49,8 @@ class SmallMemory final : public c10::Allocator {
 TEST(FineTune, LearnsAndRepeatsItselfForOneSeedAlone) {
   const SmallTask task(60, 6);
   const auto trained = [&](std::uint64_t seed) {
-    TrainingState state{nn::initial_weights(task.model.layout(), nullptr, 0)};
-    fine_tune(task.model, state, task.examples, {3e-3, 30, 7}, seed, on_cpu());
+    TrainingState state{nn::initial_weights(task.model->layout(), nullptr, 0)};
+    fine_tune(*task.model, state, task.examples, {3e-3, 30, 7}, seed, on_cpu());
     EXPECT_LT(state.epoch_loss, 0.2);
     return state.weights;
   };
@@ -61,7 +61,7 @@ TEST(FineTune, LearnsAndRepeatsItselfForOneSeedAlone) {
 TEST(FineTune, StopsWhenTheNumbersAreNoLongerFinite) {
   const SmallTask task(10, 6);
   TrainingState state{task.lively_weights()};
-  EXPECT_THROW(fine_tune(task.model, state, task.examples, {1e30, 5, 5}, 0, on_cpu()), Diverged);
+  EXPECT_THROW(fine_tune(*task.model, state, task.examples, {1e30, 5, 5}, 0, on_cpu()), Diverged);
 }
 
 TEST(FineTune, GivesTheSameBytesWhereverItIsStoppedAndResumed) {
@@ -75,15 +75,15 @@ TEST(FineTune, GivesTheSameBytesWhereverItIsStoppedAndResumed) {
   const SmallTask task(11, 6);
   const Schedule schedule{.learning_rate = 1e-2, .epochs = 3, .examples_per_step = 3};
   TrainingState whole{task.lively_weights()};
-  fine_tune(task.model, whole, task.examples, schedule, 0, on_cpu());
+  fine_tune(*task.model, whole, task.examples, schedule, 0, on_cpu());
 
   for (std::size_t meetings = 0; meetings < 24; ++meetings) {
     Impatient team;
     team.meetings_left = meetings;
     TrainingState state{task.lively_weights()};
-    EXPECT_THROW(fine_tune(task.model, state, task.examples, schedule, 0, {.team = &team}),
+    EXPECT_THROW(fine_tune(*task.model, state, task.examples, schedule, 0, {.team = &team}),
                  Stopped);
-    fine_tune(task.model, state, task.examples, schedule, 0, on_cpu());
+    fine_tune(*task.model, state, task.examples, schedule, 0, on_cpu());
     EXPECT_TRUE(state.weights.equal(whole.weights)) << meetings;
     EXPECT_EQ(state.epoch_loss, whole.epoch_loss);
   }
@@ -101,8 +101,9 @@ TEST(OutOfMemory, SplitsTheBatchAndKeepsTheStep) {
 
 TEST(OutOfMemory, SplitsInferenceAndFailsOnlyForOneTextAlone) {
   const SmallTask task(30, 100);
-  const auto logits = std::bind_front(predict_logits, std::cref(task.model), task.lively_weights(),
-                                      task.examples.sequences, on_cpu());
+  const auto logits = [&, weights = task.lively_weights()] {
+    return task.logits(weights, {0, 30}, on_cpu());
+  };
   const Matrix expected = logits();
   {
     const SmallMemory memory(1'000'000);

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "domsweep/config/study.hpp"
+#include "domsweep/core/files.hpp"
+#include "domsweep/core/tokens.hpp"
+
+namespace domsweep::data {
+
+/// Where a file says that an answer stands, in code points.
+struct ClaimedAnswer {
+  std::string_view text;
+  std::int64_t first = 0;
+  std::int64_t length = 0;
+};
+
+struct RawQuestion {
+  std::string_view question;
+  std::string_view passage;
+  std::vector<std::string> answers;      ///< All that count as right.
+  std::optional<ClaimedAnswer> claimed;  ///< The first. Empty if the question has no answer.
+  std::string_view subset;
+  std::size_t line = 0;  ///< From 1. In Parquet the row's number, and in SQuAD the paragraph's.
+};
+
+using QuestionSink = std::function<void(const RawQuestion&)>;
+
+/// MRQA or SQuAD, as published or as Hugging Face exports them. Throws InputError.
+void read_questions(const fs::path& path, const config::Domain& domain, const QuestionSink& sink);
+
+struct PlacedAnswer {
+  ByteRange range;
+  bool moved = false;
+};
+
+/// Where it is claimed to be, if the text there would score as the answer; else at the nearest
+/// occurrence, in any letter case if need be. Empty if there is none.
+std::optional<PlacedAnswer> place_answer(std::string_view passage, const ClaimedAnswer& claimed);
+
+}  // namespace domsweep::data

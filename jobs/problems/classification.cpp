@@ -1,0 +1,112 @@
+#include "domsweep/acquire/uncertainty.hpp"
+#include "domsweep/nn/classifier.hpp"
+#include "domsweep/stats/metrics.hpp"
+#include "jobs/problems/problem.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+class EncodedTexts final : public Encoded {
+ public:
+  EncodedTexts(const Rows& rows, const TextModel& model, std::size_t classes)
+      : rows_(rows), classes_(classes) {
+    for (const data::Row* row : rows) {
+      text::Encoding encoding = model.encode(row->text);
+      truncated_rows += encoding.truncated ? 1 : 0;
+      first_sequences.push_back(sequences.size());
+      sequences.emplace_back(ids_.emplace_back(std::move(encoding.tokens)));
+    }
+  }
+
+  Targets gold_targets() const override {
+    Targets targets(rows_.size(), std::vector<float>(classes_));
+    for (std::size_t row = 0; row < rows_.size(); ++row) targets[row][rows_[row]->class_number] = 1;
+    return targets;
+  }
+
+  Targets soft_targets(const Matrix& logits) const override {
+    Targets targets;
+    for (std::size_t row = 0; row < logits.rows(); ++row) {
+      softmax(targets.emplace_back(logits.row(row).begin(), logits.row(row).end()), 0, 1, 1);
+    }
+    return targets;
+  }
+
+  std::vector<Reading> read(const Matrix& logits) const override {
+    std::vector<Reading> readings;
+    for (std::size_t row = 0; row < logits.rows(); ++row) {
+      const auto values = logits.row(row);
+      acquire::Softmax classes;
+      for (const float logit : values) classes.add(logit);
+      readings.push_back(
+          {std::ranges::max_element(values) - values.begin(), classes.uncertainty()});
+    }
+    return readings;
+  }
+
+ private:
+  Rows rows_;
+  std::size_t classes_;
+  std::deque<std::vector<TokenId>> ids_;
+};
+
+std::vector<std::int64_t> classes_of(const Rows& rows) {
+  std::vector<std::int64_t> classes(rows.size());
+  std::ranges::transform(rows, classes.begin(), &data::Row::class_number);
+  return classes;
+}
+
+class Classification final : public Problem {
+ public:
+  Classification(const data::Corpus& corpus, const TextModel& model)
+      : model_(model), classes_(corpus.labels.size()) {}
+
+  std::unique_ptr<nn::Model> make_model() const override {
+    return std::make_unique<nn::Classifier>(model_.config, classes_);
+  }
+  std::unique_ptr<Encoded> encode(const Rows& rows) const override {
+    return std::make_unique<EncodedTexts>(rows, model_, classes_);
+  }
+  Digest digest() const override { return digest_of("classification", classes_); }
+
+  std::vector<double> score(const Rows& rows,
+                            std::span<const Prediction> predictions) const override {
+    const std::vector<std::int64_t> truth = classes_of(rows);
+    std::vector<double> scores;
+    for (const stats::Metric& metric : stats::classification_metrics())
+      scores.push_back(metric.score(truth, predictions));
+    return scores;
+  }
+
+  bool is_right(const data::Row& row, Prediction prediction) const override {
+    return prediction == row.class_number;
+  }
+  bool has_collapsed(const Rows& rows, std::span<const Prediction> predictions) const override {
+    return stats::has_collapsed(classes_of(rows), predictions);
+  }
+  std::string vote(const data::Row& /*row*/, Prediction prediction) const override {
+    return std::to_string(prediction);
+  }
+  std::string describe_truncation() const override {
+    return fmt::format("{} tokens", model_.max_length);
+  }
+
+ private:
+  const TextModel& model_;
+  std::size_t classes_;
+};
+
+}  // namespace
+
+ProblemKind classification() {
+  ProblemKind kind{.task = "classification",
+                   .make = [](const config::Study&, const data::Corpus& corpus,
+                              const TextModel& model) -> std::unique_ptr<Problem> {
+                     return std::make_unique<Classification>(corpus, model);
+                   }};
+  for (const stats::Metric& metric : stats::classification_metrics())
+    kind.metrics.push_back(metric.name);
+  return kind;
+}
+
+}  // namespace domsweep::jobs

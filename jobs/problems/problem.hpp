@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+
+#include "domsweep/core/error.hpp"
+#include "domsweep/core/matrix.hpp"
+#include "domsweep/data/corpus.hpp"
+#include "domsweep/nn/model.hpp"
+#include "jobs/models.hpp"
+
+/// All that differs between classification and question answering.
+namespace domsweep::jobs {
+
+using Rows = std::vector<const data::Row*>;
+
+/// A class's number, or a range of the passage's bytes as begin x 2^32 + end.
+using Prediction = std::int64_t;
+
+struct Reading {
+  Prediction prediction = 0;
+  std::array<float, 3> uncertainty{};
+};
+
+/// Rows as the model's input. A row is one sequence or several.
+class Encoded {
+ public:
+  /// For each sequence, its part of a matrix shaped like the model's logits.
+  using Targets = std::vector<std::vector<float>>;
+
+  virtual ~Encoded() = default;
+
+  virtual Targets gold_targets() const = 0;
+  virtual Targets soft_targets(const Matrix& logits) const = 0;
+  virtual std::vector<Reading> read(const Matrix& logits) const = 0;
+
+  std::vector<Tokens> sequences;
+  std::vector<std::size_t> first_sequences;  ///< By row.
+  std::size_t truncated_rows = 0;
+  std::size_t split_rows = 0;  ///< Those of several sequences.
+};
+
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  virtual std::unique_ptr<nn::Model> make_model() const = 0;
+  virtual std::unique_ptr<Encoded> encode(const Rows& rows) const = 0;
+
+  /// Of all that it adds to the model's own.
+  virtual Digest digest() const = 0;
+
+  /// Percentages, in the order of the task's metrics.
+  virtual std::vector<double> score(const Rows& rows,
+                                    std::span<const Prediction> predictions) const = 0;
+  virtual bool is_right(const data::Row& row, Prediction prediction) const = 0;
+  virtual bool has_collapsed(const Rows& /*rows*/,
+                             std::span<const Prediction> /*predictions*/) const {
+    return false;
+  }
+
+  /// Equal for predictions that count as the same answer.
+  virtual std::string vote(const data::Row& row, Prediction prediction) const = 0;
+
+  /// What `truncated_rows` were cut to, as in "128 tokens".
+  virtual std::string describe_truncation() const = 0;
+};
+
+struct ProblemKind {
+  std::string task;
+  std::vector<std::string> metrics;  ///< The first is the default.
+
+  /// The arguments must outlive the problem.
+  std::unique_ptr<Problem> (*make)(const config::Study&, const data::Corpus&, const TextModel&);
+};
+
+ProblemKind classification();
+ProblemKind question_answering();
+
+const std::vector<ProblemKind>& problem_kinds();
+const ProblemKind& problem_kind(const config::Study& study);
+
+/// In place, over every `stride`th value from `first`, to a sum of `total`.
+void softmax(std::span<float> values, std::size_t first, std::size_t stride, double total);
+
+}  // namespace domsweep::jobs

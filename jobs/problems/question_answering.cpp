@@ -1,0 +1,189 @@
+#include "domsweep/acquire/uncertainty.hpp"
+#include "domsweep/nn/span_finder.hpp"
+#include "domsweep/stats/answers.hpp"
+#include "domsweep/text/windows.hpp"
+#include "jobs/problems/problem.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+/// The loss is the mean of the start's and the end's.
+constexpr float weight_of_each_end = 0.5;
+
+Prediction as_prediction(ByteRange range) { return (Prediction{range.begin} << 32) | range.end; }
+
+std::string_view answer_in(const data::Row& row, Prediction prediction) {
+  return ByteRange{static_cast<std::uint32_t>(prediction >> 32),
+                   static_cast<std::uint32_t>(prediction)}
+      .of(*row.passage);
+}
+
+class EncodedQuestions final : public Encoded {
+ public:
+  EncodedQuestions(const Rows& rows, const text::Tokenizer& tokenizer,
+                   const text::WindowSizes& sizes, std::size_t longest_answer)
+      : longest_answer_(longest_answer), overlap_(sizes.overlap) {
+    for (const data::Row* row : rows) {
+      if (questions_.empty() || *questions_.back().row->passage != *row->passage) {
+        passages_.push_back(
+            tokenizer.split(*row->passage, std::numeric_limits<std::size_t>::max()));
+      }
+      const text::Pieces asked = tokenizer.split(row->text, sizes.question + 1);
+      const Question& question = questions_.emplace_back(
+          row, &passages_.back(),
+          text::make_windows(asked.tokens, passages_.back().tokens, tokenizer.marks(), sizes));
+      truncated_rows += asked.size() > sizes.question ? 1 : 0;
+      split_rows += question.windows.size() > 1 ? 1 : 0;
+      first_sequences.push_back(sequences.size());
+      for (const text::Window& window : question.windows)
+        sequences.emplace_back(window.tokens, window.passage_start);
+    }
+  }
+
+  /// A window that lacks any of the answer points at its first token.
+  Targets gold_targets() const override {
+    Targets targets;
+    for (const Question& question : questions_) {
+      const std::vector<ByteRange>& origins = question.passage->origins;
+      const ByteRange answer = question.row->answer;
+      const std::size_t first =
+          std::ranges::upper_bound(origins, answer.begin, {}, &ByteRange::end) - origins.begin();
+      const std::size_t end =
+          std::ranges::lower_bound(origins, answer.end, {}, &ByteRange::begin) - origins.begin();
+      for (const text::Window& window : question.windows) {
+        const bool inside = window.first_piece <= first && first < end &&
+                            end <= window.first_piece + window.piece_count();
+        const auto token_of = [&](std::size_t piece) {
+          return inside ? window.passage_start + piece - window.first_piece : 0;
+        };
+        std::vector<float>& target = targets.emplace_back(2 * window.tokens.size());
+        target[2 * token_of(first)] = target[(2 * token_of(end - 1)) + 1] = weight_of_each_end;
+      }
+    }
+    return targets;
+  }
+
+  Targets soft_targets(const Matrix& logits) const override {
+    Targets targets;
+    auto next = logits.values.begin();
+    for (const Tokens sequence : sequences) {
+      std::vector<float>& target = targets.emplace_back(next, next + (2 * std::ssize(sequence)));
+      for (const std::size_t column : {0, 1}) softmax(target, column, 2, weight_of_each_end);
+      next += std::ssize(target);
+    }
+    return targets;
+  }
+
+  std::vector<Reading> read(const Matrix& logits) const override {
+    std::vector<Reading> readings;
+    readings.reserve(questions_.size());
+    std::span<const float> left = logits.values;
+    for (const Question& question : questions_) readings.push_back(read_one(question, left));
+    return readings;
+  }
+
+ private:
+  struct Question {
+    const data::Row* row;
+    const text::Pieces* passage;
+    std::vector<text::Window> windows;
+  };
+
+  /// Over the valid spans of all its windows, whose logits it takes from the front.
+  Reading read_one(const Question& question, std::span<const float>& logits) const {
+    acquire::Softmax spans;
+    ByteRange answer;
+    float best = -std::numeric_limits<float>::infinity();
+    for (const text::Window& window : question.windows) {
+      const auto own = logits.subspan(2 * window.passage_start);
+      const auto origins =
+          std::span(question.passage->origins).subspan(window.first_piece, window.piece_count());
+      for (std::size_t first = 0; first < origins.size(); ++first) {
+        for (std::size_t last = first; last < std::min(origins.size(), first + longest_answer_);
+             ++last) {
+          // The cut may have gone through this answer, and the next window sees both its sides.
+          const bool at_a_cut = (first == 0 && &window != &question.windows.front()) ||
+                                (last + 1 == origins.size() && &window != &question.windows.back());
+          if (at_a_cut && last - first + 1 < overlap_) continue;
+          const float logit = own[2 * first] + own[(2 * last) + 1];
+          spans.add(logit);
+          if (logit <= best) continue;
+          best = logit;
+          answer = {origins[first].begin, origins[last].end};
+        }
+      }
+      logits = logits.subspan(2 * window.tokens.size());
+    }
+    return {as_prediction(answer), spans.uncertainty()};
+  }
+
+  std::size_t longest_answer_;
+  std::size_t overlap_;
+  std::deque<text::Pieces> passages_;
+  std::deque<Question> questions_;
+};
+
+class QuestionAnswering final : public Problem {
+ public:
+  QuestionAnswering(const config::Questions& settings, const TextModel& model)
+      : model_(model),
+        sizes_{model.max_length, settings.question_length, settings.overlap},
+        longest_answer_(settings.answer_length) {
+    const std::size_t least =
+        sizes_.question + sizes_.overlap + model.tokenizer->marks().between.size() + 3;
+    if (sizes_.length >= least) return;
+    throw InputError(
+        "model.max_length is {}, but model.question_length and model.overlap need {} or more",
+        sizes_.length, least);
+  }
+
+  std::unique_ptr<nn::Model> make_model() const override {
+    return std::make_unique<nn::SpanFinder>(model_.config);
+  }
+  std::unique_ptr<Encoded> encode(const Rows& rows) const override {
+    return std::make_unique<EncodedQuestions>(rows, *model_.tokenizer, sizes_, longest_answer_);
+  }
+  Digest digest() const override {
+    return digest_of("qa", sizes_.question, sizes_.overlap, longest_answer_);
+  }
+
+  std::vector<double> score(const Rows& rows,
+                            std::span<const Prediction> predictions) const override {
+    stats::AnswerScore total;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const stats::AnswerScore one =
+          stats::score_answer(answer_in(*rows[i], predictions[i]), rows[i]->answers);
+      total = {total.f1 + one.f1, total.exact_match + one.exact_match};
+    }
+    const double percent = 100 / static_cast<double>(rows.size());
+    return {total.f1 * percent, total.exact_match * percent};
+  }
+
+  bool is_right(const data::Row& row, Prediction prediction) const override {
+    return stats::score_answer(answer_in(row, prediction), row.answers).exact_match > 0;
+  }
+  std::string vote(const data::Row& row, Prediction prediction) const override {
+    return stats::normalize_answer(answer_in(row, prediction));
+  }
+  std::string describe_truncation() const override {
+    return fmt::format("a question of {} tokens", sizes_.question);
+  }
+
+ private:
+  const TextModel& model_;
+  text::WindowSizes sizes_;
+  std::size_t longest_answer_;
+};
+
+}  // namespace
+
+ProblemKind question_answering() {
+  return {.task = config::qa_task,
+          .metrics = {"f1", "exact_match"},
+          .make = [](const config::Study& study, const data::Corpus&,
+                     const TextModel& model) -> std::unique_ptr<Problem> {
+            return std::make_unique<QuestionAnswering>(study.questions, model);
+          }};
+}
+
+}  // namespace domsweep::jobs

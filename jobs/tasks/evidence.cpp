@@ -1,0 +1,143 @@
+#include "jobs/tasks/evidence.hpp"
+
+#include "jobs/tasks/embedding.hpp"
+#include "jobs/tasks/scoring.hpp"
+#include "jobs/tasks/training.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+using acquire::Embedding;
+using acquire::Evidence;
+using store::escape_name;
+using store::field;
+using store::Integers;
+
+/// Pools are scored and embedded in shards, which spread over the ranks. A shard is cut from the
+/// domain's whole pool, so all targets share its embeddings.
+constexpr std::size_t shard_rows = 4096;
+
+std::string group_of(Embedding kind, const Target& target, std::size_t seed) {
+  if (kind == Embedding::task)
+    return fmt::format("task_embeddings/{}/{}", escape_name(target.name), seed);
+  if (kind == Embedding::question) return "question_embeddings";
+  return kind == Embedding::passage ? "passage_embeddings" : "embeddings";
+}
+
+}  // namespace
+
+EvidencePlan::EvidencePlan(sweep::TaskGraph& graph, const Materials& materials,
+                           const Target& target, const acquire::Needs& needs, std::size_t seed,
+                           Exhibits& exhibits)
+    : materials_(materials), target_(target), seed_(seed) {
+  settings_.add(seed);
+  for (const Source& source : target.sources) settings_.add(source.rows.texts);
+  const auto full_model = [&] { return add_model(graph, materials, target.train, seed); };
+
+  if (needs.uncertainty) {
+    use_pool(&Evidence::uncertainty, [&](RowSet shard, std::size_t) {
+      return add_readings(graph, materials, full_model(), std::move(shard));
+    });
+  }
+  if (needs.disagreement) {
+    use_pool(&Evidence::disagreement, [&](RowSet shard, std::size_t) {
+      return add_disagreement(graph, materials, full_model(), std::move(shard), seed);
+    });
+  }
+  if (needs.embedding != Embedding::none) use_embeddings(graph, needs.embedding, exhibits);
+  if (needs.half_b_errors) use_errors(graph);
+  if (needs.child_scores) use_children(graph);
+}
+
+void EvidencePlan::use(std::vector<sweep::TaskId> tasks, const Collector& collector) {
+  collectors_.emplace_back([collector, first = inputs_.size(), count = tasks.size()](
+                               sweep::Inputs all, Evidence& evidence) {
+    collector(all.subspan(first, count), evidence);
+  });
+  inputs_.insert(inputs_.end(), tasks.begin(), tasks.end());
+}
+
+void EvidencePlan::use_pool(acquire::Rows Evidence::* field_of_evidence,
+                            const std::function<sweep::TaskId(RowSet, std::size_t)>& add_task) {
+  for (const Source& source : target_.sources) {
+    const std::span pool(materials_.corpus.domains[source.rows.domain].pool);
+    std::vector<sweep::TaskId> shards;
+    for (std::size_t first = 0; first < pool.size(); first += shard_rows) {
+      const auto shard = pool.subspan(first, std::min(shard_rows, pool.size() - first));
+      shards.push_back(add_task(
+          {materials_.corpus, source.rows.domain, {shard.begin(), shard.end()}}, shards.size()));
+    }
+    use(std::move(shards), [&source, field_of_evidence](sweep::Inputs own, Evidence& evidence) {
+      for (const std::size_t position : source.pool_positions) {
+        (evidence.*field_of_evidence)
+            .push_back(
+                field<Matrix>(*own[position / shard_rows], "values").row(position % shard_rows));
+      }
+    });
+  }
+}
+
+void EvidencePlan::use_embeddings(sweep::TaskGraph& graph, Embedding kind, Exhibits& exhibits) {
+  const auto embed = [&](RowSet rows, std::string_view part) {
+    sweep::TaskId& task = exhibits[fmt::format("{}/{}/{}", group_of(kind, target_, seed_),
+                                               escape_name(materials_.domain_name(rows)), part)];
+    if (kind != Embedding::task)
+      return task = add_sentence_embeddings(graph, materials_, kind, std::move(rows));
+    return task = add_task_embeddings(graph, materials_,
+                                      add_model(graph, materials_, target_.half_a, seed_),
+                                      std::move(rows));
+  };
+  use_pool(&Evidence::pool_embeddings, [&](RowSet shard, std::size_t number) {
+    return embed(std::move(shard), fmt::format("pool_{:04}", number));
+  });
+  use({embed(target_.train, "train")}, [](sweep::Inputs own, Evidence& evidence) {
+    const auto& vectors = field<Matrix>(*own[0], "values");
+    for (std::size_t row = 0; row < vectors.rows(); ++row)
+      evidence.target_embeddings.push_back(vectors.row(row));
+  });
+}
+
+void EvidencePlan::use_errors(sweep::TaskGraph& graph) {
+  settings_.add(target_.half_b.texts_and_labels);
+  const sweep::TaskId half_model = add_model(graph, materials_, target_.half_a, seed_);
+  use({add_readings(graph, materials_, half_model, target_.half_b)},
+      [&materials = materials_, &target = target_](sweep::Inputs own, Evidence& evidence) {
+        const Rows rows = materials.rows(target.half_b);
+        const auto& predictions = field<Integers>(*own[0], "predictions");
+        for (std::size_t row = 0; row < rows.size(); ++row)
+          evidence.half_b_errors.push_back(
+              !materials.problem->is_right(*rows[row], predictions[row]));
+      });
+}
+
+void EvidencePlan::use_children(sweep::TaskGraph& graph) {
+  settings_.add(digest_of(target_.dev.texts_and_labels, materials_.study.metric));
+  const auto dev_score = [&materials = materials_, &target = target_](sweep::Inputs own) {
+    return materials.score(target.dev, field<Integers>(*own[0], "predictions"));
+  };
+  const sweep::TaskId teacher = add_model(graph, materials_, target_.train, seed_);
+  use({add_readings(graph, materials_, teacher, target_.dev)},
+      [dev_score](sweep::Inputs own, Evidence& evidence) { evidence.own_score = dev_score(own); });
+  for (const Source& source : target_.sources) {
+    if (source.rows.size() == 0) {
+      use({}, [](sweep::Inputs, Evidence& evidence) { evidence.child_scores.push_back(0); });
+    } else {
+      use({add_child(graph, materials_, teacher, target_, source.rows, seed_)},
+          [dev_score](sweep::Inputs own, Evidence& evidence) {
+            evidence.child_scores.push_back(dev_score(own));
+          });
+    }
+  }
+}
+
+Evidence EvidencePlan::collect(sweep::Inputs results) const {
+  Evidence evidence{.seed = seed_,
+                    .threads = materials_.threads,
+                    .half_b_size = target_.half_b.size(),
+                    .dev_size = target_.dev.size()};
+  for (const Source& source : target_.sources) evidence.source_sizes.push_back(source.rows.size());
+  for (const Collector& collector : collectors_) collector(results, evidence);
+  return evidence;
+}
+
+}  // namespace domsweep::jobs

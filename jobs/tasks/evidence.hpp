@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+
+#include "domsweep/sweep/graph.hpp"
+#include "jobs/materials.hpp"
+
+namespace domsweep::jobs {
+
+/// Stored results that results.h5 links to, by their name there.
+using Exhibits = std::map<std::string, sweep::TaskId>;
+
+/// Adds the tasks that one method's evidence comes from, and later collects their results.
+class EvidencePlan {
+ public:
+  EvidencePlan(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
+               const acquire::Needs& needs, std::size_t seed, Exhibits& exhibits);
+
+  const std::vector<sweep::TaskId>& inputs() const { return inputs_; }
+
+  /// Of all that the evidence holds beyond those tasks' results.
+  Digest digest() const { return settings_.digest(); }
+
+  /// It holds views into the results.
+  acquire::Evidence collect(sweep::Inputs results) const;
+
+ private:
+  using Collector = std::function<void(sweep::Inputs own, acquire::Evidence&)>;
+
+  void use(std::vector<sweep::TaskId> tasks, const Collector& collector);
+  void use_pool(acquire::Rows acquire::Evidence::* field,
+                const std::function<sweep::TaskId(RowSet shard, std::size_t number)>& add_task);
+  void use_embeddings(sweep::TaskGraph& graph, acquire::Embedding kind, Exhibits& exhibits);
+  void use_errors(sweep::TaskGraph& graph);
+  void use_children(sweep::TaskGraph& graph);
+
+  const Materials& materials_;
+  const Target& target_;
+  std::size_t seed_;
+  std::vector<sweep::TaskId> inputs_;
+  std::vector<Collector> collectors_;
+  Hasher settings_;
+};
+
+}  // namespace domsweep::jobs

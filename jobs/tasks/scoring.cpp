@@ -1,0 +1,80 @@
+#include "jobs/tasks/scoring.hpp"
+
+#include "domsweep/acquire/uncertainty.hpp"
+#include "domsweep/core/random.hpp"
+#include "jobs/tasks/task_model.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+constexpr sweep::TaskKind readings_kind{.name = "readings", .version = 1, .shared = true};
+constexpr sweep::TaskKind disagreement_kind{.name = "disagreement", .version = 1, .shared = true};
+
+/// From each row's text, so that its noise does not depend on its place in the pool.
+std::vector<std::uint64_t> noise_seeds(const Rows& rows, const Encoded& encoded, std::size_t seed,
+                                       std::size_t pass) {
+  std::vector<std::uint64_t> seeds;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::size_t end =
+        row + 1 < rows.size() ? encoded.first_sequences[row + 1] : encoded.sequences.size();
+    for (Random noise("dropout pass", seed, pass, rows[row]->id()); seeds.size() < end;)
+      seeds.push_back(noise.next());
+  }
+  return seeds;
+}
+
+Matrix measure_disagreement(const Materials& materials, const TaskModel& model, const Rows& rows,
+                            std::size_t seed) {
+  const auto encoded = materials.problem->encode(rows);
+  std::vector<std::vector<std::string>> votes(rows.size());
+  std::vector<float> mean_entropies(rows.size());
+  for (std::size_t pass = 0; pass < acquire::dropout_passes; ++pass) {
+    const auto readings =
+        encoded->read(model.logits(*encoded, noise_seeds(rows, *encoded, seed, pass)));
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      votes[row].push_back(materials.problem->vote(*rows[row], readings[row].prediction));
+      mean_entropies[row] +=
+          readings[row].uncertainty[acquire::entropy_column] / acquire::dropout_passes;
+    }
+  }
+  Matrix values;
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    values.append(std::array{acquire::variation_ratio(votes[row]), mean_entropies[row]});
+  return values;
+}
+
+}  // namespace
+
+sweep::TaskId add_readings(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId model,
+                           RowSet rows) {
+  return graph.add(
+      {.kind = readings_kind,
+       .settings = rows.texts,
+       .inputs = {model},
+       .title = fmt::format("score {} after: {}", materials.domain_name(rows), graph[model].title),
+       .cost = materials.flops(rows),
+       .run = [&materials, set = std::move(rows)](sweep::Inputs inputs, const sweep::Saved&) {
+         const std::vector<Reading> readings = TaskModel(materials, *inputs[0]).read(set);
+         Matrix values;
+         for (const Reading& reading : readings) values.append(reading.uncertainty);
+         return store::Record{{"predictions", predictions_in(readings)}, {"values", values}};
+       }});
+}
+
+sweep::TaskId add_disagreement(sweep::TaskGraph& graph, const Materials& materials,
+                               sweep::TaskId model, RowSet rows, std::size_t seed) {
+  return graph.add(
+      {.kind = disagreement_kind,
+       .settings = digest_of(rows.texts, seed),
+       .inputs = {model},
+       .title = fmt::format("score {} with dropout after: {}", materials.domain_name(rows),
+                            graph[model].title),
+       .cost = acquire::dropout_passes * materials.flops(rows),
+       .run = [&materials, seed, set = std::move(rows)](sweep::Inputs inputs, const sweep::Saved&) {
+         return store::Record{
+             {"values", measure_disagreement(materials, TaskModel(materials, *inputs[0]),
+                                             materials.rows(set), seed)}};
+       }});
+}
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "domsweep/sweep/graph.hpp"
+#include "jobs/materials.hpp"
+
+/// The tasks that run a model from `add_model` over unlabelled rows.
+namespace domsweep::jobs {
+
+/// Stores "predictions", and as "values" each row's confidence, entropy and energy.
+sweep::TaskId add_readings(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId model,
+                           RowSet rows);
+
+/// Stores as "values" each row's variation ratio and mean entropy over the dropout passes.
+sweep::TaskId add_disagreement(sweep::TaskGraph& graph, const Materials& materials,
+                               sweep::TaskId model, RowSet rows, std::size_t seed);
+
+}  // namespace domsweep::jobs

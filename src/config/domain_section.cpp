@@ -1,0 +1,77 @@
+#include "domain_section.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "domsweep/core/files.hpp"
+#include "domsweep/core/wording.hpp"
+
+namespace domsweep::config {
+namespace {
+
+Column read_column(Section& domain, const std::string& key) {
+  const toml::node* node = domain.find(key);
+  if (node == nullptr) return {};
+  if (node->is_number()) return domain.positive(key, 1);
+  return domain.value<std::string>(key, "");
+}
+
+Origin read_origin(Section& section, std::span<const fs::path> paths) {
+  Origin origin{.urls = section.scalars("url"),
+                .sha256 = section.scalars("sha256"),
+                .terms = section.optional<std::string>("terms").value_or("")};
+  for (const char* key : {"url", "sha256"}) {
+    const std::size_t count = section.scalars(key).size();
+    if (count != 0 && count != paths.size())
+      section.fail(key, fmt::format("found {}, expected one for each of {}", count,
+                                    count_of(paths.size(), "path")));
+  }
+  for (std::string& digits : origin.sha256) {
+    std::ranges::transform(digits, digits.begin(), [](unsigned char c) { return std::tolower(c); });
+    if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != std::string::npos)
+      section.fail("sha256", fmt::format("found {}, expected 64 hex digits", quote(digits)));
+  }
+  if (section.find("sample") == nullptr) return origin;
+  origin.sample = section.positive("sample", 1);
+  if (origin.urls.size() != 1 || paths.front().extension() != ".jsonl") {
+    section.fail("sample",
+                 "needs one url, and a path ending in .jsonl for fetch to write the sample to");
+  }
+  return origin;
+}
+
+}  // namespace
+
+Domain read_domain(Section& domains, const std::string& name, const fs::path& folder,
+                   bool of_questions, const Catalog& catalog) {
+  if (name.empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+    domains.fail(quote(name), "a domain's name cannot be empty or hold control characters");
+  }
+  std::vector<std::string> keys{"path", "format", "encoding", "url", "sha256", "terms"};
+  if (of_questions) {
+    keys.emplace_back("subset");
+  } else {
+    keys.insert(keys.end(), {"text", "label", "label_map", "sample"});
+  }
+  Section section = domains.section(name, keys);
+  Domain domain{.name = name,
+                .text = read_column(section, "text"),
+                .label = read_column(section, "label"),
+                .subset = section.optional<std::string>("subset").value_or("")};
+  for (const std::string& path : section.list<std::string>("path", {}))
+    domain.paths.push_back(folder / path);
+  if (section.find("format") != nullptr) domain.format = section.choice("format", catalog.formats);
+  domain.encoding = section.value("encoding", domain.encoding);
+  if (section.find("label_map") != nullptr) {
+    const Section map = section.section("label_map", {});
+    for (const std::string& from : map.keys()) {
+      if (map.find(from)->is_array()) map.fail(from, "found a list, expected one label");
+      domain.label_map[from] = map.scalars(from).front();
+    }
+  }
+  domain.origin = read_origin(section, domain.paths);
+  return domain;
+}
+
+}  // namespace domsweep::config

@@ -1,0 +1,166 @@
+#include "domain_reader.hpp"
+
+#include <algorithm>
+
+#include "domsweep/core/error.hpp"
+#include "domsweep/core/stop.hpp"
+#include "domsweep/core/wording.hpp"
+#include "domsweep/data/folding.hpp"
+#include "domsweep/data/labels.hpp"
+#include "domsweep/data/questions.hpp"
+#include "domsweep/data/readers.hpp"
+
+namespace domsweep::data {
+namespace {
+
+std::size_t count_words(std::string_view folded) { return 1 + std::ranges::count(folded, ' '); }
+
+class DomainReader {
+ public:
+  DomainReader(const config::Domain& settings, std::size_t split_seed)
+      : settings_(settings), split_seed_(split_seed), domain_{.name = settings.name} {
+    for (const auto& [from, to] : settings.label_map) {
+      const std::string mapped = canonical_label(to);
+      if (label_map_.emplace(canonical_label(from), mapped).first->second != mapped) {
+        throw InputError("domains.{}.label_map maps {} in two ways", settings.name, quote(from));
+      }
+    }
+  }
+
+  Domain read(bool questions) && {
+    for (const fs::path& path : settings_.paths) {
+      const std::size_t before = tally_.read;
+      if (questions) {
+        read_questions(path, settings_, [&](const RawQuestion& raw) { add(path, raw); });
+      } else {
+        read_rows(path, settings_.origin.sample ? as_sampled() : settings_, [&](const RawRow& raw) {
+          add(raw.member.empty() ? path : path / raw.member, raw);
+        });
+      }
+      if (tally_.read == before) throw InputError("{}: the file has no rows", path.string());
+    }
+    if (domain_.rows.empty()) {
+      throw InputError(
+          "domains.{}: no usable rows: of {}, {} have no text, {} no label or answer in the "
+          "passage, and {} are left out by label_map or subset",
+          domain_.name, with_commas(tally_.read), with_commas(tally_.no_text),
+          with_commas(tally_.no_label + tally_.answers_lost),
+          with_commas(tally_.mapped_out + tally_.other_subsets));
+    }
+    std::ranges::sort(word_counts_);
+    tally_.median_words = word_counts_[word_counts_.size() / 2];
+    tally_.most_words = word_counts_.back();
+    return std::move(domain_);
+  }
+
+ private:
+  struct Passage {
+    std::shared_ptr<const std::string> text;
+    Digest digest;
+    Digest place;
+    std::size_t words = 0;
+  };
+
+  /// The config's format and columns are those of the whole file, and not of its sample.
+  config::Domain as_sampled() const { return {.name = settings_.name, .origin = settings_.origin}; }
+
+  void count_row(const fs::path& file, std::size_t line, std::size_t bytes) {
+    throw_if_stop_requested();
+    ++tally_.read;
+    if (bytes <= max_record_bytes) return;
+    throw InputError("{}:{}: the text is over {} MiB, the limit for one record", file.string(),
+                     line, max_record_bytes >> 20);
+  }
+
+  void keep(const fs::path& file, std::size_t words, Row row) {
+    if (domain_.files.empty() || domain_.files.back() != file.native())
+      domain_.files.push_back(file);
+    row.file = static_cast<std::uint32_t>(domain_.files.size() - 1);
+    word_counts_.push_back(words);
+    domain_.rows.push_back(std::move(row));
+  }
+
+  void add(const fs::path& file, const RawRow& raw) {
+    count_row(file, raw.line, raw.text.size());
+    const auto where = [&] { return fmt::format("{}:{}", file.string(), raw.line); };
+    const std::string folded = fold(raw.text);
+    const std::string written = canonical_label(raw.label);
+    if (folded.empty() || written.empty()) {
+      ++(folded.empty() ? tally_.no_text : tally_.no_label);
+      return;
+    }
+    if (!label_map_.empty() && !label_map_.contains(written)) {
+      throw InputError(
+          "{}: the label {} is not in domains.{}.label_map; map it to a label, or to "
+          "\"\" to leave such rows out",
+          where(), quote(written), domain_.name);
+    }
+    const std::string& label = label_map_.empty() ? written : label_map_.at(written);
+    if (label.empty()) {
+      ++tally_.mapped_out;
+      return;
+    }
+    if (label != written) ++tally_.relabelled;
+    if (tally_.labels[label].rows++ == 0) tally_.labels[label].first_seen = where();
+    if (tally_.labels.size() > max_labels) {
+      throw InputError("{}: over {} different labels; is domains.{}.label the right column?",
+                       where(), with_commas(max_labels), domain_.name);
+    }
+
+    keep(file, count_words(folded),
+         {.text = std::string(trim(raw.text)),
+          .label = label,
+          .text_digest = digest_bytes(trim(raw.text)),
+          .place = digest_of(split_seed_, folded),
+          .line = raw.line});
+  }
+
+  void add(const fs::path& file, const RawQuestion& raw) {
+    count_row(file, raw.line, raw.question.size() + raw.passage.size());
+    if (!settings_.subset.empty() && fold(raw.subset) != fold(settings_.subset)) {
+      ++tally_.other_subsets;
+      return;
+    }
+    const bool has_text = !fold(raw.question).empty() && !trim(raw.passage).empty();
+    if (!has_text || !raw.claimed) {
+      ++(has_text ? tally_.no_label : tally_.no_text);
+      return;
+    }
+    const std::optional<PlacedAnswer> placed = place_answer(raw.passage, *raw.claimed);
+    if (!placed) {
+      ++tally_.answers_lost;
+      return;
+    }
+    tally_.answers_moved += placed->moved ? 1 : 0;
+
+    if (!passage_.text || *passage_.text != raw.passage) {
+      const std::string folded = fold(raw.passage);
+      passage_ = {std::make_shared<std::string>(raw.passage), digest_bytes(raw.passage),
+                  digest_of(split_seed_, folded), count_words(folded)};
+    }
+    keep(file, passage_.words,
+         {.text = std::string(trim(raw.question)),
+          .passage = passage_.text,
+          .answers = raw.answers,
+          .answer = placed->range,
+          .text_digest = digest_of(passage_.digest, trim(raw.question)),
+          .place = passage_.place,
+          .line = raw.line});
+  }
+
+  const config::Domain& settings_;
+  std::size_t split_seed_;
+  std::map<std::string, std::string> label_map_;
+  std::vector<std::size_t> word_counts_;
+  Passage passage_;  ///< The latest.
+  Domain domain_;
+  Tally& tally_ = domain_.tally;
+};
+
+}  // namespace
+
+Domain read_domain(const config::Domain& settings, const config::Study& study) {
+  return DomainReader(settings, study.split.seed).read(study.task == config::qa_task);
+}
+
+}  // namespace domsweep::data

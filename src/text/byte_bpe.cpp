@@ -1,0 +1,149 @@
+#include <unicode/unistr.h>
+
+#include <queue>
+#include <unordered_map>
+#include <utility>
+
+#include "characters.hpp"
+#include "file_tokenizer.hpp"
+
+namespace domsweep::text {
+namespace {
+
+enum class Kind : unsigned char { space, letter, number, other };
+
+Kind kind_of(UChar32 code) {
+  constexpr std::uint8_t reference_unicode_version = 16;
+  if (u_isUWhiteSpace(code) != 0) return Kind::space;
+  UVersionInfo age{};
+  if (code >= 0x80) u_charAge(code, age);
+  const std::uint32_t category = age[0] <= reference_unicode_version ? U_GET_GC_MASK(code) : 0;
+  if ((category & U_GC_L_MASK) != 0) return Kind::letter;
+  return (category & U_GC_N_MASK) != 0 ? Kind::number : Kind::other;
+}
+
+/// Of GPT-2's first word in `text`: a contraction, or a run of one kind after at most one space.
+std::size_t word_length(std::string_view text) {
+  for (const std::string_view contraction : {"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"}) {
+    if (text.starts_with(contraction)) return contraction.size();
+  }
+  const auto kind_at = [&](std::size_t byte) { return kind_of(character_at(text, byte).code); };
+  const bool leading_space = text.size() > 1 && text[0] == ' ' && kind_at(1) != Kind::space;
+  std::size_t end = leading_space ? 1 : 0;
+  const Kind kind = kind_at(end);
+  std::size_t last = 0;
+  while (end < text.size() && kind_at(end) == kind)
+    last = std::exchange(end, character_at(text, end).origin.end);
+  // The last of several spaces is left to the next word.
+  return kind == Kind::space && end < text.size() && last > 0 ? last : end;
+}
+
+class ByteBpe final : public FileTokenizer {
+ public:
+  ByteBpe(const Json& json, const fs::path& file) : FileTokenizer(json, file) {
+    require_type(json, "normalizer", "none");
+    require_type(json, "pre_tokenizer", "ByteLevel");
+    const Json& model = json.at("model");
+    if (json.at("pre_tokenizer").value("add_prefix_space", false) ||
+        model.value("ignore_merges", false)) {
+      throw InputError("{}: add_prefix_space and ignore_merges are not supported", file.string());
+    }
+    const Json& vocabulary = model.at("vocab");
+    for (const Json& id : vocabulary) admit(id);
+
+    // The file spells bytes that would not print as the characters from 256 on.
+    for (UChar32 byte = 0, stand_in = 256; byte < 256; ++byte) {
+      const bool prints = (byte > ' ' && byte <= '~') || (byte > 0xA0 && byte != 0xAD);
+      std::string spelling;
+      byte_tokens_[byte] =
+          vocabulary.at(icu::UnicodeString(prints ? byte : stand_in++).toUTF8String(spelling));
+    }
+    for (const Json& merge : model.at("merges")) {
+      const std::string both = merge.is_string()
+                                   ? merge.get<std::string>()
+                                   : fmt::format("{} {}", merge.at(0).get<std::string>(),
+                                                 merge.at(1).get<std::string>());
+      const std::string left = both.substr(0, both.find(' '));
+      const std::string right = both.substr(both.find(' ') + 1);
+      merges_.try_emplace(pair_key(vocabulary.at(left), vocabulary.at(right)), merges_.size(),
+                          vocabulary.at(left + right));
+    }
+  }
+
+ protected:
+  void append(std::string_view utf8, std::size_t enough, Pieces& pieces) const override {
+    std::vector<Symbol> symbols;
+    for (std::size_t start = 0; start < utf8.size() && pieces.size() < enough;
+         start += symbols.size()) {
+      merge_word(utf8.substr(start, word_length(utf8.substr(start))), symbols);
+      for (std::size_t at = 0; at < symbols.size(); at = symbols[at].next) {
+        ByteRange origin{character_at(utf8, start + at).origin.begin,
+                         character_at(utf8, start + symbols[at].next - 1).origin.end};
+        while (origin.begin < origin.end && utf8[origin.begin] == ' ') ++origin.begin;
+        pieces.add(symbols[at].token, origin);
+      }
+    }
+  }
+
+ private:
+  static constexpr TokenId merged_away = -1;
+
+  struct Merge {
+    std::size_t rank;
+    TokenId result;
+  };
+
+  /// One for each byte, linked so as to pass over those that are merged away.
+  struct Symbol {
+    TokenId token;
+    std::size_t previous;
+    std::size_t next;
+  };
+
+  static std::uint64_t pair_key(TokenId left, TokenId right) {
+    return (static_cast<std::uint64_t>(left) << 32) | static_cast<std::uint32_t>(right);
+  }
+
+  /// The earliest merge in the file first, and the leftmost of equals.
+  void merge_word(std::string_view word, std::vector<Symbol>& symbols) const {
+    symbols.clear();
+    for (const unsigned char byte : word)
+      symbols.push_back({byte_tokens_[byte], symbols.size() - 1, symbols.size() + 1});
+    const auto merge_at = [&](std::size_t at) -> const Merge* {
+      if (at >= symbols.size() || symbols[at].next == symbols.size()) return nullptr;
+      const auto found = merges_.find(pair_key(symbols[at].token, symbols[symbols[at].next].token));
+      return found == merges_.end() ? nullptr : &found->second;
+    };
+    using Candidate = std::pair<std::size_t, std::size_t>;  // Rank, then place.
+    std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> candidates;
+    const auto consider = [&](std::size_t at) {
+      if (const Merge* merge = merge_at(at)) candidates.emplace(merge->rank, at);
+    };
+
+    for (std::size_t at = 0; at < symbols.size(); ++at) consider(at);
+    while (!candidates.empty()) {
+      const auto [rank, at] = candidates.top();
+      candidates.pop();
+      const Merge* merge = merge_at(at);
+      if (merge == nullptr || merge->rank != rank) continue;
+      Symbol& right = symbols[symbols[at].next];
+      right.token = merged_away;
+      symbols[at].token = merge->result;
+      symbols[at].next = right.next;
+      if (right.next < symbols.size()) symbols[right.next].previous = at;
+      consider(symbols[at].previous);
+      consider(at);
+    }
+  }
+
+  std::array<TokenId, 256> byte_tokens_{};
+  std::unordered_map<std::uint64_t, Merge> merges_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tokenizer> make_byte_bpe(const Json& json, const fs::path& file) {
+  return std::make_unique<ByteBpe>(json, file);
+}
+
+}  // namespace domsweep::text
