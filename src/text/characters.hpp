@@ -19,6 +19,7 @@ inline Character character_at(std::string_view utf8, std::size_t byte) {
   U8_SET_CP_START(bytes, 0, begin);
   std::int32_t end = begin;
   UChar32 code = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): in ICU's macro.
   U8_NEXT_OR_FFFD(bytes, end, static_cast<std::int32_t>(utf8.size()), code);
   return {code, {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)}};
 }

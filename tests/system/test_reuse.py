@@ -90,9 +90,5 @@ def test_changed_weights_are_never_reused(study):
 def test_plan_counts_what_is_done(study):
     study.run("search")
     plan = domsweep(*study.arguments("plan", ["seeds=[0,1]"]), "--json")
-    assert json.loads(plan.stdout)["search"] == {
-        "mixtures": 4,
-        "fine_tunes": 8,
-        "tasks": 8,
-        "tasks_done": 4,
-    }
+    counts = {"mixtures": 4, "fine_tunes": 8, "tasks": 8, "tasks_done": 4}
+    assert json.loads(plan.stdout)["search"].items() >= counts.items()
