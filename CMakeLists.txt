@@ -17,7 +17,7 @@ include(cmake/Layer.cmake)
 # A layer may use only those above it in this list.
 domsweep_layer(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE spdlog::spdlog PkgConfig::xxhash)
 domsweep_layer(config PUBLIC domsweep::core PRIVATE tomlplusplus::tomlplusplus)
-domsweep_layer(stats PUBLIC domsweep::core PRIVATE ICU::uc)
+domsweep_layer(stats PUBLIC domsweep::core PRIVATE ICU::uc OpenMP::OpenMP_CXX)
 domsweep_layer(data
   PUBLIC domsweep::config
   PRIVATE domsweep::stats Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson
@@ -37,6 +37,8 @@ domsweep_layer(jobs DIRECTORY jobs
          domsweep::text)
 domsweep_layer(cli PRIVATE domsweep::jobs CLI11::CLI11)
 
+target_include_directories(domsweep_stats SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+
 # Highway includes each kernel file again, by name, once per instruction set.
 target_include_directories(domsweep_nn PRIVATE src)
 target_compile_definitions(domsweep_nn PRIVATE
@@ -47,6 +49,10 @@ target_include_directories(domsweep_jobs PUBLIC ${PROJECT_SOURCE_DIR})
 set_source_files_properties(jobs/versions.cpp PROPERTIES
   COMPILE_DEFINITIONS
   "DOMSWEEP_VERSION=\"${PROJECT_VERSION}\";DOMSWEEP_XGBOOST_VERSION=\"${xgboost_VERSION}\"")
+
+set_source_files_properties(jobs/report.cpp PROPERTIES
+  COMPILE_DEFINITIONS
+  "DOMSWEEP_PYTHON=\"${Python_EXECUTABLE}\";DOMSWEEP_ANALYSIS=\"${PROJECT_SOURCE_DIR}/analysis\"")
 
 if(DOMSWEEP_CUDA)
   target_compile_definitions(domsweep_nn PUBLIC DOMSWEEP_CUDA)

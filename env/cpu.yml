@@ -29,11 +29,16 @@ dependencies:
   - spdlog=1.17
   - xxhash=0.8
   - cli11=2
+  - libboost-headers=1
+  # The report
+  - python=3.13
+  - h5py=3
+  - matplotlib-base=3
+  - jinja2=3
   # Tests, and the independent references they compare against
   - gtest=1.17
   - rapidcheck
   - pybind11=3
-  - python=3.13
   - pytest=9
   - pytest-xdist=3
   - pytorch=2.14=cpu_mkl*
@@ -41,5 +46,5 @@ dependencies:
   - py-xgboost=3.4=cpu*
   - scikit-learn=1
   - scipy=1
-  - h5py=3
+  - pot=0.9
   - pyarrow=25

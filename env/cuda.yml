@@ -34,3 +34,9 @@ dependencies:
   - spdlog=1.17
   - xxhash=0.8
   - cli11=2
+  - libboost-headers=1
+  # The report
+  - python=3.13
+  - h5py=3
+  - matplotlib-base=3
+  - jinja2=3

@@ -4,14 +4,15 @@
 #include <tuple>
 
 #include "domsweep/core/wording.hpp"
+#include "jobs/analyses/diagnostics.hpp"
+#include "jobs/analyses/methods.hpp"
 #include "jobs/job.hpp"
 #include "jobs/scoreboard.hpp"
+#include "jobs/tasks/agreement.hpp"
 #include "jobs/tasks/ranking.hpp"
 
 namespace domsweep::jobs {
 namespace {
-
-constexpr const char* no_method = "none";
 
 struct CellKey {
   std::size_t target;
@@ -43,8 +44,8 @@ std::vector<Arm> arms_of(const config::Grid& grid) {
     const acquire::Method* method = &acquire::method_named(name);
     arms.push_back({name, method});
     if (std::ranges::count(grid.domains_or_examples, name) == 0) continue;
-    arms.push_back({name + ":random", method, Examples::random});
-    arms.push_back({name + ":worst", method, Examples::worst});
+    arms.push_back({name + random_suffix, method, Examples::random});
+    arms.push_back({name + worst_suffix, method, Examples::worst});
   }
   std::ranges::sort(arms, {}, &Arm::name);
   return arms;
@@ -57,6 +58,9 @@ bool any_method(const config::Study& study, bool (*test)(const acquire::Needs&))
 
 bool needs_sentence_model(const acquire::Needs& needs) {
   return needs.embedding != acquire::Embedding::none && needs.embedding != acquire::Embedding::task;
+}
+bool needs_task_embeddings(const acquire::Needs& needs) {
+  return needs.embedding == acquire::Embedding::task;
 }
 bool needs_full_model(const acquire::Needs& needs) {
   return needs.uncertainty || needs.disagreement || needs.child_scores;
@@ -126,64 +130,101 @@ std::string summarize(const Materials& materials, const std::map<CellKey, Verdic
   return format_table(rows);
 }
 
-Reduction reduce(const Materials& materials, const Cells& cells, const Exhibits& exhibits,
-                 const sweep::TaskGraph& graph, const store::Store& store) {
-  Scoreboard board(materials, graph, store, {"target", "method", "budget", "seed"});
-  std::map<CellKey, Verdict> means;
-  for (const auto& [key, runs] : cells) {
-    const Target& target = materials.targets[key.target];
-    std::vector<Verdict> verdicts;
-    for (const Run& run : runs) {
-      const auto ranking = run.ranking ? store.find(graph.name_of(*run.ranking)) : std::nullopt;
-      const bool unknown_rows = run.ranking && !ranking;
-      verdicts.push_back(board.add({target.name, key.method, whole(key.budget), whole(run.seed)},
-                                   target,
-                                   unknown_rows ? std::span<const sweep::TaskId>() : run.trials,
-                                   count_taken(ranking, target, key.budget)));
+class GridPlan final : public Plan {
+ public:
+  explicit GridPlan(const Materials& materials) : materials_(materials) {
+    for (std::size_t target = 0; target < materials.targets.size(); ++target) {
+      for (const std::size_t seed : study().seeds) add_cells(target, seed);
+      if (study().grid.distance_rows > 0) add_distances_of(target);
     }
-    means[key] = over_seeds(verdicts);
   }
 
-  Reduction reduction =
-      board.finish("Test " + board.caption() + "\n" + summarize(materials, means));
-  for (const auto& [name, task] : exhibits) {
-    const fs::path file = store.path_of(graph.name_of(task));
-    if (fs::exists(file))
-      reduction.details[name] = store::Link{file.parent_path().filename() / file.filename()};
+  Reduction reduce(const store::Store& store) const override {
+    const auto find = [&](sweep::TaskId task) { return store.find(graph.name_of(task)); };
+    GridScores scores;
+    Reduction reduction = score_cells(store, scores);
+    link_exhibits(exhibits_, graph, store, reduction.details);
+
+    const stats::Comparison comparison = compare_methods(materials_, scores);
+    reduction.findings = method_findings(study(), comparison);
+    analyse_methods(materials_, scores, comparison, reduction);
+    analyse_distances(materials_, distances_, find, comparison, reduction);
+    std::vector<store::Record> agreements;
+    for (const sweep::TaskId task : agreements_) {
+      if (auto record = find(task)) agreements.push_back(std::move(*record));
+    }
+    reduction.tables["agreement"] = analyse_agreement(study(), agreements);
+    return reduction;
   }
-  return reduction;
-}
 
-Plan plan(const Materials& materials) {
-  const config::Study& study = materials.study;
-  sweep::TaskGraph graph;
-  Cells cells;
-  Exhibits exhibits;
-  for (std::size_t index = 0; index < materials.targets.size(); ++index) {
-    const Target& target = materials.targets[index];
-    for (const std::size_t seed : study.seeds) {
-      std::optional<sweep::TaskId> trained;
-      if (any_method(study, needs_full_model))
-        trained = add_model(graph, materials, target.train, seed);
-      cells[{index, no_method, 0}].push_back(
-          {.seed = seed,
-           .trials =
-               add_trials(graph, materials, target, seed, {.title = "no source rows"}, trained)});
+ private:
+  const config::Study& study() const { return materials_.study; }
 
-      for (const Arm& arm : arms_of(study.grid)) {
-        const sweep::TaskId ranking =
-            add_ranking(graph, materials, target, *arm.method, seed, exhibits);
-        for (const std::size_t budget : study.grid.budgets) {
-          const Acquisition top = top_of(materials, target, arm, ranking, budget, seed);
-          cells[{index, arm.name, budget}].push_back(
-              {seed, ranking, add_trials(graph, materials, target, seed, top)});
-        }
+  void add_cells(std::size_t index, std::size_t seed) {
+    const Target& target = materials_.targets[index];
+    std::optional<sweep::TaskId> trained;
+    if (any_method(study(), needs_full_model))
+      trained = add_model(graph, materials_, target.train, seed);
+    cells_[{index, no_method, 0}].push_back(
+        {.seed = seed,
+         .trials =
+             add_trials(graph, materials_, target, seed, {.title = "no source rows"}, trained)});
+
+    std::vector<sweep::TaskId> rankings;
+    for (const Arm& arm : arms_of(study().grid)) {
+      const sweep::TaskId ranking =
+          add_ranking(graph, materials_, target, *arm.method, seed, exhibits_);
+      if (arm.examples == Examples::best) rankings.push_back(ranking);
+      for (const std::size_t budget : study().grid.budgets) {
+        const Acquisition top = top_of(materials_, target, arm, ranking, budget, seed);
+        cells_[{index, arm.name, budget}].push_back(
+            {seed, ranking, add_trials(graph, materials_, target, seed, top)});
       }
     }
+    if (rankings.size() > 1) agreements_.push_back(add_agreement(graph, target, seed, rankings));
   }
-  return {std::move(graph),
-          std::bind_front(reduce, std::cref(materials), std::move(cells), std::move(exhibits))};
-}
+
+  /// In the kinds of embedding that the methods use, so that they cost few more.
+  void add_distances_of(std::size_t index) {
+    const auto add = [&](const char* name, acquire::Embedding kind) {
+      distances_.push_back(
+          {index, name, add_distances(graph, materials_, materials_.targets[index], kind)});
+    };
+    if (any_method(study(), needs_sentence_model)) add("sentence", acquire::Embedding::whole);
+    if (any_method(study(), needs_task_embeddings)) add("task", acquire::Embedding::task);
+  }
+
+  Reduction score_cells(const store::Store& store, GridScores& scores) const {
+    Scoreboard::Known known;
+    Scoreboard board(materials_, graph, store, {"target", "method", "budget", "seed"}, known);
+    std::map<CellKey, Verdict> means;
+    for (const auto& [key, runs] : cells_) {
+      const Target& target = materials_.targets[key.target];
+      std::vector<Verdict> verdicts;
+      for (const Run& run : runs) {
+        const auto ranking = run.ranking ? store.find(graph.name_of(*run.ranking)) : std::nullopt;
+        const bool unknown_rows = run.ranking && !ranking;
+        const std::vector<std::size_t> taken = count_taken(ranking, target, key.budget);
+        const Verdict& verdict = verdicts.emplace_back(
+            board.add({target.name, key.method, whole(key.budget), whole(run.seed)}, target,
+                      unknown_rows ? std::span<const sweep::TaskId>() : run.trials, taken));
+        if (!verdict.has_scores()) continue;
+        const stats::Cell cell{key.target, key.budget, run.seed};
+        scores.dev[key.method][cell] = verdict.dev;
+        scores.test[key.method][cell] = verdict.test;
+        scores.taken[key.method][cell] = taken;
+      }
+      means[key] = over_seeds(verdicts);
+    }
+    return board.finish("Test " + board.caption() + "\n" + summarize(materials_, means));
+  }
+
+  const Materials& materials_;
+  Cells cells_;
+  Exhibits exhibits_;
+  std::vector<sweep::TaskId> agreements_;
+  std::vector<TargetDistances> distances_;
+};
 
 }  // namespace
 
@@ -195,7 +236,7 @@ const Job& grid_job() {
       .how_to_shrink = "list fewer targets, budgets, seeds or hyperparameters",
       .scope = scope,
       .require_pool = require_pool,
-      .plan = plan};
+      .plan = make_plan<GridPlan>};
   return job;
 }
 

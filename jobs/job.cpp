@@ -17,6 +17,10 @@ const Job& job_named(std::string_view name) {
 }
 
 config::Study load_study(const fs::path& file, std::span<const std::string> overrides) {
+  return load_study(config::Document::read(file), overrides);
+}
+
+config::Study load_study(const config::Document& source, std::span<const std::string> overrides) {
   config::Catalog catalog{.formats = data::format_names()};
   for (const ProblemKind& kind : problem_kinds()) {
     config::Catalog::Task& task = catalog.tasks[kind.task];
@@ -26,7 +30,7 @@ config::Study load_study(const fs::path& file, std::span<const std::string> over
         task.methods.push_back(method.name);
     }
   }
-  return config::load_study(file, overrides, catalog);
+  return config::load_study(source, overrides, catalog);
 }
 
 void require_within_limit(const Job& job, const config::Study& study) {

@@ -25,18 +25,44 @@ struct Work {
 };
 
 struct Reduction {
-  Table rows;             ///< The job's CSV file.
-  store::Record details;  ///< More for results.h5.
-  std::string summary;
+  Table rows;                           ///< The job's CSV file.
+  std::map<std::string, Table> tables;  ///< Analyses, for CSV files and results.h5.
+  store::Record details;                ///< More for results.h5.
+  std::string summary;                  ///< For the terminal.
+  std::vector<std::string> findings;    ///< In plain words, as are the caveats.
+  std::vector<std::string> caveats;
   std::vector<sweep::Failure> diverged;
 };
 
-struct Plan {
-  sweep::TaskGraph graph;
+/// A job's tasks, and how their results become its tables.
+///
+/// Some tasks depend on results for what they are, as a search's finalists do. The graph then grows
+/// in rounds: rank 0 chooses, and every rank extends its graph by that choice.
+class Plan {
+ public:
+  using Choice = std::vector<std::vector<std::size_t>>;
+
+  virtual ~Plan() = default;
+
+  /// Empty if nothing can be added.
+  virtual Choice choose(const store::Store& /*store*/) const { return {}; }
+  virtual void extend(const Choice& /*choice*/) {}
 
   /// Works from whatever part of the graph is stored.
-  std::function<Reduction(const sweep::TaskGraph&, const store::Store&)> reduce;
+  virtual Reduction reduce(const store::Store& store) const = 0;
+
+  /// Grows as far as the stored results decide.
+  void catch_up(const store::Store& store) {
+    for (Choice choice; !(choice = choose(store)).empty();) extend(choice);
+  }
+
+  sweep::TaskGraph graph;
 };
+
+template <class Kind>
+std::unique_ptr<Plan> make_plan(const Materials& materials) {
+  return std::make_unique<Kind>(materials);
+}
 
 /// What a config asks of a job.
 struct Scope {
@@ -56,7 +82,7 @@ struct Job {
   /// Throws InputError if the target's pool cannot supply what the config asks.
   void (*require_pool)(const config::Study&, const Target&);
 
-  Plan (*plan)(const Materials&);
+  std::unique_ptr<Plan> (*plan)(const Materials&);
 };
 
 const Job& grid_job();
@@ -64,6 +90,7 @@ const Job& search_job();
 std::vector<const Job*> all_jobs();
 const Job& job_named(std::string_view name);
 
+config::Study load_study(const config::Document& source, std::span<const std::string> overrides);
 config::Study load_study(const fs::path& file, std::span<const std::string> overrides);
 
 /// Throws InputError past max_fine_tunes.

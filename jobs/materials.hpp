@@ -51,6 +51,9 @@ struct Materials {
   }
   double flops(const RowSet& set) const { return flops(set.domain, set.size()); }
 
+  /// The least change that a test score can show.
+  double score_grain() const { return 100 / static_cast<double>(study.split.test); }
+
   /// Of a problem's scores, that of the study's metric.
   double by_metric(std::span<const double> scores) const;
   double score(const RowSet& set, std::span<const Prediction> predictions) const {

@@ -28,6 +28,12 @@ double count_mixtures(std::size_t sources, std::size_t steps) {
   return count;
 }
 
+Mixture split_evenly(std::size_t sources, std::size_t rows) {
+  Mixture mixture(sources, rows / sources);
+  for (std::size_t source = 0; source < rows % sources; ++source) ++mixture[source];
+  return mixture;
+}
+
 std::vector<Mixture> list_mixtures(std::size_t sources, std::size_t steps, std::size_t increment) {
   std::vector<Mixture> all;
   Mixture prefix;

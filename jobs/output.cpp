@@ -1,41 +1,37 @@
 #include "jobs/output.hpp"
 
+#include "jobs/analyses/mixture_or_method.hpp"
 #include "jobs/versions.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
 constexpr const char* results_name = "results";
+constexpr std::array published_endings{".csv", ".pdf", ".tex"};
 
 std::string part_name(const std::string& job) { return "results-" + job; }
 
-/// An empty file that vouches for a CSV file's contents as ours. Any others are a user's.
-fs::path receipt_for(const fs::path& folder, std::string_view csv) {
-  return folder / "store" / "published" / digest_bytes(csv).hex();
+/// An empty file that vouches for these contents as ours. Any others are a user's.
+fs::path receipt_for(const fs::path& folder, std::string_view contents) {
+  return folder / "logs" / "published" / digest_bytes(contents).hex();
 }
 
-void add_examples(const data::Domain& domain, store::Record& record) {
-  store::Integers ids;
-  store::Integers files;
-  store::Integers lines;
-  for (const data::Row& row : domain.rows) {
-    ids.push_back(row.id());
-    files.push_back(row.file);
-    lines.push_back(static_cast<std::int64_t>(row.line));
+Files as_csv_files(const std::map<std::string, Table>& tables) {
+  Files files;
+  for (const auto& [name, table] : tables) {
+    if (!table.rows().empty()) files[name + ".csv"] = table.to_csv();
   }
-  const std::string group = "examples/" + store::escape_name(domain.name);
-  record.insert({{group + "/id", ids},
-                 {group + "/file", files},
-                 {group + "/line", lines},
-                 {group + "/files", domain.files}});
-  const auto add_split = [&](const char* name, const std::vector<data::RowIndex>& rows) {
-    record[group + "/" + name] = store::Integers(rows.begin(), rows.end());
-  };
-  add_split("pool", domain.pool);
-  if (!domain.as_target) return;
-  add_split("train", domain.as_target->train);
-  add_split("dev", domain.as_target->dev);
-  add_split("test", domain.as_target->test);
+  return files;
+}
+
+std::map<std::string, Table> joint_tables(const store::Record& results) {
+  return {{"mixture_or_method", mixture_or_method(results)}};
+}
+
+void add_tables(const std::map<std::string, Table>& tables, store::Record& record) {
+  for (const auto& [name, table] : tables) {
+    if (!table.rows().empty()) table.add_to(record, name);
+  }
 }
 
 }  // namespace
@@ -47,21 +43,28 @@ std::vector<std::string> job_names() {
   return names;
 }
 
-store::Record describe_corpus(const data::Corpus& corpus) {
-  store::Record record{{"labels", corpus.labels}};
-  std::vector<std::string> domains;
-  for (const data::Domain& domain : corpus.domains) {
-    domains.push_back(domain.name);
-    add_examples(domain, record);
-  }
-  record["domains"] = domains;
-  return record;
+store::Record to_part(const config::Study& study, const Reduction& reduction) {
+  store::Record part = reduction.details;
+  reduction.rows.add_to(part, "scores");
+  add_tables(reduction.tables, part);
+  part.insert({{"findings", reduction.findings},
+               {"caveats", reduction.caveats},
+               {"metric", study.metric},
+               {"published_in", study.published.source},
+               {"config", study.resolved}});
+  for (const auto& [name, version] : versions()) part["versions/" + name] = version;
+  return part;
+}
+
+void Output::require() const {
+  if (!exists())
+    throw InputError("{} is no job's output folder: it has no store/", folder_.string());
 }
 
 void Output::prepare() const {
   try {
     for (const fs::path& folder :
-         {folder_, folder_ / "store", folder_ / "logs", folder_ / "store" / "published"}) {
+         {folder_, folder_ / "store", folder_ / "logs", folder_ / "logs" / "published"}) {
       fs::create_directories(folder);
       remove_abandoned_files(folder);
       const AtomicFile never_committed(folder / "probe");
@@ -72,27 +75,30 @@ void Output::prepare() const {
   store::Store(folder_).has(results_name);  // Throws if its format is newer.
 }
 
-void Output::publish(const std::string& job, const config::Study& study, const Table& rows,
-                     store::Record details) const {
-  rows.add_to(details, "scores");
-  details["config"] = study.resolved;
-  for (const auto& [name, version] : versions()) details["versions/" + name] = version;
-
-  write_csv(job, rows.to_csv());
-  store_.write(part_name(job), details);
-  assemble_results();
+void Output::publish(const std::string& job, const config::Study& study,
+                     const Reduction& reduction) const {
+  write_file(csv_file(job).filename(), reduction.rows.to_csv());
+  write_folder(fs::path("analysis") / job, as_csv_files(reduction.tables));
+  store_.write(part_name(job), to_part(study, reduction));
+  until_settled([&] {
+    const store::Record results = gather();
+    store::Store(folder_).write(results_name, results);
+    write_folder("analysis", as_csv_files(joint_tables(results)));
+  });
 }
 
-void Output::write_csv(const std::string& job, const std::string& csv) const {
-  const fs::path file = csv_file(job);
-  write_atomically(receipt_for(folder_, csv), "");
-  if (fs::exists(file) && !fs::exists(receipt_for(folder_, read_file(file)))) set_aside(file);
-  write_atomically(file, csv);
+store::Record Output::gather(Parts newer) const {
+  store::Record results{{"format_version", std::int64_t{store::format_version}}};
+  for (const std::string& job : job_names()) {
+    if (!newer.contains(job)) newer[job] = store_.find(part_name(job)).value_or(store::Record());
+    for (auto& [name, value] : newer[job])
+      results[fmt::format("{}/{}", job, name)] = std::move(value);
+  }
+  add_tables(joint_tables(results), results);
+  return results;
 }
 
-/// Each job keeps its part in the store, and results.h5 is all of them. Two jobs may end at once,
-/// so each looks again after writing: whoever writes last has then seen both parts.
-void Output::assemble_results() const {
+void Output::until_settled(const std::function<void()>& write) const {
   const auto fingerprint = [&] {
     Hasher hasher;
     for (const std::string& job : job_names()) {
@@ -103,13 +109,31 @@ void Output::assemble_results() const {
   };
   for (Digest seen; seen != fingerprint();) {
     seen = fingerprint();
-    store::Record results{{"format_version", std::int64_t{store::format_version}}};
-    for (const std::string& job : job_names()) {
-      for (auto& [name, value] : store_.find(part_name(job)).value_or(store::Record())) {
-        results[fmt::format("{}/{}", job, name)] = std::move(value);
-      }
-    }
-    store::Store(folder_).write(results_name, results);
+    write();
+  }
+}
+
+bool Output::is_ours(const fs::path& file) const {
+  return fs::is_regular_file(file) && fs::exists(receipt_for(folder_, MappedFile(file).bytes()));
+}
+
+void Output::write_file(const fs::path& name, std::string_view contents) const {
+  const fs::path file = folder_ / name;
+  if (!fs::exists(receipt_for(folder_, contents)))
+    write_atomically(receipt_for(folder_, contents), "");
+  if (fs::is_regular_file(file) && MappedFile(file).bytes() == contents) return;
+  if (fs::exists(file) && !is_ours(file)) set_aside(file);
+  fs::create_directories(file.parent_path());
+  write_atomically(file, contents);
+}
+
+void Output::write_folder(const fs::path& name, const Files& files) const {
+  for (const auto& [file, contents] : files) write_file(name / file, contents);
+  if (!fs::is_directory(folder_ / name)) return;
+  for (const auto& entry : fs::directory_iterator(folder_ / name)) {
+    const fs::path& file = entry.path();
+    const bool is_published_kind = std::ranges::count(published_endings, file.extension()) > 0;
+    if (is_published_kind && !files.contains(file.filename()) && is_ours(file)) fs::remove(file);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "domsweep/store/store.hpp"
@@ -12,8 +13,11 @@ inline constexpr const char* scaling_name = "scaling";
 /// Every command that leaves results and a status in an output folder.
 std::vector<std::string> job_names();
 
-/// The labels, the domains, and where each id of a ranking or an embedding comes from.
-store::Record describe_corpus(const data::Corpus& corpus);
+/// A job's group of results.h5.
+store::Record to_part(const config::Study& study, const Reduction& reduction);
+
+using Parts = std::map<std::string, store::Record>;  ///< By job.
+using Files = std::map<std::string, std::string>;    ///< Contents, by name.
 
 /// The folder given by --out. docs/outputs.md describes what it holds.
 class Output {
@@ -24,6 +28,12 @@ class Output {
   const store::Store& store() const { return store_; }
   bool exists() const { return fs::is_directory(folder_ / "store"); }
 
+  /// Throws InputError unless it exists.
+  void require() const;
+
+  /// For records that differ between equal runs, as timings do.
+  store::Store logs() const { return store::Store(folder_ / "logs"); }
+
   fs::path csv_file(const std::string& job) const { return folder_ / (job + ".csv"); }
   fs::path log_file(const std::string& job) const { return folder_ / "logs" / (job + ".log"); }
   fs::path status_file(const std::string& job) const {
@@ -33,13 +43,25 @@ class Output {
   /// Makes the folders. Throws InputError if they cannot be written, or hold a newer format.
   void prepare() const;
 
-  /// Writes the job's CSV file and its group of results.h5.
-  void publish(const std::string& job, const config::Study& study, const Table& rows,
-               store::Record details) const;
+  /// Writes the job's CSV files and its group of results.h5.
+  void publish(const std::string& job, const config::Study& study,
+               const Reduction& reduction) const;
+
+  /// What results.h5 holds, with any of these parts in place of the published one.
+  store::Record gather(Parts newer = {}) const;
+
+  /// Two jobs may end at once. So each writes again until no part has changed meanwhile, and
+  /// whoever writes last has seen them all.
+  void until_settled(const std::function<void()>& write) const;
+
+  /// A file in the way that is not as we wrote it is set aside.
+  void write_file(const fs::path& name, std::string_view contents) const;
+
+  /// Also removes any other file there that is as we wrote it.
+  void write_folder(const fs::path& name, const Files& files) const;
 
  private:
-  void write_csv(const std::string& job, const std::string& csv) const;
-  void assemble_results() const;
+  bool is_ours(const fs::path& file) const;
 
   fs::path folder_;
   store::Store store_;

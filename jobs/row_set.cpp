@@ -23,6 +23,16 @@ RowSet::RowSet(const data::Corpus& corpus, std::size_t domain_index,
   texts_and_labels = digest_of(texts, labels.digest());
 }
 
+std::vector<RowSet> pool_shards(const data::Corpus& corpus, std::size_t domain) {
+  const std::span pool(corpus.domains[domain].pool);
+  std::vector<RowSet> shards;
+  for (std::size_t first = 0; first < pool.size(); first += shard_rows) {
+    const auto shard = pool.subspan(first, std::min(shard_rows, pool.size() - first));
+    shards.emplace_back(corpus, domain, std::vector(shard.begin(), shard.end()));
+  }
+  return shards;
+}
+
 Target Target::of(const data::Corpus& corpus, const config::Split& sizes, std::size_t domain) {
   const data::Domain& own = corpus.domains[domain];
   if (!own.as_target) {

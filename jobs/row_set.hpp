@@ -19,6 +19,12 @@ struct RowSet {
   Digest texts_and_labels;
 };
 
+inline constexpr std::size_t shard_rows = 4096;
+
+/// Pools are scored and embedded in shards, which spread over the ranks. A shard is cut from the
+/// domain's whole pool, so all targets share its embeddings.
+std::vector<RowSet> pool_shards(const data::Corpus& corpus, std::size_t domain);
+
 /// What one other domain offers a target.
 struct Source {
   std::vector<data::RowIndex> pool_positions;  ///< Of `rows`, within that domain's whole pool.

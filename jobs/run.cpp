@@ -3,11 +3,15 @@
 #include <utility>
 
 #include "domsweep/cluster/run_graph.hpp"
+#include "domsweep/core/json.hpp"
 #include "domsweep/core/log.hpp"
+#include "domsweep/core/stopwatch.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/sweep/status.hpp"
 #include "jobs/accounting.hpp"
 #include "jobs/materials.hpp"
+#include "jobs/provenance.hpp"
+#include "jobs/report.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -25,8 +29,10 @@ CheckedData check_data(const Job& job, const config::Study& study) {
 }
 
 ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
-                  const Output& output, sweep::Progress progress, sweep::StatusReporter& reporter) {
-  const Reduction reduction = plan.reduce(plan.graph, output.store());
+                  const Output& output, const cluster::GraphRun& run,
+                  sweep::StatusReporter& reporter) {
+  const Reduction reduction = reduce_with_provenance(plan, materials, output.store());
+  sweep::Progress progress = run.progress;
   const bool interrupted = progress.left() > 0 && !progress.out_of_storage;
   progress.diverged = reduction.diverged;
 
@@ -34,10 +40,8 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   if (!progress.failures.empty() || !progress.diverged.empty()) code = ExitCode::failed;
   if (interrupted) code = ExitCode::stopped;
   try {
-    store::Record details = describe_corpus(materials.corpus);
-    details.insert(reduction.details.begin(), reduction.details.end());
-    details["device"] = materials.compute.device.name;
-    output.publish(job.name, materials.study, reduction.rows, std::move(details));
+    output.publish(job.name, materials.study, reduction);
+    note_timeline(output, job, plan.graph, run.spans);
   } catch (const std::exception&) {
     reporter.close(progress, "failed");
     throw;
@@ -45,7 +49,11 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   const char* state = code == ExitCode::done ? "finished" : (interrupted ? "stopped" : "failed");
   log::info("{} {}: {}", job.name, state, reporter.close(progress, state).summary());
   if (progress.left() > 0) log::info("Run the same command again to resume.");
-  fmt::print("\n{}Every score is in {}\n", reduction.summary, output.csv_file(job.name).string());
+  fmt::print("\n{}", reduction.summary);
+  for (const auto* lines : {&reduction.caveats, &reduction.findings}) {
+    for (const std::string& line : *lines) fmt::print("{}\n", line);
+  }
+  fmt::print("Every row is in {}\n", output.csv_file(job.name).string());
   std::fflush(stdout);
   return code;
 }
@@ -78,8 +86,33 @@ ReadyJob::ReadyJob(const Site& site, const Job& job, const config::Study& study,
   });
 }
 
+cluster::GraphRun ReadyJob::run_round(const store::Store& store, const sweep::Observer& observe,
+                                      sweep::TaskId first) {
+  return cluster::run_graph({site_.world, group_, site_.crashes}, plan_->graph, store, observe,
+                            first);
+}
+
 cluster::GraphRun ReadyJob::run(const store::Store& store, const sweep::Observer& observe) {
-  return cluster::run_graph({site_.world, group_, site_.crashes}, plan_.graph, store, observe);
+  const Stopwatch running;
+  cluster::GraphRun all;
+  for (sweep::TaskId first = 0;;) {
+    const double started = running.seconds();
+    const cluster::GraphRun round = run_round(
+        store, [&](const sweep::Progress& progress) { observe(progress.after(all.progress)); },
+        first);
+    all.progress = round.progress.after(all.progress);
+    for (const auto& [rank, task, start, end] : round.spans)
+      all.spans.push_back({rank, task, started + start, started + end});
+
+    Plan::Choice choice;
+    site_.world.on_root([&] {
+      if (all.progress.left() == 0 && !all.progress.out_of_storage) choice = plan_->choose(store);
+    });
+    choice = Json::parse(site_.world.broadcast(Json(choice).dump()));
+    if (choice.empty()) return all;
+    first = plan_->graph.size();
+    site_.world.together([&] { plan_->extend(choice); });
+  }
 }
 
 ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
@@ -88,6 +121,7 @@ ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
   ReadyJob ready(site, job, study, output);
   world.on_root([&] {
     log::copy_to(output.log_file(job.name));
+    note_start(output, job, ready.materials(), world.size());
     for (const std::string& line : account_for_rows(ready.materials())) log::write(line);
     log::info("{}: {} on {} with {} each, on {}", job.name,
               count_of(ready.plan().graph.size(), "task"), count_of(world.size(), "rank"),
@@ -100,7 +134,8 @@ ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
 
   ExitCode code = ExitCode::done;
   world.on_root([&] {
-    code = conclude(job, ready.materials(), ready.plan(), output, run.progress, reporter);
+    code = conclude(job, ready.materials(), ready.plan(), output, run, reporter);
+    if (site.draws_report) report_at_end(output);
   });
   return static_cast<ExitCode>(world.broadcast({static_cast<char>(code)}).front());
 }

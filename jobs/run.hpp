@@ -12,6 +12,7 @@ struct Site {
   const cluster::Ranks& world;
   const cluster::CrashLog& crashes;
   cluster::Placement placement;
+  bool draws_report = true;
 };
 
 /// A job that is ready to run on all ranks.
@@ -21,16 +22,20 @@ class ReadyJob {
   ReadyJob(const Site& site, const Job& job, const config::Study& study, const Output& output);
 
   const Materials& materials() const { return *materials_; }
-  const Plan& plan() const { return plan_; }
+  const Plan& plan() const { return *plan_; }
 
-  /// Collective.
+  /// Collective. Runs the graph as it stands, from task `first` on.
+  cluster::GraphRun run_round(const store::Store& store, const sweep::Observer& observe,
+                              sweep::TaskId first = 0);
+
+  /// Collective. Runs rounds until the plan grows no further.
   cluster::GraphRun run(const store::Store& store, const sweep::Observer& observe);
 
  private:
   const Site& site_;
   cluster::Group group_;
   std::unique_ptr<Materials> materials_;
-  Plan plan_;
+  std::unique_ptr<Plan> plan_;
 };
 
 /// Collective. Runs what the store lacks, and on rank 0 writes the outputs and prints the summary.

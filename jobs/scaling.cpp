@@ -5,6 +5,7 @@
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/sweep/status.hpp"
+#include "jobs/report.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -62,7 +63,8 @@ class ScalingStudy {
       const Table table = reduce(shown);
       if (table.to_csv() == written) return format_table(shown, 2);
       written = table.to_csv();
-      output_.publish(scaling_name, study_, table, {{"device", site_.placement.device.name}});
+      output_.publish(scaling_name, study_,
+                      {.rows = table, .details = {{"device", site_.placement.device.name}}});
     }
   }
 
@@ -84,8 +86,8 @@ class ScalingStudy {
                 count_of(ranks, "rank"));
     });
 
-    const cluster::GraphRun run =
-        job.run(store::Store(scratch), std::bind_front(&sweep::StatusReporter::update, &reporter));
+    const cluster::GraphRun run = job.run_round(
+        store::Store(scratch), std::bind_front(&sweep::StatusReporter::update, &reporter));
     site_.world.on_root([&] {
       fs::remove_all(scratch);
       const sweep::Progress& progress = run.progress;
@@ -166,6 +168,7 @@ ExitCode measure_scaling(const Site& site, const config::Study& study, const Out
                count_of(site.placement.threads, "thread"), table,
                output.csv_file(scaling_name).string());
     std::fflush(stdout);
+    if (site.draws_report) report_at_end(output);
   });
   return ExitCode::done;
 }

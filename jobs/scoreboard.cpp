@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "domsweep/core/wording.hpp"
+#include "domsweep/stats/summaries.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using Status = Verdict::Status;
 using store::field;
 
-constexpr double blank = std::numeric_limits<double>::quiet_NaN();
+constexpr std::size_t most_test_parts = 20;
 
 std::vector<std::string> score_columns(const config::Study& study) {
   std::vector<std::string> columns{"dev", "test", "learning_rate", "epochs",
@@ -23,9 +23,25 @@ std::vector<std::string> score_columns(const config::Study& study) {
 
 Table make_table(std::vector<std::string> columns, const Materials& materials) {
   std::ranges::copy(score_columns(materials.study), std::back_inserter(columns));
-  for (const data::Domain& domain : materials.corpus.domains) columns.push_back("n_" + domain.name);
+  std::ranges::copy(count_columns(materials.corpus), std::back_inserter(columns));
   columns.emplace_back("status");
   return Table(std::move(columns));
+}
+
+/// Runs of neighbours, so that the questions on one passage mostly stay together.
+std::vector<double> score_parts(const Materials& materials, const Rows& rows,
+                                std::span<const Prediction> predictions, double overall) {
+  std::vector<double> parts(std::min(most_test_parts, rows.size()));
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    const std::size_t first = part * rows.size() / parts.size();
+    const std::size_t count = ((part + 1) * rows.size() / parts.size()) - first;
+    const auto own = std::span(rows).subspan(first, count);
+    parts[part] = materials.by_metric(
+        materials.problem->score({own.begin(), own.end()}, predictions.subspan(first, count)));
+  }
+  const double shift = overall - stats::mean(parts);
+  for (double& part : parts) part += shift;
+  return parts;
 }
 
 const char* name_of(Status status) {
@@ -50,36 +66,70 @@ std::string show_score(const Verdict& verdict, double score) {
   return fmt::format("{}{:.2f}", verdict.status == Status::collapsed ? "*" : "", score);
 }
 
+std::vector<std::string> count_columns(const data::Corpus& corpus) {
+  std::vector<std::string> columns;
+  columns.reserve(corpus.domains.size());
+  for (const data::Domain& domain : corpus.domains) columns.push_back("n_" + domain.name);
+  return columns;
+}
+
+Table::Row counts_by_domain(const Target& target, std::span<const std::size_t> taken) {
+  Table::Row counts(target.sources.size() + 1, whole(0));
+  for (std::size_t i = 0; i < taken.size(); ++i)
+    counts[target.sources[i].rows.domain] = whole(taken[i]);
+  return counts;
+}
+
 Scoreboard::Scoreboard(const Materials& materials, const sweep::TaskGraph& graph,
-                       const store::Store& store, const std::vector<std::string>& keys)
+                       const store::Store& store, const std::vector<std::string>& keys,
+                       Known& known)
     : materials_(materials),
       graph_(graph),
       store_(store),
+      known_(known),
       best_(make_table(keys, materials)),
       all_trials_(best_) {}
 
+const Scoreboard::Scored* Scoreboard::find(sweep::TaskId trial, const Target& target,
+                                           const config::Setting& setting) {
+  const std::string name = graph_.name_of(trial);
+  const std::string key = name + target.name;
+  if (!known_.contains(key)) {
+    const std::optional<store::Record> record = store_.find(name);
+    if (!record) return nullptr;
+    known_.emplace(key, score(*record, target, setting));
+  }
+  return &known_.at(key);
+}
+
 Scoreboard::Scored Scoreboard::score(const store::Record& trial, const Target& target,
                                      const config::Setting& setting) const {
+  if (trial.contains("diverged")) return {.reason = field<std::string>(trial, "diverged")};
+  if (trial.contains("undefined")) {
+    return {.verdict = {.status = Status::undefined},
+            .cells = Table::Row(score_columns(materials_.study).size(), blank),
+            .reason = field<std::string>(trial, "undefined")};
+  }
   const auto& dev = field<store::Integers>(trial, "dev_predictions");
   const auto& test = field<store::Integers>(trial, "test_predictions");
   const Rows test_rows = materials_.rows(target.test);
   const std::vector<double> test_scores = materials_.problem->score(test_rows, test);
+  const double test_score = rounded(materials_.by_metric(test_scores));
   const Verdict verdict{
       .status = materials_.problem->has_collapsed(test_rows, test) ? Status::collapsed : Status::ok,
       .dev = rounded(materials_.score(target.dev, dev)),
-      .test = rounded(materials_.by_metric(test_scores))};
+      .test = test_score,
+      .test_parts = score_parts(materials_, test_rows, test, test_score)};
   Table::Row cells{verdict.dev, verdict.test, setting.learning_rate, whole(setting.epochs),
                    whole(setting.gradient_accumulation)};
-  for (const double test_score : test_scores) cells.emplace_back(rounded(test_score));
+  for (const double each : test_scores) cells.emplace_back(rounded(each));
   return {verdict, cells};
 }
 
 Verdict Scoreboard::add(const Table::Row& keys, const Target& target,
                         std::span<const sweep::TaskId> trials, std::span<const std::size_t> taken) {
   const auto full_row = [&](const Scored& scored) {
-    Table::Row counts(materials_.corpus.domains.size(), whole(0));
-    for (std::size_t i = 0; i < taken.size(); ++i)
-      counts[target.sources[i].rows.domain] = whole(taken[i]);
+    const Table::Row counts = counts_by_domain(target, taken);
     Table::Row row = keys;
     row.insert(row.end(), scored.cells.begin(), scored.cells.end());
     row.insert(row.end(), counts.begin(), counts.end());
@@ -87,25 +137,23 @@ Verdict Scoreboard::add(const Table::Row& keys, const Target& target,
     return row;
   };
 
-  std::optional<Scored> best;
-  bool complete = true;
+  const Scored* best = nullptr;
+  const std::size_t unfinished_before = unfinished_;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    const std::optional<store::Record> trial = store_.find(graph_.name_of(trials[i]));
-    if (!trial) {
-      complete = false;
-    } else if (trial->contains("diverged")) {
-      diverged_.push_back({graph_[trials[i]].title, field<std::string>(*trial, "diverged")});
-    } else if (trial->contains("undefined")) {
-      undefined_ = fmt::format("{}: {}", target.name, field<std::string>(*trial, "undefined"));
-      best = {.verdict = {.status = Status::undefined},
-              .cells = Table::Row(score_columns(materials_.study).size(), blank)};
+    const Scored* trial = find(trials[i], target, materials_.study.train.settings[i]);
+    if (trial == nullptr) {
+      ++unfinished_;
+    } else if (trial->verdict.status == Status::missing) {
+      diverged_.push_back({graph_[trials[i]].title, trial->reason});
+    } else if (trial->verdict.status == Status::undefined) {
+      undefined_ = fmt::format("{}: {}", target.name, trial->reason);
+      best = trial;
     } else {
-      const Scored scored = score(*trial, target, materials_.study.train.settings[i]);
-      all_trials_.add(full_row(scored));
-      if (!best || scored.verdict.dev > best->verdict.dev) best = scored;
+      all_trials_.add(full_row(*trial));
+      if (best == nullptr || trial->verdict.dev > best->verdict.dev) best = trial;
     }
   }
-  if (!complete || !best) {
+  if (unfinished_ > unfinished_before || best == nullptr) {
     ++missing_;
     return {};
   }
@@ -121,14 +169,18 @@ std::string Scoreboard::caption() const {
 }
 
 Reduction Scoreboard::finish(std::string summary) const {
-  if (collapsed_ > 0)
-    summary += fmt::format("* {} collapsed: one class for the whole test set.\n",
-                           count_of(collapsed_, "run"));
-  if (undefined_)
-    summary += fmt::format("undefined: the method has no answer, as for {}.\n", *undefined_);
-  if (missing_ > 0)
-    summary += fmt::format("missing: {} failed or not yet done.\n", count_of(missing_, "run"));
   Reduction reduction{.rows = best_, .summary = std::move(summary), .diverged = diverged_};
+  std::vector<std::string>& caveats = reduction.caveats;
+  if (collapsed_ > 0) {
+    caveats.push_back(
+        fmt::format("{} collapsed (*): one class for the whole test set. They count as scored.",
+                    count_of(collapsed_, "run")));
+  }
+  if (undefined_)
+    caveats.push_back(fmt::format("undefined: the method has no answer, as for {}.", *undefined_));
+  if (missing_ > 0)
+    caveats.push_back(
+        fmt::format("missing: {} failed or not yet done.", count_of(missing_, "run")));
   all_trials_.add_to(reduction.details, "trials");
   return reduction;
 }

@@ -1,15 +1,10 @@
-// The exhaustive search: every mixture of a target's sources, in fixed increments.
-#include <fmt/ranges.h>
-
+// The search: every mixture of a target's sources in fixed increments, then its finalists again.
 #include <algorithm>
 #include <ranges>
 
-#include "domsweep/core/random.hpp"
 #include "domsweep/core/wording.hpp"
-#include "jobs/job.hpp"
-#include "jobs/mixtures.hpp"
-#include "jobs/scoreboard.hpp"
-#include "jobs/tasks/training.hpp"
+#include "jobs/analyses/mixtures.hpp"
+#include "jobs/tasks/mixture.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -18,21 +13,26 @@ constexpr std::size_t mixtures_shown = 3;
 
 struct Candidate {
   Mixture mixture;
-  std::string title;
   std::vector<std::vector<sweep::TaskId>> trials;  ///< By seed, then setting.
 };
 
-using Candidates = std::vector<std::vector<Candidate>>;  ///< By target.
+/// One target's work.
+struct Contest {
+  std::vector<Candidate> candidates;
+  std::vector<Candidate> finalists;
+};
 
 Scope scope(const config::Study& study) {
   const config::Search& search = study.search;
+  const auto targets = static_cast<double>(search.targets.size());
   const double mixtures =
-      static_cast<double>(search.targets.size()) *
-      count_mixtures(study.domains.size() - 1, search.budget / search.increment);
-  const auto repeats = static_cast<double>(study.seeds.size() * study.train.settings.size());
+      targets * count_mixtures(study.domains.size() - 1, search.budget / search.increment);
+  const double runs = (mixtures * static_cast<double>(study.seeds.size())) +
+                      (targets * static_cast<double>((search.finalists + 2) * search.fresh_seeds));
   return {.written = search.written,
           .targets = search.targets,
-          .work = {.units = mixtures, .fine_tunes = mixtures * repeats}};
+          .work = {.units = mixtures,
+                   .fine_tunes = runs * static_cast<double>(study.train.settings.size())}};
 }
 
 void require_pool(const config::Study& study, const Target& target) {
@@ -46,111 +46,140 @@ void require_pool(const config::Study& study, const Target& target) {
   }
 }
 
-std::string describe(const Materials& materials, const Target& target, const Mixture& mixture) {
-  std::vector<std::string> parts;
-  for (std::size_t source = 0; source < mixture.size(); ++source) {
-    if (mixture[source] == 0) continue;
-    parts.push_back(fmt::format("{} {}", materials.domain_name(target.sources[source].rows),
-                                with_commas(mixture[source])));
+std::vector<std::size_t> fresh_seeds(const config::Study& study) {
+  std::vector<std::size_t> seeds;
+  for (std::size_t seed = 1'000'000; seeds.size() < study.search.fresh_seeds; ++seed) {
+    if (!std::ranges::binary_search(study.seeds, seed)) seeds.push_back(seed);
   }
-  return fmt::to_string(fmt::join(parts, " + "));
+  return seeds;
 }
 
-std::vector<Pick> draw(const Target& target, const Mixture& mixture, std::uint64_t seed) {
-  std::vector<Pick> picks;
-  for (std::size_t source = 0; source < mixture.size(); ++source) {
-    const RowSet& rows = target.sources[source].rows;
-    const std::vector<std::size_t> order = Random("mixture", seed).permutation(rows.size());
-    for (std::size_t i = 0; i < mixture[source]; ++i) picks.push_back({source, order[i]});
-  }
-  return picks;
-}
-
-/// A source with no share is not in the key, so adding or changing it spares this mixture.
-Acquisition acquisition_of(const Materials& materials, const Target& target,
-                           const Candidate& candidate, std::size_t seed) {
-  Hasher shares;
-  double flops = 0;
-  for (std::size_t source = 0; source < candidate.mixture.size(); ++source) {
-    if (candidate.mixture[source] == 0) continue;
-    const RowSet& rows = target.sources[source].rows;
-    shares.add(digest_of(rows.texts_and_labels, candidate.mixture[source]));
-    flops += materials.flops(rows.domain, candidate.mixture[source]);
-  }
-  // Prefixes of one order per source and seed lower the noise between mixtures.
-  const std::uint64_t order_seed =
-      materials.study.search.fresh_draws ? digest_of(seed, shares.digest()).low : seed;
-  return {.title = candidate.title,
-          .settings = digest_of(shares.digest(), order_seed),
-          .forward_flops = flops,
-          .pick = [&target, mixture = candidate.mixture, order_seed](sweep::Inputs) {
-            return draw(target, mixture, order_seed);
-          }};
-}
-
-/// The best on dev, and the mean of all. No choice is made on test scores.
-void summarize(const Target& target, std::span<const Candidate> candidates,
-               std::span<const std::vector<Verdict>> by_seed,
-               std::vector<std::vector<std::string>>& rows) {
-  std::vector<Verdict> means;
-  std::vector<std::size_t> finished;
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    const Verdict mean = over_seeds(by_seed[i]);
-    if (!mean.has_scores()) continue;
-    means.push_back(mean);
-    finished.push_back(i);
-  }
-  const auto show = [&](const std::string& title, const Verdict& mean) {
-    rows.push_back({target.name, title, show_score(mean, mean.dev), show_score(mean, mean.test)});
-  };
-  std::ranges::stable_sort(finished, std::greater(),
-                           [&](std::size_t i) { return over_seeds(by_seed[i]).dev; });
-  for (const std::size_t i : finished | std::views::take(mixtures_shown))
-    show(candidates[i].title, over_seeds(by_seed[i]));
-  Verdict overall = over_seeds(means);
-  overall.status = means.empty() ? Verdict::Status::missing : Verdict::Status::ok;
-  const std::string of_all =
-      means.size() < candidates.size() ? with_commas(means.size()) + " of " : "";
-  show(fmt::format("(mean of {}{})", of_all, count_of(candidates.size(), "mixture")), overall);
-}
-
-Reduction reduce(const Materials& materials, const Candidates& all, const sweep::TaskGraph& graph,
-                 const store::Store& store) {
-  const std::vector<std::size_t>& seeds = materials.study.seeds;
-  Scoreboard board(materials, graph, store, {"target", "seed"});
+/// The best on dev, and the mean of all.
+std::string summarize(const Materials& materials, std::span<const TargetSearch> searches) {
   std::vector<std::vector<std::string>> rows{{"target", "mixture", "dev", "test"}};
-  for (std::size_t index = 0; index < all.size(); ++index) {
+  for (std::size_t index = 0; index < searches.size(); ++index) {
     const Target& target = materials.targets[index];
-    std::vector<std::vector<Verdict>> verdicts(all[index].size());
-    for (std::size_t seed = 0; seed < seeds.size(); ++seed) {
-      for (std::size_t i = 0; i < all[index].size(); ++i) {
-        const Candidate& candidate = all[index][i];
-        verdicts[i].push_back(board.add({target.name, whole(seeds[seed])}, target,
-                                        candidate.trials[seed], candidate.mixture));
-      }
-    }
-    summarize(target, all[index], verdicts, rows);
+    const auto show = [&](const std::string& title, const Verdict& mean) {
+      rows.push_back({target.name, title, show_score(mean, mean.dev), show_score(mean, mean.test)});
+    };
+    const auto& [planned, ranked, finalists] = searches[index];
+    for (const MixtureScores& each : ranked | std::views::take(mixtures_shown))
+      show(describe_mixture(materials, target, each.mixture), each.mean());
+    std::vector<Verdict> means(ranked.size());
+    std::ranges::transform(ranked, means.begin(), &MixtureScores::mean);
+    Verdict overall = over_seeds(means);
+    overall.status = means.empty() ? Verdict::Status::missing : Verdict::Status::ok;
+    const std::string of_all = means.size() < planned ? with_commas(means.size()) + " of " : "";
+    show(fmt::format("(mean of {}{})", of_all, count_of(planned, "mixture")), overall);
   }
-  return board.finish("Best mixtures on dev: " + board.caption() + "\n" + format_table(rows, 2));
+  return format_table(rows, 2);
 }
 
-Plan plan(const Materials& materials) {
-  const config::Search& search = materials.study.search;
-  sweep::TaskGraph graph;
-  Candidates all;
-  for (const Target& target : materials.targets) {
-    auto& candidates = all.emplace_back();
-    for (const Mixture& mixture :
-         list_mixtures(target.sources.size(), search.budget / search.increment, search.increment)) {
-      Candidate& candidate = candidates.emplace_back(mixture, describe(materials, target, mixture));
-      for (const std::size_t seed : materials.study.seeds) {
-        candidate.trials.push_back(add_trials(graph, materials, target, seed,
-                                              acquisition_of(materials, target, candidate, seed)));
-      }
+class SearchPlan final : public Plan {
+ public:
+  explicit SearchPlan(const Materials& materials) : materials_(materials) {
+    const config::Search& search = study().search;
+    for (const Target& target : materials.targets) {
+      Contest& contest = contests_.emplace_back();
+      for (const Mixture& mixture :
+           list_mixtures(target.sources.size(), search.budget / search.increment, search.increment))
+        contest.candidates.push_back(add_candidate(target, mixture, study().seeds));
     }
   }
-  return {std::move(graph), std::bind_front(reduce, std::cref(materials), std::move(all))};
-}
+
+  /// Each line is a target's number, then one of its finalists.
+  Choice choose(const store::Store& store) const override {
+    Choice choice;
+    if (fresh_seeds_.empty()) return choice;
+    Scoreboard board = make_board(store);
+    for (std::size_t index = 0; index < contests_.size(); ++index) {
+      if (!contests_[index].finalists.empty()) continue;
+      const std::size_t unfinished = board.unfinished();
+      const std::vector<MixtureScores> ranked = rank(board, index);
+      if (board.unfinished() > unfinished) continue;
+      for (Mixture line : finalists_among(ranked, study().search)) {
+        line.insert(line.begin(), index);
+        choice.push_back(std::move(line));
+      }
+    }
+    return choice;
+  }
+
+  void extend(const Choice& choice) override {
+    for (const std::vector<std::size_t>& line : choice) {
+      contests_[line[0]].finalists.push_back(
+          add_candidate(materials_.targets[line[0]], {line.begin() + 1, line.end()}, fresh_seeds_));
+    }
+  }
+
+  Reduction reduce(const store::Store& store) const override {
+    Scoreboard board = make_board(store);
+    Scoreboard fresh_board = make_board(store);
+    std::vector<TargetSearch> searches;
+    for (std::size_t index = 0; index < contests_.size(); ++index) {
+      const Contest& contest = contests_[index];
+      auto finalists = judge(fresh_board, index, contest.finalists, fresh_seeds_);
+      if (finalists.size() < contest.finalists.size()) finalists.clear();
+      searches.push_back({contest.candidates.size(), rank(board, index), std::move(finalists)});
+    }
+    Reduction reduction = board.finish("Best mixtures on dev: " + board.caption() + "\n" +
+                                       summarize(materials_, searches));
+    const Reduction fresh = fresh_board.finish("");
+    reduction.tables["fresh_scores"] = fresh.rows;
+    std::ranges::copy(fresh.diverged, std::back_inserter(reduction.diverged));
+    for (const std::string& caveat : fresh.caveats)
+      reduction.caveats.push_back("Among the finalists, " + caveat);
+    analyse_mixtures(materials_, searches, reduction);
+    return reduction;
+  }
+
+ private:
+  const config::Study& study() const { return materials_.study; }
+
+  Candidate add_candidate(const Target& target, const Mixture& mixture,
+                          std::span<const std::size_t> seeds) {
+    Candidate candidate{mixture};
+    const std::string title = describe_mixture(materials_, target, mixture);
+    for (const std::size_t seed : seeds)
+      candidate.trials.push_back(
+          add_mixture_trials(graph, materials_, target, mixture, title, seed));
+    return candidate;
+  }
+
+  Scoreboard make_board(const store::Store& store) const {
+    return {materials_, graph, store, {"target", "seed"}, known_};
+  }
+
+  /// Of those that have a score for every seed.
+  std::vector<MixtureScores> judge(Scoreboard& board, std::size_t index,
+                                   std::span<const Candidate> candidates,
+                                   std::span<const std::size_t> seeds) const {
+    const Target& target = materials_.targets[index];
+    std::vector<MixtureScores> all;
+    for (const Candidate& candidate : candidates) all.push_back({candidate.mixture});
+    for (std::size_t seed = 0; seed < seeds.size(); ++seed) {
+      for (std::size_t i = 0; i < candidates.size(); ++i) {
+        all[i].by_seed.push_back(board.add({target.name, whole(seeds[seed])}, target,
+                                           candidates[i].trials[seed], candidates[i].mixture));
+      }
+    }
+    std::erase_if(all, [](const MixtureScores& each) { return !each.mean().has_scores(); });
+    return all;
+  }
+
+  /// No choice is made on test scores.
+  std::vector<MixtureScores> rank(Scoreboard& board, std::size_t index) const {
+    auto ranked = judge(board, index, contests_[index].candidates, study().seeds);
+    std::ranges::stable_sort(ranked, std::greater(),
+                             [](const MixtureScores& each) { return rounded(each.mean().dev); });
+    return ranked;
+  }
+
+  const Materials& materials_;
+  std::vector<std::size_t> fresh_seeds_ = fresh_seeds(materials_.study);
+  std::vector<Contest> contests_;
+  mutable Scoreboard::Known known_;
+};
 
 }  // namespace
 
@@ -161,7 +190,7 @@ const Job& search_job() {
                        .how_to_shrink = "raise search.increment, or list fewer targets or domains",
                        .scope = scope,
                        .require_pool = require_pool,
-                       .plan = plan};
+                       .plan = make_plan<SearchPlan>};
   return job;
 }
 

@@ -43,6 +43,38 @@ std::vector<T> column_as(const std::vector<Table::Row>& rows, std::size_t column
 
 }  // namespace
 
+Table Table::from(const store::Record& record, const std::string& group) {
+  const std::string order = group + "/columns";
+  if (!record.contains(order)) return Table();
+  Table table(store::field<std::vector<std::string>>(record, order.c_str()));
+  for (const std::string& column : table.columns_) {
+    std::visit(
+        [&]<class Held>(const Held& values) {
+          if constexpr (requires {
+                          values.reserve(0);
+                          Cell(values[0]);
+                        } && !std::is_same_v<Held, std::string>) {
+            table.rows_.resize(values.size());
+            for (std::size_t row = 0; row < values.size(); ++row)
+              table.rows_[row].emplace_back(values[row]);
+          }
+        },
+        record.at(group + "/" + store::escape_name(column)));
+  }
+  return table;
+}
+
+const Table::Cell& Table::cell(const Row& row, std::string_view column) const {
+  return row.at(std::ranges::find(columns_, column) - columns_.begin());
+}
+
+void Table::add_rounded(Row row) {
+  for (Cell& each : row) {
+    if (double* number = std::get_if<double>(&each)) *number = rounded(*number);
+  }
+  add(std::move(row));
+}
+
 void Table::add(Row row) {
   if (row.size() != columns_.size())
     throw Error("a row of {} cells for {} columns", row.size(), columns_.size());
@@ -56,6 +88,7 @@ std::string Table::to_csv() const {
 }
 
 void Table::add_to(store::Record& record, const std::string& group) const {
+  record[group + "/columns"] = columns_;
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     const auto holds = [&]<class T>(const T& /*kind*/) {
       return std::ranges::any_of(

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,12 +19,22 @@ class Table {
 
   explicit Table(std::vector<std::string> columns = {}) : columns_(std::move(columns)) {}
 
+  /// What `add_to` put there, or else an empty table.
+  static Table from(const store::Record& record, const std::string& group);
+
   void add(Row row);
+
+  /// To four decimals.
+  void add_rounded(Row row);
+
+  const std::vector<std::string>& columns() const { return columns_; }
+  const std::vector<Row>& rows() const { return rows_; }
+  const Cell& cell(const Row& row, std::string_view column) const;
 
   /// Text that a spreadsheet would run as a formula gets a leading apostrophe.
   std::string to_csv() const;
 
-  /// As "<group>/<column>".
+  /// As "<group>/<column>", with their order in "<group>/columns".
   void add_to(store::Record& record, const std::string& group) const;
 
  private:
@@ -31,8 +42,10 @@ class Table {
   std::vector<Row> rows_;
 };
 
-/// To the four decimals that tables hold.
-inline double rounded(double number) { return std::round(number * 1e4) / 1e4; }
+inline constexpr double blank = std::numeric_limits<double>::quiet_NaN();
+
+/// To the four decimals that tables hold. The sum turns -0 into 0.
+inline double rounded(double number) { return (std::round(number * 1e4) / 1e4) + 0.0; }
 
 inline Table::Cell whole(std::size_t number) { return static_cast<std::int64_t>(number); }
 

@@ -5,6 +5,7 @@ import pytest
 from support.study import Study
 
 os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["DOMSWEEP_NO_REPORT"] = "1"
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 
 

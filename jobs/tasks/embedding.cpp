@@ -4,6 +4,7 @@
 #include "domsweep/text/hashed_embedding.hpp"
 #include "domsweep/train/inference.hpp"
 #include "jobs/tasks/task_model.hpp"
+#include "jobs/tasks/training.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -44,8 +45,6 @@ store::Record with_ids(const Rows& rows, Matrix vectors) {
   return record;
 }
 
-}  // namespace
-
 sweep::TaskId add_sentence_embeddings(sweep::TaskGraph& graph, const Materials& materials,
                                       acquire::Embedding part, RowSet rows) {
   const auto& model = materials.models.sentence;
@@ -75,6 +74,17 @@ sweep::TaskId add_task_embeddings(sweep::TaskGraph& graph, const Materials& mate
        .run = [&materials, set = std::move(rows)](sweep::Inputs inputs, const sweep::Saved&) {
          return with_ids(materials.rows(set), TaskModel(materials, *inputs[0]).embed(set));
        }});
+}
+
+}  // namespace
+
+sweep::TaskId add_embeddings(sweep::TaskGraph& graph, const Materials& materials,
+                             acquire::Embedding kind, const Target& target, std::size_t seed,
+                             RowSet rows) {
+  if (kind != acquire::Embedding::task)
+    return add_sentence_embeddings(graph, materials, kind, std::move(rows));
+  return add_task_embeddings(graph, materials, add_model(graph, materials, target.half_a, seed),
+                             std::move(rows));
 }
 
 }  // namespace domsweep::jobs

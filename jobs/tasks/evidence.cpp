@@ -13,10 +13,6 @@ using store::escape_name;
 using store::field;
 using store::Integers;
 
-/// Pools are scored and embedded in shards, which spread over the ranks. A shard is cut from the
-/// domain's whole pool, so all targets share its embeddings.
-constexpr std::size_t shard_rows = 4096;
-
 std::string group_of(Embedding kind, const Target& target, std::size_t seed) {
   if (kind == Embedding::task)
     return fmt::format("task_embeddings/{}/{}", escape_name(target.name), seed);
@@ -25,6 +21,15 @@ std::string group_of(Embedding kind, const Target& target, std::size_t seed) {
 }
 
 }  // namespace
+
+void link_exhibits(const Exhibits& exhibits, const sweep::TaskGraph& graph,
+                   const store::Store& store, store::Record& details) {
+  for (const auto& [name, task] : exhibits) {
+    const fs::path file = store.path_of(graph.name_of(task));
+    if (fs::exists(file))
+      details[name] = store::Link{file.parent_path().filename() / file.filename()};
+  }
+}
 
 EvidencePlan::EvidencePlan(sweep::TaskGraph& graph, const Materials& materials,
                            const Target& target, const acquire::Needs& needs, std::size_t seed,
@@ -60,13 +65,9 @@ void EvidencePlan::use(std::vector<sweep::TaskId> tasks, const Collector& collec
 void EvidencePlan::use_pool(acquire::Rows Evidence::* field_of_evidence,
                             const std::function<sweep::TaskId(RowSet, std::size_t)>& add_task) {
   for (const Source& source : target_.sources) {
-    const std::span pool(materials_.corpus.domains[source.rows.domain].pool);
     std::vector<sweep::TaskId> shards;
-    for (std::size_t first = 0; first < pool.size(); first += shard_rows) {
-      const auto shard = pool.subspan(first, std::min(shard_rows, pool.size() - first));
-      shards.push_back(add_task(
-          {materials_.corpus, source.rows.domain, {shard.begin(), shard.end()}}, shards.size()));
-    }
+    for (RowSet& shard : pool_shards(materials_.corpus, source.rows.domain))
+      shards.push_back(add_task(std::move(shard), shards.size()));
     use(std::move(shards), [&source, field_of_evidence](sweep::Inputs own, Evidence& evidence) {
       for (const std::size_t position : source.pool_positions) {
         (evidence.*field_of_evidence)
@@ -81,11 +82,7 @@ void EvidencePlan::use_embeddings(sweep::TaskGraph& graph, Embedding kind, Exhib
   const auto embed = [&](RowSet rows, std::string_view part) {
     sweep::TaskId& task = exhibits[fmt::format("{}/{}/{}", group_of(kind, target_, seed_),
                                                escape_name(materials_.domain_name(rows)), part)];
-    if (kind != Embedding::task)
-      return task = add_sentence_embeddings(graph, materials_, kind, std::move(rows));
-    return task = add_task_embeddings(graph, materials_,
-                                      add_model(graph, materials_, target_.half_a, seed_),
-                                      std::move(rows));
+    return task = add_embeddings(graph, materials_, kind, target_, seed_, std::move(rows));
   };
   use_pool(&Evidence::pool_embeddings, [&](RowSet shard, std::size_t number) {
     return embed(std::move(shard), fmt::format("pool_{:04}", number));

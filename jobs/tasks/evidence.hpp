@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "domsweep/store/store.hpp"
 #include "domsweep/sweep/graph.hpp"
 #include "jobs/materials.hpp"
 
@@ -9,6 +10,10 @@ namespace domsweep::jobs {
 
 /// Stored results that results.h5 links to, by their name there.
 using Exhibits = std::map<std::string, sweep::TaskId>;
+
+/// Links those that are stored.
+void link_exhibits(const Exhibits& exhibits, const sweep::TaskGraph& graph,
+                   const store::Store& store, store::Record& details);
 
 /// Adds the tasks that one method's evidence comes from, and later collects their results.
 class EvidencePlan {

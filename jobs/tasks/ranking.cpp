@@ -12,7 +12,7 @@ using store::escape_name;
 using store::field;
 using store::Integers;
 
-constexpr sweep::TaskKind ranking_kind{.name = "ranking", .version = 1};
+constexpr sweep::TaskKind ranking_kind{.name = "ranking", .version = 2};
 constexpr double flops_per_ranked_row = 1e6;
 
 store::Record to_record(const Materials& materials, const Target& target,
@@ -35,6 +35,7 @@ store::Record to_record(const Materials& materials, const Target& target,
   return {{"source", sources},
           {"position", positions},
           {"id", ids},
+          {"place", std::move(ranking.places)},
           {"score", std::move(ranking.scores)}};
 }
 

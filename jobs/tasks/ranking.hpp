@@ -12,7 +12,7 @@ namespace domsweep::jobs {
 /// Ranks the target's pool, after adding the tasks that the method's evidence comes from.
 ///
 /// Stores, best first, each row's "source" (among the target's, in order), "position" in that
-/// source, "id" and "score"; or else why it cannot, as "undefined".
+/// source, "id", "score" and "place"; or else why it cannot, as "undefined".
 sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
                           const acquire::Method& method, std::size_t seed, Exhibits& exhibits);
 

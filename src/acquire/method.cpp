@@ -19,26 +19,34 @@ const std::vector<Method>& methods() {
   using enum First;
   using enum Embedding;
   static const std::vector<Method> table{
-      {"random", all_equal, highest, {}},
-      {"conf-asc", confidence, lowest, {.uncertainty = true}},
-      {"conf-desc", confidence, highest, {.uncertainty = true}},
-      {"entr-asc", entropy, lowest, {.uncertainty = true}},
-      {"entr-desc", entropy, highest, {.uncertainty = true}},
-      {"eng-asc", energy, lowest, {.uncertainty = true}},
-      {"eng-desc", energy, highest, {.uncertainty = true}},
-      {"bald-asc", disagreement, lowest, {.disagreement = true}},
-      {"bald-desc", disagreement, highest, {.disagreement = true}},
-      {"dal-t", likeness_to_target, highest, {.embedding = whole}},
-      {"dal-t-task", likeness_to_target, highest, {.embedding = task}},
-      {"dal-e", likeness_to_errors, highest, {.embedding = whole, .half_b_errors = true}},
-      {"dal-e-task", likeness_to_errors, highest, {.embedding = task, .half_b_errors = true}},
-      {"knn", similarity_to_target, highest, {.embedding = whole}, "classification"},
-      {"knn-q", similarity_to_target, highest, {.embedding = question}, "qa"},
-      {"knn-c", similarity_to_target, highest, {.embedding = passage}, "qa"},
-      {"knn-qc", similarity_to_target, highest, {.embedding = whole}, "qa"},
-      {"knn-task", similarity_to_target, highest, {.embedding = task}},
-      {"rca", source_score, highest, {.child_scores = true}},
-      {"rca-smooth", turn_by_share, lowest, {.child_scores = true}},
+      {random_method, "random", all_equal, highest, {}},
+      {"conf-asc", "most uncertain", confidence, lowest, {.uncertainty = true}},
+      {"conf-desc", "least uncertain", confidence, highest, {.uncertainty = true}},
+      {"entr-asc", "least uncertain", entropy, lowest, {.uncertainty = true}},
+      {"entr-desc", "most uncertain", entropy, highest, {.uncertainty = true}},
+      {"eng-asc", "least uncertain", energy, lowest, {.uncertainty = true}},
+      {"eng-desc", "most uncertain", energy, highest, {.uncertainty = true}},
+      {"bald-asc", "least uncertain", disagreement, lowest, {.disagreement = true}},
+      {"bald-desc", "most uncertain", disagreement, highest, {.disagreement = true}},
+      {"dal-t", "discriminative", likeness_to_target, highest, {.embedding = whole}},
+      {"dal-t-task", "discriminative", likeness_to_target, highest, {.embedding = task}},
+      {"dal-e",
+       "discriminative",
+       likeness_to_errors,
+       highest,
+       {.embedding = whole, .half_b_errors = true}},
+      {"dal-e-task",
+       "discriminative",
+       likeness_to_errors,
+       highest,
+       {.embedding = task, .half_b_errors = true}},
+      {"knn", "similarity", similarity_to_target, highest, {.embedding = whole}, "classification"},
+      {"knn-q", "similarity", similarity_to_target, highest, {.embedding = question}, "qa"},
+      {"knn-c", "similarity", similarity_to_target, highest, {.embedding = passage}, "qa"},
+      {"knn-qc", "similarity", similarity_to_target, highest, {.embedding = whole}, "qa"},
+      {"knn-task", "similarity", similarity_to_target, highest, {.embedding = task}},
+      {"rca", "reverse accuracy", source_score, highest, {.child_scores = true}},
+      {"rca-smooth", "reverse accuracy", turn_by_share, lowest, {.child_scores = true}},
   };
   return table;
 }
@@ -63,12 +71,17 @@ Ranking rank(const Method& method, const Evidence& evidence) {
   }
   const float sign = method.first == First::lowest ? 1 : -1;
   std::vector<std::size_t> order = Random("ties", evidence.seed).permutation(scores.main.size());
-  std::ranges::stable_sort(order, {}, [&](std::size_t row) {
+  const auto key = [&](std::size_t row) {
     return std::pair(sign * scores.main[row], sign * scores.on_ties[row]);
-  });
+  };
+  std::ranges::stable_sort(order, {}, key);
 
   Ranking ranking{.rows = {order.begin(), order.end()}};
-  for (const std::size_t row : order) ranking.scores.push_back(scores.main[row]);
+  for (std::int64_t i = 0; i < std::ssize(order); ++i) {
+    ranking.scores.push_back(scores.main[order[i]]);
+    ranking.places.push_back(i > 0 && key(order[i]) == key(order[i - 1]) ? ranking.places.back()
+                                                                         : i);
+  }
   return ranking;
 }
 

@@ -32,6 +32,10 @@ void add_out(CLI::App& command, Options& options) {
       ->type_name("DIR");
 }
 
+void add_folder(CLI::App& command, Options& options) {
+  command.add_option("out", options.out, "The output folder")->required()->type_name("DIR");
+}
+
 void add_work_options(CLI::App& command, Options& options) {
   add_out(command, options);
   add_overrides(command, options);
@@ -44,6 +48,8 @@ void add_work_options(CLI::App& command, Options& options) {
 
 void add_job_options(CLI::App& command, Options& options) {
   add_work_options(command, options);
+  command.add_flag("--no-report", options.no_report, "Draw no report at the end")
+      ->envname("DOMSWEEP_NO_REPORT");
   command.add_option("--slurm-records", options.slurm_records)->group("");
   command.add_option("--ranks", options.ranks, "Start this many MPI ranks on this machine [1]")
       ->check(CLI::Range(1, max_count));
@@ -109,10 +115,12 @@ class Parser {
     submit_command.add_flag("--dry-run", options_.dry_run,
                             "Print the batch script, and do no more");
 
-    add("status", "Progress and failures of the jobs in an output folder", "out/study", status)
-        .add_option("out", options_.out, "The output folder")
-        ->required()
-        ->type_name("DIR");
+    add_folder(
+        add("status", "Progress and failures of the jobs in an output folder", "out/study", status),
+        options_);
+    add_folder(
+        add("report", "Draw the report, also of a job that has not ended", "out/study", report),
+        options_);
   }
 
   ExitCode dispatch(int argc, const char* const* argv) {

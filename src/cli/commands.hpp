@@ -28,6 +28,7 @@ struct Options {
   std::vector<std::size_t> rank_counts;
   std::string job;
   bool dry_run = false;
+  bool no_report = false;
 
   // Only for domsweep's own use.
   fs::path slurm_records;
@@ -44,6 +45,7 @@ ExitCode check(const Options& options);
 ExitCode fetch(const Options& options);
 ExitCode plan(const Options& options);
 ExitCode status(const Options& options);
+ExitCode report(const Options& options);
 ExitCode run(const jobs::Job& job, const Options& options);
 ExitCode demo(const Options& options);
 ExitCode scaling(const Options& options);

@@ -93,7 +93,9 @@ class Planner {
     for (const at::ScalarType precision : {at::kFloat, at::kBFloat16}) {
       if (precision == at::kBFloat16 && !(output_.exists() && study_.train.allow_bf16)) continue;
       materials.compute.device.precision = precision;
-      Survey found{.graph = job.plan(materials).graph};
+      const auto plan = job.plan(materials);
+      plan->catch_up(output_.store());
+      Survey found{.graph = std::move(plan->graph)};
       const auto is_stored = sweep::stored_in(output_.store(), found.graph);
       for (sweep::TaskId task = 0; task < found.graph.size(); ++task)
         found.stored.push_back(is_stored(task));

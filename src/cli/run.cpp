@@ -26,7 +26,8 @@ ExitCode work_in(const cluster::World& world, const cluster::CrashLog& crashes,
   const fs::path file = work.find_config(world);
   config::Study study;
   world.together([&] { study = jobs::load_study(file, options.overrides); });
-  return work.run({world, crashes, cluster::place_rank(world, options.device_request(study))},
+  return work.run({world, crashes, cluster::place_rank(world, options.device_request(study)),
+                   !options.no_report},
                   study);
 }
 
@@ -101,13 +102,12 @@ ExitCode demo(const Options& options) {
     });
     return fs::path(world.broadcast(file));
   };
-  return on_ranks(options, {generate, [&](const jobs::Site& site, const config::Study& study) {
-                              const ExitCode code =
-                                  jobs::run_job(site, jobs::grid_job(), study, output);
-                              return code == ExitCode::done
-                                         ? jobs::run_job(site, jobs::search_job(), study, output)
-                                         : code;
-                            }});
+  const auto run_both = [&](const jobs::Site& site, const config::Study& study) {
+    const ExitCode code = jobs::run_job({site.world, site.crashes, site.placement, false},
+                                        jobs::grid_job(), study, output);
+    return code == ExitCode::done ? jobs::run_job(site, jobs::search_job(), study, output) : code;
+  };
+  return on_ranks(options, {generate, run_both});
 }
 
 }  // namespace domsweep::cli

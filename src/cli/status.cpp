@@ -2,13 +2,13 @@
 
 #include "commands.hpp"
 #include "jobs/output.hpp"
+#include "jobs/report.hpp"
 
 namespace domsweep::cli {
 
 ExitCode status(const Options& options) {
   const jobs::Output output(options.out);
-  if (!output.exists())
-    throw InputError("{} is no job's output folder: it has no store/", options.out.string());
+  output.require();
   bool any = false;
   for (const std::string& job : jobs::job_names()) {
     if (!fs::exists(output.status_file(job))) continue;
@@ -23,6 +23,11 @@ ExitCode status(const Options& options) {
       fmt::print("  Run it again to resume.\n");
   }
   if (!any) fmt::print("No job has started work in {} yet.\n", options.out.string());
+  return ExitCode::done;
+}
+
+ExitCode report(const Options& options) {
+  jobs::report_now(jobs::Output(options.out));
   return ExitCode::done;
 }
 

@@ -1,6 +1,7 @@
 #include "domsweep/cluster/launch.hpp"
 
 #include <fcntl.h>
+#include <spawn.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -23,12 +24,16 @@ void prefer_shared_memory() {
   ::setenv("OMPI_MCA_btl", "self,sm", 0);
 }
 
-[[noreturn]] void become(std::vector<std::string>& command) {
+std::vector<char*> words_of(std::vector<std::string>& command) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
-  ::execvp(words.front(), words.data());
+  return words;
+}
+
+[[noreturn]] void become(std::vector<std::string>& command) {
+  ::execvp(command.front().c_str(), words_of(command).data());
   ::_exit(not_started);
 }
 
@@ -115,10 +120,15 @@ void refuse_separate_worlds(int world_size) {
       tasks);
 }
 
+/// Spawned and not forked, since a rank has threads and MPI's registered memory.
 int run_program(std::vector<std::string> command) {
-  Child program;
-  if (program.is_this_process()) become(command);
-  return exit_code_of(program.wait(std::identity()), command.front());
+  std::fflush(nullptr);
+  pid_t pid = 0;
+  int status = W_EXITCODE(not_started, 0);
+  if (::posix_spawnp(&pid, command.front().c_str(), nullptr, nullptr, words_of(command).data(),
+                     environ) == 0)
+    ::waitpid(pid, &status, 0);
+  return exit_code_of(status, command.front());
 }
 
 }  // namespace domsweep::cluster

@@ -78,11 +78,13 @@ class Servant {
 /// MPI.
 class RankCrew final : public sweep::Crew {
  public:
-  explicit RankCrew(const Post& post) : world_(post.world), group_size_(post.group.size()) {}
+  RankCrew(const Post& post, std::vector<Span>& spans)
+      : world_(post.world), group_size_(post.group.size()), spans_(spans), started_(size()) {}
 
   std::size_t size() const override { return world_.size() / group_size_; }
 
   void assign(std::size_t worker, sweep::TaskId task) override {
+    started_[worker] = {worker * group_size_, task, clock_.seconds()};
     order(worker, std::to_string(task));
   }
 
@@ -94,7 +96,9 @@ class RankCrew final : public sweep::Crew {
       if (!reply) reply = world_.try_receive();
       if (!reply) reply = own_replies_.take_within(size() == 1 ? limit : backoff.next());
       if (!reply) continue;
-      return sweep::Report{.worker = reply->sender / group_size_,
+      const std::size_t worker = reply->sender / group_size_;
+      spans_.emplace_back(started_[worker]).end_seconds = clock_.seconds();
+      return sweep::Report{.worker = worker,
                            .outcome = {static_cast<sweep::Outcome::Kind>(reply->bytes.front()),
                                        reply->bytes.substr(1)}};
     }
@@ -122,6 +126,9 @@ class RankCrew final : public sweep::Crew {
 
   const Ranks& world_;
   std::size_t group_size_;
+  std::vector<Span>& spans_;
+  std::vector<Span> started_;  ///< By worker.
+  Stopwatch clock_;
   Mailbox<std::string> own_orders_;
   Mailbox<Message> own_replies_;
 };
@@ -129,7 +136,7 @@ class RankCrew final : public sweep::Crew {
 }  // namespace
 
 GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store::Store& store,
-                   const sweep::Observer& observe) {
+                   const sweep::Observer& observe, sweep::TaskId first) {
   const Ranks& world = post.world;
   const std::string planned = graph.digest().hex();
   const bool same_plan = world.broadcast(planned) == planned;
@@ -140,13 +147,16 @@ GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store:
           "the config, data, models or precision here differ from rank 0's; on mixed GPUs, set "
           "train.precision = \"fp32\"");
     }
-    if (world.is_root()) scheduler.emplace(graph, sweep::stored_in(store, graph));
+    if (!world.is_root()) return;
+    scheduler.emplace(
+        graph, [&](sweep::TaskId task) { return task < first || store.has(graph.name_of(task)); });
   });
 
   const Stopwatch running;
   Servant servant(post, graph, store);
+  std::vector<Span> spans;
   if (scheduler) {
-    RankCrew crew(post);
+    RankCrew crew(post, spans);
     // An exception here ends the process, and with it the job: the other ranks would wait for ever.
     const std::jthread coordinator([&] {
       sweep::coordinate(*scheduler, crew, observe);
@@ -164,6 +174,7 @@ GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store:
   world.sum({&busy_seconds, 1});
   const double seconds = running.seconds();
   return {.progress = scheduler ? scheduler->progress() : sweep::Progress(),
+          .spans = std::move(spans),
           .seconds = seconds,
           .idle_share = 1 - (busy_seconds / (seconds * world.size()))};
 }

@@ -51,12 +51,16 @@ void expand_domains(toml::table& document) {
 
 }  // namespace
 
-toml::table read_document(const fs::path& file, std::span<const std::string> overrides) {
+Document Document::read(const fs::path& file) {
+  return {read_file(file), file, file.parent_path()};
+}
+
+toml::table parse_document(const Document& source, std::span<const std::string> overrides) {
   toml::table document;
   try {
-    document = toml::parse(read_file(file), file.string());
+    document = toml::parse(source.text, source.name);
   } catch (const toml::parse_error& error) {
-    throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+    throw InputError("{}:{}: {}", source.name, error.source().begin.line, error.description());
   }
   expand_domains(document);
   for (const std::string& assignment : overrides) {

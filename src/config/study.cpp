@@ -18,11 +18,21 @@ using Sizes = std::vector<std::size_t>;
 using Names = std::vector<std::string>;
 
 constexpr std::size_t max_settings = 1000;
+constexpr std::size_t max_distance_rows = 10'000;
+constexpr std::size_t max_fresh_seeds = 1000;
 
 template <class T>
 std::vector<T> sorted(std::vector<T> values) {
   std::ranges::sort(values);
   return values;
+}
+
+std::size_t read_at_most(Section& section, const std::string& key, std::size_t fallback,
+                         std::size_t limit) {
+  const std::size_t value = section.value(key, fallback);
+  if (value > limit)
+    section.fail(key, fmt::format("found {}, and the limit is {}", value, with_commas(limit)));
+  return value;
 }
 
 Split read_split(Section section) {
@@ -100,7 +110,8 @@ Sizes read_targets(Section& section, const Names& domains) {
 
 Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog) {
   const bool written = root.find("grid") != nullptr;
-  Section section = root.section("grid", {"targets", "methods", "budgets", "domains_or_examples"});
+  Section section = root.section(
+      "grid", {"targets", "methods", "budgets", "domains_or_examples", "distance_rows"});
   Names known = catalog.methods;
   known.emplace_back("none");
   Names methods = section.choices("methods", known, catalog.methods);
@@ -111,18 +122,24 @@ Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog
           .budgets = sorted(section.positives("budgets", Sizes{8000, 18000, 28000})),
           .domains_or_examples = section.scalars("domains_or_examples").empty()
                                      ? Names()
-                                     : section.choices("domains_or_examples", methods, {})};
+                                     : section.choices("domains_or_examples", methods, {}),
+          .distance_rows = read_at_most(section, "distance_rows", 3000, max_distance_rows)};
 }
 
 Search read_search(Section& root, const Names& domains) {
   const bool written = root.find("search") != nullptr;
-  Section section = root.section("search", {"targets", "budget", "increment", "draws", "strategy"});
+  Section section = root.section("search", {"targets", "budget", "increment", "draws", "strategy",
+                                            "finalists", "fresh_seeds"});
   section.choice("strategy", {"exhaustive"});
   Search search{.written = written,
                 .targets = read_targets(section, domains),
                 .budget = section.positive("budget", 8000),
                 .increment = section.positive("increment", 2000),
-                .fresh_draws = section.choice("draws", {"shared", "fresh"}) == "fresh"};
+                .fresh_draws = section.choice("draws", {"shared", "fresh"}) == "fresh",
+                .finalists = section.positive("finalists", 2),
+                .fresh_seeds = read_at_most(section, "fresh_seeds", 5, max_fresh_seeds)};
+  if (search.fresh_seeds == 1)
+    section.fail("fresh_seeds", "an interval needs 2 or more; 0 retrains no finalist");
   if (search.budget % search.increment != 0) {
     section.fail("increment", fmt::format("found {}, which does not divide the budget of {}",
                                           search.increment, search.budget));
@@ -130,15 +147,29 @@ Search read_search(Section& root, const Names& domains) {
   return search;
 }
 
+Published read_published(Section& root) {
+  if (root.find("published") == nullptr) return {};
+  Section section =
+      root.section("published", {"source", "gain", "optimal", "mean", "single", "method"});
+  Published published{.source = section.value<std::string>("source", "")};
+  for (const std::string& name : section.keys()) {
+    if (name == "source") continue;
+    const Section table = section.section(name, {});
+    for (const std::string& key : table.keys())
+      published.figures[{name, key}] = *table.optional<double>(key);
+  }
+  return published;
+}
+
 }  // namespace
 
-Study load_study(const fs::path& file, std::span<const std::string> overrides,
+Study load_study(const Document& source, std::span<const std::string> overrides,
                  const Catalog& catalog) {
-  toml::table document = read_document(file, overrides);
-  const fs::path folder = file.parent_path();
+  toml::table document = parse_document(source, overrides);
+  const fs::path& folder = source.folder;
   Section root(document, "",
                {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding",
-                "train", "grid", "search", "scaling", "slurm"});
+                "train", "grid", "search", "scaling", "slurm", "published"});
   Names tasks;
   for (const auto& [name, task] : catalog.tasks) tasks.push_back(name);
   Study study{.task = root.choice("task", tasks),
@@ -152,7 +183,7 @@ Study load_study(const fs::path& file, std::span<const std::string> overrides,
   const Names names = domains.keys();
   if (names.empty()) {
     throw InputError("{}: no domains; under [domains], add lines like books = \"books.csv\"",
-                     file.string());
+                     source.name);
   }
   for (const std::string& name : names) {
     study.domains.push_back(read_domain(domains, name, folder, qa, catalog));
@@ -175,6 +206,8 @@ Study load_study(const fs::path& file, std::span<const std::string> overrides,
   study.search = read_search(root, names);
   study.scaling = read_scaling(root);
   study.slurm = read_slurm(root, folder);
+  study.published = read_published(root);
+  study.folder = fs::absolute(folder / ".").lexically_normal();
 
   std::ostringstream resolved;
   resolved << document << '\n';

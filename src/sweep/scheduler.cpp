@@ -18,6 +18,16 @@ bool share_an_input(const Task& a, const Task& b) {
 
 }  // namespace
 
+Progress Progress::after(const Progress& earlier) const {
+  Progress both = *this;
+  both.reused = reused - earlier.total + earlier.reused;
+  both.finished += earlier.finished;
+  both.blocked += earlier.blocked;
+  both.failures.insert(both.failures.begin(), earlier.failures.begin(), earlier.failures.end());
+  both.cost_finished += earlier.cost_finished;
+  return both;
+}
+
 Scheduler::Scheduler(const TaskGraph& graph, const std::function<bool(TaskId)>& is_stored)
     : graph_(graph), nodes_(graph.size()) {
   progress_.total = graph.size();

@@ -10,18 +10,12 @@
 #include "domsweep/train/inference.hpp"
 #include "jobs/job.hpp"
 #include "jobs/tasks/task_model.hpp"
+#include "statistics.hpp"
 
 namespace domsweep {
 namespace {
 
 using Texts = std::vector<std::string>;
-
-acquire::Rows rows_of(const Array& array) {
-  acquire::Rows rows;
-  for (py::ssize_t row = 0; row < array.shape(0); ++row)
-    rows.emplace_back(array.data(row), array.shape(1));
-  return rows;
-}
 
 Ids tokenize(const jobs::TextModel& model, const Texts& texts) {
   Ids ids;
@@ -153,6 +147,7 @@ auto score_answer(const std::string& answer, const Texts& golds) {
 PYBIND11_MODULE(engine, module) {
   py::register_exception<InputError>(module, "InputError");
   bind_training(module);
+  bind_statistics(module);
   module.def("open_cpu", nn::open_cpu)
       .def("load", load)
       .def("token_ids", token_ids)

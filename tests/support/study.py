@@ -35,11 +35,13 @@ batch_size = 10
 targets = ["a"]
 methods = ["random", "conf-asc", "knn", "dal-e"]
 budgets = [20]
+distance_rows = 0
 
 [search]
 targets = ["a"]
 budget = 30
 increment = 10
+fresh_seeds = 0
 """
 
 

@@ -70,7 +70,7 @@ def test_a_failed_task_stops_only_what_depends_on_it(study):
 def test_a_collapsed_run_is_flagged(study):
     for name in "abc":
         study.write(name, [[f"{name} {n}", int(n % 8 == 0)] for n in range(120)])
-    assert "* 4 runs collapsed" in study.run("search", "train.learning_rate=1e-4").stdout
+    assert "4 runs collapsed" in study.run("search", "train.learning_rate=1e-4").stdout
     assert {row["status"] for row in study.rows("search")} == {"collapsed"}
 
 

@@ -10,25 +10,12 @@
 
 namespace domsweep {
 
-class ScratchFolder {
- public:
-  ScratchFolder() { fs::create_directories(path_); }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
+struct TestFolder : ScratchFolder {
   fs::path write(const std::string& name, std::string_view bytes) const {
-    write_atomically(path_ / name, bytes);
-    return path_ / name;
+    write_atomically(path() / name, bytes);
+    return path() / name;
   }
-  std::ptrdiff_t file_count() const { return std::distance(fs::directory_iterator(path_), {}); }
-
- private:
-  fs::path path_ = unique_sibling(fs::temp_directory_path() / "domsweep", ".test");
+  std::ptrdiff_t file_count() const { return std::distance(fs::directory_iterator(path()), {}); }
 };
 
 /// The message of the InputError that `action` throws.

@@ -67,12 +67,15 @@ enum class First : unsigned char { lowest, highest };
 
 struct Method {
   std::string name;
+  std::string family;  ///< Of methods that rank alike.
   Scores (*score)(const Evidence&);
   First first = First::highest;
   Needs needs;
   std::string only_for;  ///< One task, or empty for all.
   int version = 1;       ///< Raise it when the scores change, so that no stored ranking is reused.
 };
+
+inline constexpr const char* random_method = "random";
 
 const std::vector<Method>& methods();
 const Method& method_named(std::string_view name);
@@ -81,6 +84,7 @@ const Method& method_named(std::string_view name);
 struct Ranking {
   std::vector<std::int64_t> rows;
   std::vector<float> scores;
+  std::vector<std::int64_t> places;  ///< From 0. Rows that tie share that of the first.
 };
 
 /// Ties break by a seeded shuffle, never by the pool's order.

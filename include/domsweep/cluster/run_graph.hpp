@@ -14,15 +14,25 @@ struct Post {
   const CrashLog& crashes;
 };
 
+/// A task's time on a rank, or on the group that it leads.
+struct Span {
+  std::size_t rank = 0;
+  sweep::TaskId task = 0;
+  double start_seconds = 0;
+  double end_seconds = 0;
+};
+
 struct GraphRun {
   sweep::Progress progress;  ///< Empty on ranks but 0.
+  std::vector<Span> spans;   ///< Likewise.
   double seconds = 0;
   double idle_share = 0;  ///< Of all ranks' time: without a task, or waiting for their group.
 };
 
 /// Collective. Runs whatever the store lacks of a graph that every rank has built alike; only task
 /// numbers travel. Rank 0 coordinates on a second thread, which calls `observe`, and works too.
+/// Tasks before `first` are taken as done.
 GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store::Store& store,
-                   const sweep::Observer& observe);
+                   const sweep::Observer& observe, sweep::TaskId first = 0);
 
 }  // namespace domsweep::cluster

@@ -85,6 +85,7 @@ struct Grid {
   std::vector<std::string> methods;
   std::vector<std::size_t> budgets;
   std::vector<std::string> domains_or_examples;  ///< Some of the methods.
+  std::size_t distance_rows = 0;                 ///< Per domain. With 0, no distances are measured.
 };
 
 struct Search {
@@ -93,6 +94,15 @@ struct Search {
   std::size_t budget = 0;
   std::size_t increment = 0;
   bool fresh_draws = false;  ///< For each mixture, and not one order for all.
+  std::size_t finalists = 0;
+  std::size_t fresh_seeds = 0;
+};
+
+/// Figures that the report shows beside the study's own.
+struct Published {
+  std::string source;
+  std::map<std::pair<std::string, std::string>, double>
+      figures;  ///< By table, and method or target.
 };
 
 /// Domains, targets, methods, budgets and seeds are sorted, so their order in the file is of no
@@ -112,7 +122,9 @@ struct Study {
   Search search;
   Scaling scaling;
   Slurm slurm;
-  std::string resolved;  ///< As TOML, with the overrides and defaults filled in.
+  Published published;
+  std::filesystem::path folder;  ///< Absolute. The paths in `resolved` are relative to it.
+  std::string resolved;          ///< As TOML, with the overrides and defaults filled in.
 };
 
 /// Names that the config may use and that higher layers define.
@@ -126,8 +138,17 @@ struct Catalog {
   std::vector<std::string> formats;
 };
 
+/// A config's TOML, and where it came from.
+struct Document {
+  static Document read(const std::filesystem::path& file);
+
+  std::string text;
+  std::string name;  ///< For messages.
+  std::filesystem::path folder;
+};
+
 /// `overrides` are "section.key=VALUE". Reads no data. Throws InputError.
-Study load_study(const std::filesystem::path& file, std::span<const std::string> overrides,
+Study load_study(const Document& source, std::span<const std::string> overrides,
                  const Catalog& catalog);
 
 }  // namespace domsweep::config

@@ -43,6 +43,20 @@ void remove_abandoned_files(const fs::path& directory);
 /// `path` with a random ending, which no other process will pick.
 fs::path unique_sibling(const fs::path& path, std::string_view ending);
 
+/// A private temporary folder, removed with all that it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
 class MappedFile {
  public:
   explicit MappedFile(const fs::path& path);

@@ -31,6 +31,9 @@ struct Progress {
   double cost_finished = 0;
   double cost_left = 0;
 
+  /// This round of a growing graph, which took all tasks of the `earlier` ones as done, with them.
+  Progress after(const Progress& earlier) const;
+
   std::size_t done() const { return reused + finished; }
   std::size_t left() const { return total - done() - blocked - failures.size(); }
 };

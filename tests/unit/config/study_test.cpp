@@ -17,7 +17,7 @@ class Config : public testing::Test {
   }
   Study load_whole(const std::string& text, const std::vector<std::string>& overrides = {}) const {
     return load_study(
-        folder_.write("study.toml", text), overrides,
+        Document::read(folder_.write("study.toml", text)), overrides,
         {.tasks = {{"classification", {{"random", "dal-e"}, {"accuracy"}}}}, .formats = {"csv"}});
   }
   std::string error_for(const std::string& text,
@@ -25,7 +25,7 @@ class Config : public testing::Test {
     return refusal([&] { load(text, overrides); });
   }
 
-  ScratchFolder folder_;
+  TestFolder folder_;
 };
 
 TEST_F(Config, DefaultsAreThePapers) {

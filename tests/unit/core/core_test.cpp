@@ -33,7 +33,7 @@ TEST(Random, EveryPermutationIsAboutEquallyLikely) {
 }
 
 TEST(AtomicFile, LeavesTheOldFileAndNothingElseUnlessCommitted) {
-  const ScratchFolder folder;
+  const TestFolder folder;
   const fs::path path = folder.write("file", "old");
   AtomicFile(path).append("new");
   EXPECT_EQ(read_file(path), "old");
@@ -41,7 +41,7 @@ TEST(AtomicFile, LeavesTheOldFileAndNothingElseUnlessCommitted) {
 }
 
 TEST(AtomicFile, TidyingSparesUsersFilesAndLiveWriters) {
-  const ScratchFolder folder;
+  const TestFolder folder;
   const AtomicFile live(folder.path() / "live");
   const AtomicFile abandoned(folder.path() / "abandoned");
   const fs::path users = folder.write("notes.tmp", "mine");

@@ -28,7 +28,7 @@ class CorpusTest : public testing::Test {
     return refusal([&] { load_corpus(study_); });
   }
 
-  ScratchFolder folder_;
+  TestFolder folder_;
   config::Study study_{.split = {.target_train = 10, .dev = 10, .test = 10, .pool = 40}};
 };
 

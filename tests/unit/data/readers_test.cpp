@@ -23,7 +23,7 @@ class Readers : public testing::Test {
     return refusal([&] { read(name, bytes); });
   }
 
-  ScratchFolder folder_;
+  TestFolder folder_;
   config::Domain domain_{.name = "d"};
 };
 

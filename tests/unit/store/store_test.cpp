@@ -18,7 +18,7 @@ class StoreTest : public testing::Test {
   }
   void overwrite(std::string_view bytes) const { std::ofstream(store_.path_of("a")) << bytes; }
 
-  ScratchFolder folder_;
+  TestFolder folder_;
   Store store_{folder_.path()};
   Record small_{{"score", 0.5}};
 };

@@ -138,7 +138,7 @@ TEST(Scheduler, AFailureStopsItsDependentsAndNothingElse) {
 }
 
 TEST(Worker, TurnsEachExceptionIntoAFailureAndStoresNothing) {
-  const ScratchFolder folder;
+  const TestFolder folder;
   const store::Store store(folder.path());
   TaskGraph graph;
   const auto throwing = [&](const auto& error) {
@@ -156,7 +156,7 @@ TEST(Worker, TurnsEachExceptionIntoAFailureAndStoresNothing) {
 }
 
 TEST(Worker, HandsATaskWhatItSavedAndThenDropsThat) {
-  const ScratchFolder folder;
+  const TestFolder folder;
   const store::Store store(folder.path());
   TaskGraph graph;
   const store::Record halfway{{"step", 7.0}};

@@ -1,0 +1,62 @@
+"""What a section of the report is made of."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from matplotlib.figure import Figure
+
+
+@dataclass
+class Plot:
+    name: str
+    caption: str
+    figure: Figure
+
+
+@dataclass
+class Listing:
+    """A table. Its first `text_columns` align left, and the others right."""
+
+    name: str
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    text_columns: int = 1
+
+
+@dataclass
+class Verbatim:
+    caption: str
+    text: str
+
+
+@dataclass
+class Folded:
+    """Hidden until its title is clicked."""
+
+    title: str
+    exhibits: list["Exhibit"]
+
+
+Exhibit = Plot | Listing | Verbatim | Folded | str
+
+
+@dataclass
+class Section:
+    title: str
+    exhibits: list[Exhibit] = field(default_factory=list)
+
+
+def first_open(exhibits: Iterable[Exhibit], title: str) -> list[Exhibit]:
+    listed = list(exhibits)
+    return listed if len(listed) <= 2 else [listed[0], Folded(title, listed[1:])]
+
+
+def number(value: float, form: str = ".2f") -> str:
+    return "–" if math.isnan(value) else format(value, form)
+
+
+def interval(middle: float, low: float, high: float, form: str = "+.2f") -> str:
+    ends = "" if math.isnan(low) else f" [{low:{form}}, {high:{form}}]"
+    return number(middle, form) + ends

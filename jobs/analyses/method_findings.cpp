@@ -1,0 +1,89 @@
+#include <fmt/ranges.h>
+
+#include "domsweep/core/wording.hpp"
+#include "jobs/analyses/methods.hpp"
+#include "jobs/analyses/phrases.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+using stats::Cell;
+using stats::Comparison;
+
+constexpr std::size_t most_names = 5;
+
+std::string list_names(std::span<const std::string> names) {
+  if (names.size() <= most_names + 1) return fmt::to_string(fmt::join(names, ", "));
+  return fmt::format("{} and {} more", fmt::join(names.first(most_names), ", "),
+                     names.size() - most_names);
+}
+
+std::string verdict(const Comparison& comparison) {
+  const std::string& leader = comparison.methods().front();
+  if (comparison.winner())
+    return fmt::format("The winner is {}: it beats every other method by more than the noise.",
+                       leader);
+  if (comparison.methods().size() == 1)
+    return fmt::format("No winner: only {} has scores, so there is nothing to compare.", leader);
+  if (comparison.count_distinct(&Cell::seed) == 1) {
+    return fmt::format(
+        "No winner: with one seed, a lead cannot be told from luck. {} has the highest mean; add "
+        "seeds to test that.",
+        leader);
+  }
+  return fmt::format(
+      "No winner: {} has the highest mean, but its lead over {} is within the noise.", leader,
+      list_names(comparison.rivals_of_leader()));
+}
+
+void compare_with_random(const Comparison& comparison, std::vector<std::string>& findings) {
+  std::vector<std::string> others = comparison.methods();
+  if (std::erase(others, acquire::random_method) == 0 || others.empty()) return;
+  findings.push_back(
+      fmt::format("Against choosing at random, {} scores {}.", others.front(),
+                  describe_gain(comparison.gain(others.front(), acquire::random_method))));
+  if (comparison.count_distinct(&Cell::seed) == 1) return;
+
+  std::vector<std::string> better;
+  std::vector<std::string> worse;
+  for (const std::string& method : others) {
+    const stats::Interval gain = comparison.gain(method, acquire::random_method);
+    if (gain.is_above_zero()) better.push_back(method);
+    if (gain.is_below_zero()) worse.push_back(method);
+  }
+  findings.push_back(better.empty()
+                         ? "No method beats random by more than the noise."
+                         : fmt::format("Clearly better than random: {}.", list_names(better)));
+  if (!worse.empty()) findings.back() += fmt::format(" Clearly worse: {}.", list_names(worse));
+}
+
+std::string coverage(const config::Study& study, const Comparison& comparison) {
+  const config::Grid& grid = study.grid;
+  const std::size_t planned = grid.targets.size() * grid.budgets.size() * study.seeds.size();
+  std::string text = fmt::format("This rests on test {} over {}, {} and {}.", study.metric,
+                                 count_of(comparison.count_distinct(&Cell::target), "target"),
+                                 count_of(comparison.count_distinct(&Cell::budget), "budget"),
+                                 count_of(comparison.count_distinct(&Cell::seed), "seed"));
+  if (comparison.cells().size() < planned) {
+    text += fmt::format(" Only {} of {} count: in the others, some method has no score.",
+                        comparison.cells().size(), count_of(planned, "cell"));
+  }
+  std::vector<std::string> absent = grid.methods;
+  for (const std::string& method : comparison.methods()) std::erase(absent, method);
+  if (!absent.empty())
+    text += fmt::format(" Left out, with no score at all: {}.", list_names(absent));
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> method_findings(const config::Study& study, const Comparison& comparison) {
+  if (comparison.cells().empty())
+    return {"No winner: there is no cell yet in which every method has a score."};
+  std::vector<std::string> findings{verdict(comparison)};
+  compare_with_random(comparison, findings);
+  findings.push_back(coverage(study, comparison));
+  return findings;
+}
+
+}  // namespace domsweep::jobs

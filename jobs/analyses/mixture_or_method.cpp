@@ -1,0 +1,53 @@
+#include "jobs/analyses/mixture_or_method.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+std::string footing_name(const std::string& target) {
+  return "footing/" + store::escape_name(target);
+}
+
+}  // namespace
+
+store::Record describe_footing(const Materials& materials) {
+  const config::Study& study = materials.study;
+  Hasher shared;
+  shared.add(digest_of(materials.task_model_digest, study.metric, study.train.batch_size));
+  for (const config::Setting& setting : study.train.settings)
+    shared.add(digest_of(setting.learning_rate, setting.epochs, setting.gradient_accumulation));
+
+  store::Record record;
+  for (const Target& target : materials.targets) {
+    Hasher own = shared;
+    for (const RowSet* rows : {&target.train, &target.dev, &target.test})
+      own.add(rows->texts_and_labels);
+    for (const Source& source : target.sources) own.add(source.rows.texts_and_labels);
+    record[footing_name(target.name)] = own.digest().hex();
+  }
+  return record;
+}
+
+Table mixture_or_method(const store::Record& results) {
+  const Table best = Table::from(results, "grid/best");
+  const Table chosen = Table::from(results, "search/chosen");
+  std::vector<std::string> columns = chosen.columns();
+  columns.insert(columns.end(), {"method", "method_test"});
+  Table table(columns);
+  for (Table::Row row : chosen.rows()) {
+    const auto is_comparable = [&](const Table::Row& other) {
+      const Table::Cell& target = chosen.cell(row, "target");
+      const std::string footing = footing_name(std::get<std::string>(target));
+      return best.cell(other, "target") == target &&
+             best.cell(other, "budget") == chosen.cell(row, "budget") &&
+             results.at("grid/" + footing) == results.at("search/" + footing);
+    };
+    const auto rival = std::ranges::find_if(best.rows(), is_comparable);
+    const bool found = rival != best.rows().end();
+    row.push_back(found ? best.cell(*rival, "method") : "");
+    row.push_back(found ? best.cell(*rival, "test") : blank);
+    table.add(std::move(row));
+  }
+  return table;
+}
+
+}  // namespace domsweep::jobs

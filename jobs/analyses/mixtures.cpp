@@ -1,0 +1,217 @@
+#include "jobs/analyses/mixtures.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "domsweep/core/wording.hpp"
+#include "domsweep/stats/summaries.hpp"
+#include "jobs/analyses/phrases.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+using stats::Interval;
+
+bool has_one_source(const MixtureScores& scores) {
+  return std::ranges::count(scores.mixture, 0) + 1 == std::ssize(scores.mixture);
+}
+
+/// Over the seeds, and over the parts of the test set, which is a sample too.
+Interval test_interval(const MixtureScores& own, const MixtureScores* baseline = nullptr,
+                       std::size_t comparisons = 1, double grain = 0) {
+  std::vector<stats::Observation> observations;
+  for (std::size_t seed = 0; seed < own.by_seed.size(); ++seed) {
+    const std::vector<double>& parts = own.by_seed[seed].test_parts;
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const double base = baseline != nullptr ? baseline->by_seed[seed].test_parts[part] : 0;
+      observations.push_back({seed, part, parts[part] - base});
+    }
+  }
+  return stats::mean_interval(observations, comparisons, grain);
+}
+
+class TargetAnalysis {
+ public:
+  TargetAnalysis(const Materials& materials, const Target& target, const TargetSearch& search)
+      : materials_(materials), target_(target), search_(search) {}
+
+  void add_ranked(Table& table) const {
+    std::size_t rank = 0;
+    for (const MixtureScores& each : search_.ranked) {
+      Table::Row row{target_.name, whole(++rank), title(each), each.mean().dev, each.mean().test};
+      std::ranges::copy(counts_by_domain(target_, each.mixture), std::back_inserter(row));
+      table.add_rounded(row);
+    }
+  }
+
+  /// Mixtures that differ only in which source gives the last increment are compared.
+  void add_marginal_values(Table& table) const {
+    const std::size_t sources = target_.sources.size();
+    std::map<Mixture, std::map<std::size_t, const MixtureScores*>> extensions;
+    for (const MixtureScores& each : search_.ranked) {
+      for (std::size_t source = 0; source < sources; ++source) {
+        Mixture base = each.mixture;
+        if (base[source] == 0) continue;
+        base[source] -= study().search.increment;
+        extensions[base][source] = &each;
+      }
+    }
+    std::erase_if(extensions, [&](const auto& entry) { return entry.second.size() < sources; });
+    if (extensions.empty() || sources < 2) return;
+
+    std::vector<std::vector<stats::Observation>> leads(sources);
+    for (const auto& rivals : extensions | std::views::values) {
+      for (std::size_t seed = 0; seed < study().seeds.size(); ++seed) {
+        std::vector<double> scores;
+        for (const auto& [source, each] : rivals) scores.push_back(each->by_seed[seed].test);
+        const double mean = stats::mean(scores);
+        for (std::size_t source = 0; source < sources; ++source)
+          leads[source].push_back({0, seed, scores[source] - mean});
+      }
+    }
+    for (std::size_t source = 0; source < sources; ++source) {
+      const Interval value = stats::mean_interval(leads[source], sources, materials_.score_grain());
+      table.add_rounded({target_.name, materials_.domain_name(target_.sources[source].rows),
+                         value.mean, value.low, value.high});
+    }
+  }
+
+  void add_finalists(Table& table) const {
+    for (const MixtureScores& each : search_.finalists) {
+      const Interval test = test_interval(each);
+      const Interval lead = &each == &chosen() ? Interval{blank, blank, blank} : lead_over(each);
+      table.add_rounded({target_.name, title(each), each.mean().dev, test.mean, test.low, test.high,
+                         lead.mean, lead.low, lead.high});
+    }
+  }
+
+  void add_chosen(Table& table) const {
+    if (search_.finalists.empty()) return;
+    std::vector<double> tests;
+    for (const MixtureScores& each : search_.ranked) tests.push_back(each.mean().test);
+    const Interval test = test_interval(chosen());
+    const auto single = std::ranges::find_if(search_.finalists, has_one_source);
+    const bool has_single = single != search_.finalists.end();
+    table.add_rounded({target_.name, whole(study().search.budget), title(chosen()), test.mean,
+                       test.low, test.high, std::ranges::max(tests), stats::mean(tests),
+                       has_single ? title(*single) : "", has_single ? single->mean().test : blank});
+  }
+
+  std::string finding() const {
+    if (search_.ranked.empty())
+      return fmt::format("{}: no mixture has its scores yet.", target_.name);
+    std::string text = fmt::format("{}: the best mixture on dev is {}", target_.name,
+                                   title(search_.ranked.front()));
+    if (search_.ranked.size() < search_.planned) {
+      text += fmt::format(", among the {} of {} with scores", with_commas(search_.ranked.size()),
+                          with_commas(search_.planned));
+    }
+    if (search_.finalists.empty())
+      return text + ". No winner: it has not been tried on fresh seeds, and its score flatters it.";
+
+    const Interval test = test_interval(chosen());
+    text += fmt::format(". On {} it scores {:.2f} on test ({:.0f}% interval {:.2f} to {:.2f})",
+                        count_of(chosen().by_seed.size(), "fresh seed"), test.mean,
+                        100 * stats::confidence, test.low, test.high);
+    const auto even = std::ranges::find(search_.finalists, even_split(), &MixtureScores::mixture);
+    if (even != search_.finalists.begin())
+      text += fmt::format(", {} against an even split", describe_gain(lead_over(*even)));
+    return text + ". " + verdict();
+  }
+
+ private:
+  const config::Study& study() const { return materials_.study; }
+  const MixtureScores& chosen() const { return search_.finalists.front(); }
+  Mixture even_split() const { return split_evenly(target_.sources.size(), study().search.budget); }
+
+  std::string title(const MixtureScores& scores) const {
+    return describe_mixture(materials_, target_, scores.mixture);
+  }
+
+  Interval lead_over(const MixtureScores& other) const {
+    return test_interval(chosen(), &other, search_.finalists.size() - 1, materials_.score_grain());
+  }
+
+  std::string verdict() const {
+    if (search_.finalists.size() == 1) return "There is nothing to compare it with.";
+    if (study().seeds.size() == 1)
+      return "No winner: the search had one seed, so the order of its mixtures is partly luck.";
+    for (const MixtureScores& other : search_.finalists | std::views::drop(1)) {
+      const Interval lead = lead_over(other);
+      if (lead.is_below_zero())
+        return fmt::format("No winner: there, {} does better.", title(other));
+      if (!lead.is_above_zero())
+        return fmt::format("No winner: its difference from {} is within the noise.", title(other));
+    }
+    return "It is the winner: it beats the other finalists by more than the noise.";
+  }
+
+  const Materials& materials_;
+  const Target& target_;
+  const TargetSearch& search_;
+};
+
+}  // namespace
+
+std::vector<Mixture> finalists_among(std::span<const MixtureScores> ranked,
+                                     const config::Search& search) {
+  std::vector<Mixture> finalists;
+  if (ranked.empty()) return finalists;
+  const auto add = [&](const Mixture& mixture) {
+    if (std::ranges::count(finalists, mixture) == 0) finalists.push_back(mixture);
+  };
+  for (const MixtureScores& each : ranked | std::views::take(search.finalists)) add(each.mixture);
+  if (const auto single = std::ranges::find_if(ranked, has_one_source); single != ranked.end())
+    add(single->mixture);
+  add(split_evenly(ranked.front().mixture.size(), search.budget));
+  return finalists;
+}
+
+void analyse_mixtures(const Materials& materials, std::span<const TargetSearch> searches,
+                      Reduction& reduction) {
+  std::vector<std::string> columns{"target", "rank", "mixture", "dev", "test"};
+  std::ranges::copy(count_columns(materials.corpus), std::back_inserter(columns));
+  Table ranked(columns);
+  Table marginal({"target", "source", "value", "low", "high"});
+  Table finalists(
+      {"target", "mixture", "dev", "test", "low", "high", "lead", "lead_low", "lead_high"});
+  Table chosen({"target", "budget", "mixture", "test", "low", "high", "plain_maximum", "mean",
+                "single", "single_test"});
+  for (std::size_t index = 0; index < searches.size(); ++index) {
+    const TargetAnalysis analysis(materials, materials.targets[index], searches[index]);
+    analysis.add_ranked(ranked);
+    analysis.add_marginal_values(marginal);
+    analysis.add_finalists(finalists);
+    analysis.add_chosen(chosen);
+    reduction.findings.push_back(analysis.finding());
+  }
+  Table in_print({"target", "optimal", "mean", "single", "method"});
+  for (const Target& target : materials.targets) {
+    Table::Row row{target.name};
+    for (const char* column : {"optimal", "mean", "single", "method"})
+      row.emplace_back(published(materials.study, column, target.name));
+    if (!std::isnan(std::get<double>(row[1]))) in_print.add(row);
+  }
+  reduction.tables.insert({{"ranked", ranked},
+                           {"marginal", marginal},
+                           {"finalists", finalists},
+                           {"chosen", chosen},
+                           {"published", in_print}});
+}
+
+std::string describe_mixture(const Materials& materials, const Target& target,
+                             const Mixture& mixture) {
+  std::vector<std::string> parts;
+  for (std::size_t source = 0; source < mixture.size(); ++source) {
+    if (mixture[source] == 0) continue;
+    parts.push_back(fmt::format("{} {}", materials.domain_name(target.sources[source].rows),
+                                with_commas(mixture[source])));
+  }
+  const bool is_even = parts.size() > 3 && parts.size() == mixture.size() &&
+                       mixture == split_evenly(mixture.size(), materials.study.search.budget);
+  return is_even ? "an even split" : fmt::to_string(fmt::join(parts, " + "));
+}
+
+}  // namespace domsweep::jobs

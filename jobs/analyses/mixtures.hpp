@@ -1,0 +1,36 @@
+#pragma once
+
+#include "jobs/mixtures.hpp"
+#include "jobs/scoreboard.hpp"
+
+/// Which sources are best for a target, and how sure that is.
+namespace domsweep::jobs {
+
+/// A mixture under each of some seeds.
+struct MixtureScores {
+  Mixture mixture;
+  std::vector<Verdict> by_seed;
+
+  Verdict mean() const { return over_seeds(by_seed); }
+};
+
+struct TargetSearch {
+  std::size_t planned = 0;
+  std::vector<MixtureScores> ranked;     ///< Those with a score for every seed, best on dev first.
+  std::vector<MixtureScores> finalists;  ///< On fresh seeds. Empty until all have scores.
+};
+
+/// The best on dev, the best of one source, and an even split of the budget, each once.
+std::vector<Mixture> finalists_among(std::span<const MixtureScores> ranked,
+                                     const config::Search& search);
+
+/// Adds the tables "ranked", "marginal", "finalists" and "chosen", and the findings. The searches
+/// are by target.
+void analyse_mixtures(const Materials& materials, std::span<const TargetSearch> searches,
+                      Reduction& reduction);
+
+/// "books 200 + music 100".
+std::string describe_mixture(const Materials& materials, const Target& target,
+                             const Mixture& mixture);
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,51 @@
+"""Studies whose truth is known, for the rates at which the statistics err."""
+
+import itertools
+
+import numpy as np
+
+import engine
+
+
+def null_study(random, methods, targets, seeds, *, target_spread=0.0, seed_spread=0.0, tests=500):
+    """No method is better on average, though one may suit a target or a seed."""
+    scores = 80 + random.normal(0, 1, (methods, targets, 2, seeds))
+    scores += random.normal(0, target_spread, (methods, targets, 1, 1))
+    scores += random.normal(0, seed_spread, (methods, 1, 1, seeds))
+    scores = np.round(scores * tests / 100) * 100 / tests
+    cells = list(itertools.product(range(targets), range(2), range(seeds)))
+    names = ["random", *map(str, range(1, methods))]
+    by_method = {
+        name: dict(zip(cells, own.flat, strict=True))
+        for name, own in zip(names, scores, strict=True)
+    }
+    return engine.Comparison(by_method, 100 / tests)
+
+
+def false_claims(studies, *shape, **spreads):
+    """The shares of studies that name a winner, and that find some method better than random."""
+    random = np.random.default_rng(0)
+    claims = []
+    for _ in range(studies):
+        study = null_study(random, *shape, **spreads)
+        beaten = any(study.gain(method)[1] > 0 for method in study.methods())
+        claims.append((study.winner() is not None, beaten))
+    return np.mean(claims, 0)
+
+
+def coverage(studies, seed_spread, test_spread, fresh_seeds=5):
+    """How often the chosen mixture's interval holds its true score, and how far the plain maximum
+    overshoots. A test set's 20 parts are a sample, shared by the search and the fresh seeds."""
+    random = np.random.default_rng(0)
+    covered, flattery = [], []
+    for _ in range(studies):
+        truth = random.normal(80, 0.5, 210)
+        parts = random.normal(0, test_spread * 20**0.5, 20)
+        luck = random.normal(0, seed_spread, 210)
+        dev, test = truth + luck + random.normal(0, 0.5, (2, 210))
+        chosen = truth[dev.argmax()]
+        fresh = chosen + random.normal(0, seed_spread, (fresh_seeds, 1)) + parts
+        _, low, high = engine.mean_interval(fresh + random.normal(0, 1, fresh.shape), 1)
+        covered.append(low <= chosen <= high)
+        flattery.append(test.max() - truth[test.argmax()])
+    return np.mean(covered), np.mean(flattery)

@@ -1,0 +1,104 @@
+import base64
+import html
+import os
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+from support.study import domsweep, generate_rows, wait_until
+
+DRAWING = {key: value for key, value in os.environ.items() if key != "DOMSWEEP_NO_REPORT"}
+ODD_NAME = r"<script>alert(1)</script> $\frac{x$ & 50%_"
+
+
+def page_of(study):
+    return (study.out / "report.html").read_text()
+
+
+def test_a_job_ends_with_a_report_that_keeps_names_as_text(study):
+    study.write("odd", generate_rows("odd"))
+    settings = [f"domains.'{ODD_NAME}'='odd.csv'", "search.increment=30", "search.fresh_seeds=2"]
+    settings += [f"{job}.targets=['a','{ODD_NAME}']" for job in ("grid", "search")]
+    study.run("grid", *settings, "published={source='Elsewhere', gain={knn=12.34}}")
+    assert "The report is" in study.run("search", *settings, env=DRAWING).stdout
+
+    page = page_of(study)
+    assert "<script" not in page
+    assert html.escape(ODD_NAME) in page
+    assert "No winner: with one seed" in page
+    assert "+12.34" in page
+    for name in re.findall(r'href="((?:figures|tables)/[^"]+)"', page):
+        assert (study.out / name).stat().st_size > 0
+    images = [
+        ElementTree.fromstring(base64.b64decode(code))
+        for code in re.findall(r'base64,([^"]+)', page)
+    ]
+    assert len(images) == len(list(study.out.glob("figures/*.pdf"))) > 10
+    assert any(r"frac{x$ & 50%_"[1:] in "".join(image.itertext()) for image in images)
+    escaped = r"\textless{}script\textgreater{}alert(1)\textless{}/script\textgreater{} \$\textbackslash{}frac\{x\$ \& 50\%\_"
+    assert escaped in (study.out / "tables" / "scores-20.tex").read_text()
+
+
+def test_a_browser_shows_it_without_errors_or_requests(study):
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not installed")
+    study.run("search", env=DRAWING)
+    options = ["--headless", "--no-sandbox", "--enable-logging=stderr", "--dump-dom"]
+    options += [
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        f"--user-data-dir={study.folder / 'browser'}",
+    ]
+    shown = subprocess.run(
+        ["chromium", *options, study.out / "report.html"],
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert "Which sources?" in shown.stdout
+    assert "CONSOLE" not in shown.stderr  # The page's policy would log any request that it blocked.
+    assert "default-src 'none'" in shown.stdout
+
+
+def test_a_failure_to_draw_loses_nothing(study):
+    broken = DRAWING | {"DOMSWEEP_PYTHON": "false"}
+    assert "the results are safe" in study.run("search", env=broken).stderr
+    assert len(study.rows("search")) == 4
+    assert "could not draw" in domsweep("report", study.out, env=broken, expect=1).stderr
+
+
+def test_a_running_or_killed_job_is_reduced_as_far_as_it_got(study):
+    process = study.start("search", f"seeds={list(range(1000))}")
+    try:
+        wait_until(lambda: len(study.stored("trial")) > 3)
+        domsweep("report", study.out)
+        assert "The search is still running" in page_of(study)
+    finally:
+        process.kill()
+        process.wait()
+    domsweep("report", study.out)
+    assert "The search was killed" in page_of(study)
+    assert re.search(r"missing: 3,\d\d\d runs", page_of(study))
+    assert not (study.out / "search.csv").exists()
+
+    (study.folder / "b.csv").unlink()
+    assert "no such file" in domsweep("report", study.out).stderr
+    assert "This page lacks the results of that run" in page_of(study)
+
+
+def test_failures_are_listed(study):
+    study.run("search", "train.learning_rate=[1e-3,1e30]", env=DRAWING, expect=1)
+    assert "4 of the 4 failures in the search" in page_of(study)
+
+
+def test_an_unchanged_report_is_not_drawn_again_and_a_users_files_are_kept(study):
+    study.run("search", env=DRAWING)
+    again = study.run("search", env=DRAWING | {"DOMSWEEP_PYTHON": "false"})
+    assert "warning" not in again.stderr
+    (study.out / "figures" / "mine.pdf").write_text("mine")
+    (study.out / "report.html").write_text("edited")
+    domsweep("report", study.out)
+    assert (study.out / "figures" / "mine.pdf").exists()
+    assert [file.read_text() for file in study.out.glob("*.set-aside")] == ["edited"]
