@@ -16,19 +16,19 @@ include(cmake/Layer.cmake)
 
 # A layer may use only those above it in this list.
 domsweep_layer(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE spdlog::spdlog PkgConfig::xxhash)
-domsweep_layer(config PUBLIC domsweep::core PRIVATE tomlplusplus::tomlplusplus)
+domsweep_layer(text PUBLIC domsweep::core PRIVATE ICU::uc)
+domsweep_layer(config PUBLIC domsweep::core PRIVATE domsweep::text tomlplusplus::tomlplusplus)
 domsweep_layer(stats PUBLIC domsweep::core PRIVATE ICU::uc OpenMP::OpenMP_CXX)
 domsweep_layer(data
   PUBLIC domsweep::config
-  PRIVATE domsweep::stats Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson
-          LibArchive::LibArchive ICU::uc)
-domsweep_layer(text PUBLIC domsweep::core PRIVATE ICU::uc)
+  PRIVATE domsweep::stats domsweep::text Arrow::arrow_shared Parquet::parquet_shared
+          simdjson::simdjson LibArchive::LibArchive ICU::uc)
 domsweep_layer(hub PUBLIC domsweep::core PRIVATE CURL::libcurl OpenSSL::Crypto)
 domsweep_layer(nn
   PUBLIC domsweep::core torch
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 domsweep_layer(train PUBLIC domsweep::nn)
-domsweep_layer(acquire PUBLIC domsweep::core PRIVATE xgboost::xgboost)
+domsweep_layer(acquire PUBLIC domsweep::core PRIVATE domsweep::nn domsweep::text xgboost::xgboost)
 domsweep_layer(store PUBLIC domsweep::core PRIVATE HighFive::HighFive)
 domsweep_layer(sweep PUBLIC domsweep::store)
 domsweep_layer(cluster PUBLIC domsweep::sweep domsweep::train PRIVATE MPI::MPI_C)

@@ -8,15 +8,24 @@
 namespace domsweep::jobs {
 namespace {
 
-std::string account_for_domain(const Materials& materials, std::size_t index) {
-  const data::Domain& domain = materials.corpus.domains[index];
-  const data::Tally& tally = domain.tally;
-  std::string line = fmt::format("{}: {} read", domain.name, count_of(tally.read, "row"));
-  const auto mention = [&](std::size_t count, std::string_view what) {
-    if (count > 0) line += fmt::format("; {} {}", with_commas(count), what);
-  };
+class Line {
+ public:
+  explicit Line(std::string start) : text_(std::move(start)) {}
+
+  void operator()(std::size_t count, std::string_view what) {
+    if (count > 0) text_ += fmt::format("; {} {}", with_commas(count), what);
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+Line account_for_tally(const std::string& name, const data::Tally& tally, bool qa) {
+  Line mention(fmt::format("{}: {} read", name, count_of(tally.read, "row")));
+  mention(tally.files_passed_over, "of the folder's files passed over for their endings");
   mention(tally.no_text, "left out with no text");
-  const bool qa = materials.study.task == config::qa_task;
+
   mention(tally.no_label, qa ? "left out as unanswerable" : "left out with no label");
   mention(tally.other_subsets, "left out as of other subsets");
   mention(tally.answers_lost, "left out as the passage lacks the answer");
@@ -24,20 +33,29 @@ std::string account_for_domain(const Materials& materials, std::size_t index) {
   mention(tally.mapped_out, "left out by label_map");
   mention(tally.relabelled, "relabelled by label_map");
   mention(tally.unused, "beyond the splits and the pool");
+  mention(tally.offered_already, "left out as the pool has the text already");
+  mention(tally.labelled_already, "left out as the text has a label already");
+  return mention;
+}
+
+std::string account_for_domain(const Materials& materials, std::size_t index) {
+  const data::Domain& domain = materials.corpus.domains[index];
+  Line mention =
+      account_for_tally(domain.name, domain.tally, materials.study.task == config::qa_task);
   mention(materials.task_lengths[index].split_rows, "in several windows");
   mention(materials.task_lengths[index].truncated_rows,
           "truncated to " + materials.problem->describe_truncation());
   if (const auto& model = materials.models.sentence)
     mention(materials.sentence_lengths[index].truncated_rows,
             fmt::format("truncated to {} tokens for embedding", model->max_length));
-  return line;
+  return mention.text();
 }
 
 std::string account_for_target(const Materials& materials, const Target& target) {
   std::string line =
       fmt::format("{} as the target: {} test, {} dev, {} train, a pool of {}", target.name,
                   with_commas(target.test.size()), with_commas(target.dev.size()),
-                  with_commas(target.train.size()), with_commas(target.pool_size()));
+                  with_commas(target.labelled.size()), with_commas(target.pool_size()));
   std::vector<std::string> shared;
   for (const Source& source : target.sources) {
     const data::Domain& domain = materials.corpus.domains[source.rows.domain];
@@ -71,6 +89,10 @@ std::vector<std::string> account_for_rows(const Materials& materials) {
   for (std::size_t domain = 0; domain < materials.corpus.domains.size(); ++domain) {
     lines.push_back(account_for_domain(materials, domain));
   }
+  if (const data::Tally& returned = materials.corpus.returned; returned.read > 0)
+    lines.push_back(
+        account_for_tally("Labelled since", returned, materials.study.task == config::qa_task)
+            .text());
   for (const Target& target : materials.targets)
     lines.push_back(account_for_target(materials, target));
   return lines;

@@ -10,6 +10,7 @@
 #include "jobs/scoreboard.hpp"
 #include "jobs/tasks/agreement.hpp"
 #include "jobs/tasks/ranking.hpp"
+#include "method_names.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -33,7 +34,7 @@ using Cells = std::map<CellKey, std::vector<Run>>;
 /// A method, and which of each source's rows are taken at its counts.
 struct Arm {
   std::string name;
-  const acquire::Method* method;
+  std::string method;
   Examples examples = Examples::best;
 };
 
@@ -41,29 +42,21 @@ struct Arm {
 std::vector<Arm> arms_of(const config::Grid& grid) {
   std::vector<Arm> arms;
   for (const std::string& name : grid.methods) {
-    const acquire::Method* method = &acquire::method_named(name);
-    arms.push_back({name, method});
+    arms.push_back({name, name});
     if (std::ranges::count(grid.domains_or_examples, name) == 0) continue;
-    arms.push_back({name + random_suffix, method, Examples::random});
-    arms.push_back({name + worst_suffix, method, Examples::worst});
+    arms.push_back({name + random_suffix, name, Examples::random});
+    arms.push_back({name + worst_suffix, name, Examples::worst});
   }
   std::ranges::sort(arms, {}, &Arm::name);
   return arms;
 }
 
-bool any_method(const config::Study& study, bool (*test)(const acquire::Needs&)) {
-  return std::ranges::any_of(arms_of(study.grid),
-                             [&](const Arm& arm) { return test(arm.method->needs); });
-}
-
-bool needs_sentence_model(const acquire::Needs& needs) {
-  return needs.embedding != acquire::Embedding::none && needs.embedding != acquire::Embedding::task;
-}
 bool needs_task_embeddings(const acquire::Needs& needs) {
   return needs.embedding == acquire::Embedding::task;
 }
 bool needs_full_model(const acquire::Needs& needs) {
-  return needs.uncertainty || needs.disagreement || needs.child_scores;
+  return needs.uncertainty || needs.disagreement || needs.child_scores ||
+         needs.embedding == acquire::Embedding::model;
 }
 
 Scope scope(const config::Study& study) {
@@ -73,12 +66,13 @@ Scope scope(const config::Study& study) {
   const auto repeats = static_cast<double>(study.seeds.size() * study.train.settings.size());
   return {.written = grid.written,
           .targets = grid.targets,
-          .needs_embeddings = any_method(study, needs_sentence_model),
+          .methods = grid.methods,
           .work = {.units = cells,
                    .fine_tunes = (cells + static_cast<double>(grid.targets.size())) * repeats}};
 }
 
 void require_pool(const config::Study& study, const Target& target) {
+  target.require_sources();
   if (study.grid.methods.empty() || study.grid.budgets.back() <= target.pool_size()) return;
   throw InputError(
       "grid.budgets asks for {} rows, but the pool for {} has {}; lower the budget, or "
@@ -102,14 +96,6 @@ Acquisition top_of(const Materials& materials, const Target& target, const Arm& 
           .pick = [budget, examples = arm.examples, seed](sweep::Inputs inputs) {
             return pick_rows(*inputs[0], budget, examples, seed);
           }};
-}
-
-std::vector<std::size_t> count_taken(const std::optional<store::Record>& ranking,
-                                     const Target& target, std::size_t budget) {
-  std::vector<std::size_t> taken(target.sources.size());
-  if (!ranking || ranking->contains("undefined")) return taken;
-  for (const Pick& pick : top_picks(*ranking, budget)) ++taken[pick.source];
-  return taken;
 }
 
 std::string summarize(const Materials& materials, const std::map<CellKey, Verdict>& means) {
@@ -163,7 +149,7 @@ class GridPlan final : public Plan {
   void add_cells(std::size_t index, std::size_t seed) {
     const Target& target = materials_.targets[index];
     std::optional<sweep::TaskId> trained;
-    if (any_method(study(), needs_full_model))
+    if (any_needs(study().grid.methods, needs_full_model))
       trained = add_model(graph, materials_, target.train, seed);
     cells_[{index, no_method, 0}].push_back(
         {.seed = seed,
@@ -172,14 +158,16 @@ class GridPlan final : public Plan {
 
     std::vector<sweep::TaskId> rankings;
     for (const Arm& arm : arms_of(study().grid)) {
-      const sweep::TaskId ranking =
-          add_ranking(graph, materials_, target, *arm.method, seed, exhibits_);
-      if (arm.examples == Examples::best) rankings.push_back(ranking);
+      const bool ranks_by_budget = any_needs({&arm.method, 1}, &acquire::Needs::budget);
+      sweep::TaskId ranking = 0;
       for (const std::size_t budget : study().grid.budgets) {
+        if (ranks_by_budget || budget == study().grid.budgets.front())
+          ranking = add_ranking(graph, materials_, target, {arm.method, seed, budget}, exhibits_);
         const Acquisition top = top_of(materials_, target, arm, ranking, budget, seed);
         cells_[{index, arm.name, budget}].push_back(
             {seed, ranking, add_trials(graph, materials_, target, seed, top)});
       }
+      if (arm.examples == Examples::best) rankings.push_back(ranking);
     }
     if (rankings.size() > 1) agreements_.push_back(add_agreement(graph, target, seed, rankings));
   }
@@ -190,8 +178,9 @@ class GridPlan final : public Plan {
       distances_.push_back(
           {index, name, add_distances(graph, materials_, materials_.targets[index], kind)});
     };
-    if (any_method(study(), needs_sentence_model)) add("sentence", acquire::Embedding::whole);
-    if (any_method(study(), needs_task_embeddings)) add("task", acquire::Embedding::task);
+    if (needs_sentence_model(study().grid.methods)) add("sentence", acquire::Embedding::whole);
+    if (any_needs(study().grid.methods, needs_task_embeddings))
+      add("task", acquire::Embedding::task);
   }
 
   Reduction score_cells(const store::Store& store, GridScores& scores) const {
@@ -204,7 +193,9 @@ class GridPlan final : public Plan {
       for (const Run& run : runs) {
         const auto ranking = run.ranking ? store.find(graph.name_of(*run.ranking)) : std::nullopt;
         const bool unknown_rows = run.ranking && !ranking;
-        const std::vector<std::size_t> taken = count_taken(ranking, target, key.budget);
+        const std::vector<std::size_t> taken =
+            ranking ? count_taken(*ranking, target, key.budget)
+                    : std::vector<std::size_t>(target.sources.size());
         const Verdict& verdict = verdicts.emplace_back(
             board.add({target.name, key.method, whole(key.budget), whole(run.seed)}, target,
                       unknown_rows ? std::span<const sweep::TaskId>() : run.trials, taken));

@@ -1,36 +1,19 @@
 #include "jobs/job.hpp"
 
-#include "domsweep/acquire/method.hpp"
 #include "domsweep/core/wording.hpp"
-#include "domsweep/data/readers.hpp"
 #include "jobs/problems/problem.hpp"
 
 namespace domsweep::jobs {
 
-std::vector<const Job*> all_jobs() { return {&grid_job(), &search_job()}; }
+std::vector<const Job*> all_jobs() {
+  return {&select_job(), &train_job(), &grid_job(), &search_job()};
+}
 
 const Job& job_named(std::string_view name) {
   for (const Job* job : all_jobs()) {
     if (job->name == name) return *job;
   }
   throw Error("no job is named {}", name);
-}
-
-config::Study load_study(const fs::path& file, std::span<const std::string> overrides) {
-  return load_study(config::Document::read(file), overrides);
-}
-
-config::Study load_study(const config::Document& source, std::span<const std::string> overrides) {
-  config::Catalog catalog{.formats = data::format_names()};
-  for (const ProblemKind& kind : problem_kinds()) {
-    config::Catalog::Task& task = catalog.tasks[kind.task];
-    task.metrics = kind.metrics;
-    for (const acquire::Method& method : acquire::methods()) {
-      if (method.only_for.empty() || method.only_for == kind.task)
-        task.methods.push_back(method.name);
-    }
-  }
-  return config::load_study(source, overrides, catalog);
 }
 
 void require_within_limit(const Job& job, const config::Study& study) {

@@ -15,6 +15,7 @@
 namespace domsweep::jobs {
 
 struct Materials;
+class Output;
 
 inline constexpr std::uint64_t max_fine_tunes = 500'000;
 
@@ -32,6 +33,8 @@ struct Reduction {
   std::vector<std::string> findings;    ///< In plain words, as are the caveats.
   std::vector<std::string> caveats;
   std::vector<sweep::Failure> diverged;
+  /// Writes the job's own files in place of the CSV file, and says where they are.
+  std::function<std::string(const Output&)> deliver;
 };
 
 /// A job's tasks, and how their results become its tables.
@@ -68,7 +71,7 @@ std::unique_ptr<Plan> make_plan(const Materials& materials) {
 struct Scope {
   bool written = false;  ///< Whether the config has the job's section.
   std::vector<std::size_t> targets;
-  bool needs_embeddings = false;
+  std::vector<std::string> methods;
   Work work;
 };
 
@@ -77,6 +80,7 @@ struct Job {
   std::string purpose;
   std::string unit;
   std::string how_to_shrink;
+  config::Use use = config::Use::study;
   Scope (*scope)(const config::Study&);
 
   /// Throws InputError if the target's pool cannot supply what the config asks.
@@ -87,11 +91,10 @@ struct Job {
 
 const Job& grid_job();
 const Job& search_job();
+const Job& select_job();
+const Job& train_job();
 std::vector<const Job*> all_jobs();
 const Job& job_named(std::string_view name);
-
-config::Study load_study(const config::Document& source, std::span<const std::string> overrides);
-config::Study load_study(const fs::path& file, std::span<const std::string> overrides);
 
 /// Throws InputError past max_fine_tunes.
 void require_within_limit(const Job& job, const config::Study& study);

@@ -75,9 +75,11 @@ void Output::prepare() const {
   store::Store(folder_).has(results_name);  // Throws if its format is newer.
 }
 
-void Output::publish(const std::string& job, const config::Study& study,
-                     const Reduction& reduction) const {
-  write_file(csv_file(job).filename(), reduction.rows.to_csv());
+std::string Output::publish(const std::string& job, const config::Study& study,
+                            const Reduction& reduction) const {
+  if (!reduction.deliver) write_file(csv_file(job).filename(), reduction.rows.to_csv());
+  std::string where =
+      reduction.deliver ? reduction.deliver(*this) : "Every row is in " + csv_file(job).string();
   write_folder(fs::path("analysis") / job, as_csv_files(reduction.tables));
   store_.write(part_name(job), to_part(study, reduction));
   until_settled([&] {
@@ -85,6 +87,7 @@ void Output::publish(const std::string& job, const config::Study& study,
     store::Store(folder_).write(results_name, results);
     write_folder("analysis", as_csv_files(joint_tables(results)));
   });
+  return where;
 }
 
 store::Record Output::gather(Parts newer) const {

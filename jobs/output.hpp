@@ -43,9 +43,9 @@ class Output {
   /// Makes the folders. Throws InputError if they cannot be written, or hold a newer format.
   void prepare() const;
 
-  /// Writes the job's CSV files and its group of results.h5.
-  void publish(const std::string& job, const config::Study& study,
-               const Reduction& reduction) const;
+  /// Writes the job's CSV files and its group of results.h5. Returns where to look, in words.
+  std::string publish(const std::string& job, const config::Study& study,
+                      const Reduction& reduction) const;
 
   /// What results.h5 holds, with any of these parts in place of the published one.
   store::Record gather(Parts newer = {}) const;
@@ -60,9 +60,10 @@ class Output {
   /// Also removes any other file there that is as we wrote it.
   void write_folder(const fs::path& name, const Files& files) const;
 
- private:
+  /// Whether it is as we wrote it.
   bool is_ours(const fs::path& file) const;
 
+ private:
   fs::path folder_;
   store::Store store_;
 };

@@ -6,6 +6,7 @@
 #include "domsweep/sweep/status.hpp"
 #include "jobs/provenance.hpp"
 #include "jobs/run.hpp"
+#include "load.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -28,10 +29,11 @@ store::Record reduce_afresh(const Output& output, const Job& job) {
   const auto start = output.logs().find(job.name + "-start");
   if (!start) throw Error("its record of its config is missing");
   const config::Study study =
-      load_study(config::Document{.text = field<std::string>(*start, "config"),
+      load_study(job,
+                 config::Document{.text = field<std::string>(*start, "config"),
                                   .name = "the config of the " + job.name,
                                   .folder = field<std::string>(*start, "folder")},
-                 {});
+                 {}, output);
   const nn::Device device{
       .precision = field<std::string>(*start, "precision") == "fp32" ? at::kFloat : at::kBFloat16,
       .name = field<std::string>(*start, "device")};

@@ -43,8 +43,6 @@ Target Target::of(const data::Corpus& corpus, const config::Split& sizes, std::s
         own.name, with_commas(own.tally.usable()), with_commas(own.places.size()), sizes.test,
         sizes.dev, sizes.target_train);
   }
-  if (corpus.domains.size() < 2)
-    throw InputError("{} is the only domain; add a source under [domains]", own.name);
   if (corpus.labels.size() == 1) {
     throw InputError("every row has the label {}; a classifier needs two or more",
                      quote(corpus.labels.front()));
@@ -53,11 +51,16 @@ Target Target::of(const data::Corpus& corpus, const config::Split& sizes, std::s
   const std::vector<data::RowIndex>& train = own.as_target->train;
   auto middle = train.begin() + (std::ssize(train) + 1) / 2;
   while (middle != train.end() && own.rows[middle[-1]].place == own.rows[*middle].place) ++middle;
+  const auto with_returned = [&](std::vector<data::RowIndex> rows) {
+    rows.insert(rows.end(), own.returned.begin(), own.returned.end());
+    return RowSet(corpus, domain, std::move(rows));
+  };
   Target target{.name = own.name,
                 .test = {corpus, domain, own.as_target->test},
                 .dev = {corpus, domain, own.as_target->dev},
                 .train = {corpus, domain, train},
-                .half_a = {corpus, domain, {train.begin(), middle}},
+                .labelled = with_returned(train),
+                .half_a = with_returned({train.begin(), middle}),
                 .half_b = {corpus, domain, {middle, train.end()}}};
 
   for (std::size_t other = 0; other < corpus.domains.size(); ++other) {
@@ -70,6 +73,10 @@ Target Target::of(const data::Corpus& corpus, const config::Split& sizes, std::s
     target.sources.push_back({std::move(positions), {corpus, other, std::move(rows)}});
   }
   return target;
+}
+
+void Target::require_sources() const {
+  if (sources.empty()) throw InputError("{} is the only domain; add a source", name);
 }
 
 std::size_t Target::pool_size() const {

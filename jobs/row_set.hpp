@@ -32,8 +32,11 @@ struct Source {
 };
 
 struct Target {
-  /// Throws InputError if the domain has too few rows, or there is no other domain.
+  /// Throws InputError if the domain has too few rows.
   static Target of(const data::Corpus& corpus, const config::Split& sizes, std::size_t domain);
+
+  /// Throws InputError if there is no other domain.
+  void require_sources() const;
 
   /// The pool is the sources' rows, end to end.
   std::size_t pool_size() const;
@@ -42,7 +45,8 @@ struct Target {
   RowSet test;
   RowSet dev;
   RowSet train;
-  RowSet half_a;
+  RowSet labelled;  ///< Those, and any that came back from a selection.
+  RowSet half_a;    ///< It has all that came back.
   RowSet half_b;
   std::vector<Source> sources;
 };

@@ -12,6 +12,8 @@
 #include "jobs/materials.hpp"
 #include "jobs/provenance.hpp"
 #include "jobs/report.hpp"
+#include "method_names.hpp"
+#include "shares.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -25,6 +27,8 @@ CheckedData check_data(const Job& job, const config::Study& study) {
   require_within_limit(job, study);
   CheckedData checked{.corpus = data::load_corpus(study)};
   checked.targets = prepare_targets(job, study, checked.corpus);
+  for (const Target& target : checked.targets)
+    require_shares(job.scope(study).methods, study, checked.corpus, target);
   return checked;
 }
 
@@ -39,8 +43,9 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   ExitCode code = ExitCode::done;
   if (!progress.failures.empty() || !progress.diverged.empty()) code = ExitCode::failed;
   if (interrupted) code = ExitCode::stopped;
+  std::string where;
   try {
-    output.publish(job.name, materials.study, reduction);
+    where = output.publish(job.name, materials.study, reduction);
     note_timeline(output, job, plan.graph, run.spans);
   } catch (const std::exception&) {
     reporter.close(progress, "failed");
@@ -53,7 +58,7 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   for (const auto* lines : {&reduction.caveats, &reduction.findings}) {
     for (const std::string& line : *lines) fmt::print("{}\n", line);
   }
-  fmt::print("Every row is in {}\n", output.csv_file(job.name).string());
+  fmt::print("{}\n", where);
   std::fflush(stdout);
   return code;
 }
@@ -74,7 +79,7 @@ ReadyJob::ReadyJob(const Site& site, const Job& job, const config::Study& study,
   for (const bool roots_turn : {true, false}) {
     world.together([&] {
       if (world.is_root() != roots_turn) return;
-      models = open_models(study, job.scope(study).needs_embeddings, Weights::fetch);
+      models = open_models(study, needs_sentence_model(job.scope(study).methods), Weights::fetch);
       if (world.is_root()) output.prepare();
     });
   }
@@ -143,9 +148,9 @@ ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
 std::unique_ptr<Materials> load_materials(const Job& job, const config::Study& study,
                                           Weights weights, const train::Compute& compute) {
   CheckedData data = check_data(job, study);
-  return std::make_unique<Materials>(study, std::move(data.corpus), std::move(data.targets),
-                                     open_models(study, job.scope(study).needs_embeddings, weights),
-                                     compute);
+  return std::make_unique<Materials>(
+      study, std::move(data.corpus), std::move(data.targets),
+      open_models(study, needs_sentence_model(job.scope(study).methods), weights), compute);
 }
 
 }  // namespace domsweep::jobs

@@ -36,6 +36,7 @@ Scope scope(const config::Study& study) {
 }
 
 void require_pool(const config::Study& study, const Target& target) {
+  target.require_sources();
   for (const Source& source : target.sources) {
     if (source.rows.size() >= study.search.budget) continue;
     throw InputError(

@@ -4,14 +4,13 @@
 #include <cmath>
 #include <regex>
 #include <utility>
+#include "domsweep/core/spreadsheet.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
 std::string csv_cell(std::string text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first != std::string::npos && text.find_first_of("=+-@\t\r") == first)
-    text.insert(0, 1, '\'');
+  text = guarded(std::move(text));
   if (text.find_first_of(",;\"\n\r") == std::string::npos) return text;
   return '"' + std::regex_replace(text, std::regex("\""), "\"\"") + '"';
 }

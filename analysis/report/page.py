@@ -9,12 +9,17 @@ from pathlib import Path
 import h5py
 import jinja2
 
-from . import diagnostics, methods, mixtures, runs
+from . import diagnostics, methods, mixtures, runs, selection
 from .exhibits import Listing, Plot
 from .latex import to_latex
 from .results import Results
 
-QUESTIONS = {"grid": "Which method?", "search": "Which sources?", "select": "What to label?"}
+QUESTIONS = {
+    "grid": "Which method?",
+    "search": "Which sources?",
+    "select": "What to label?",
+    "train": "How good is the model?",
+}
 PIXELS_AN_INCH = 104
 
 
@@ -70,7 +75,7 @@ def write_report(source: Path, folder: Path) -> None:
             ],
             sections=[
                 section
-                for part in (methods, mixtures, diagnostics, runs)
+                for part in (selection, methods, mixtures, diagnostics, runs)
                 for section in part.sections(results)
                 if section.exhibits
             ],

@@ -2,13 +2,15 @@
 
 #include "domsweep/stats/summaries.hpp"
 #include "jobs/analyses/diagnostics.hpp"
+#include "jobs/method_names.hpp"
 
 namespace domsweep::jobs {
 
 Table analyse_agreement(const config::Study& study, std::span<const store::Record> agreements) {
   struct Pair {
-    const acquire::Method* method;
-    const acquire::Method* other;
+    std::string family;
+    std::string method;
+    std::string other;
     double tau;
   };
   const std::vector<std::string>& names = study.grid.methods;
@@ -21,22 +23,21 @@ Table analyse_agreement(const config::Study& study, std::span<const store::Recor
       if (!std::isnan(tau)) taus.push_back(tau);
     }
     if (taus.empty()) continue;
-    const Pair& pair =
-        pairs.emplace_back(&acquire::method_named(names[entry / names.size()]),
-                           &acquire::method_named(names[entry % names.size()]), stats::mean(taus));
-    if (pair.method->family == pair.other->family)
-      within_family[pair.method->family].push_back(pair.tau);
+    const std::string& method = names[entry / names.size()];
+    const Pair& pair = pairs.emplace_back(family_of(method), method, names[entry % names.size()],
+                                          stats::mean(taus));
+    if (pair.family == family_of(pair.other)) within_family[pair.family].push_back(pair.tau);
   }
-  std::ranges::stable_sort(pairs, {}, [](const Pair& pair) { return pair.method->family; });
+  std::ranges::stable_sort(pairs, {}, &Pair::family);
 
   Table table({"family", "method", "other", "tau", "scaled"});
-  for (const auto& [method, other, tau] : pairs) {
+  for (const auto& [family, method, other, tau] : pairs) {
     double scaled = blank;
-    if (within_family.contains(method->family)) {
-      const auto [least, greatest] = std::ranges::minmax(within_family[method->family]);
+    if (within_family.contains(family)) {
+      const auto [least, greatest] = std::ranges::minmax(within_family[family]);
       if (rounded(least) < rounded(greatest)) scaled = (tau - least) / (greatest - least);
     }
-    table.add_rounded({method->family, method->name, other->name, tau, scaled});
+    table.add_rounded({family, method, other, tau, scaled});
   }
   return table;
 }

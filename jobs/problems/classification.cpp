@@ -34,12 +34,11 @@ class EncodedTexts final : public Encoded {
 
   std::vector<Reading> read(const Matrix& logits) const override {
     std::vector<Reading> readings;
-    for (std::size_t row = 0; row < logits.rows(); ++row) {
-      const auto values = logits.row(row);
+    for (std::vector<float>& probabilities : soft_targets(logits)) {
+      const auto values = logits.row(readings.size());
       acquire::Softmax classes;
-      for (const float logit : values) classes.add(logit);
-      readings.push_back(
-          {std::ranges::max_element(values) - values.begin(), classes.uncertainty()});
+      for (std::int64_t i = 0; i < std::ssize(values); ++i) classes.add(values[i], i);
+      readings.push_back({classes.best(), classes.uncertainty(), std::move(probabilities)});
     }
     return readings;
   }
@@ -59,7 +58,7 @@ std::vector<std::int64_t> classes_of(const Rows& rows) {
 class Classification final : public Problem {
  public:
   Classification(const data::Corpus& corpus, const TextModel& model)
-      : model_(model), classes_(corpus.labels.size()) {}
+      : model_(model), labels_(corpus.labels) {}
 
   std::unique_ptr<nn::Model> make_model() const override {
     return std::make_unique<nn::Classifier>(model_.config, classes_);
@@ -84,22 +83,28 @@ class Classification final : public Problem {
   bool has_collapsed(const Rows& rows, std::span<const Prediction> predictions) const override {
     return stats::has_collapsed(classes_of(rows), predictions);
   }
-  std::string vote(const data::Row& /*row*/, Prediction prediction) const override {
-    return std::to_string(prediction);
+  std::string spell(const data::Row& /*row*/, Prediction prediction) const override {
+    return labels_[prediction];
   }
+  std::string vote(const data::Row& row, Prediction prediction) const override {
+    return spell(row, prediction);
+  }
+
   std::string describe_truncation() const override {
     return fmt::format("{} tokens", model_.max_length);
   }
 
  private:
   const TextModel& model_;
-  std::size_t classes_;
+  const std::vector<std::string>& labels_;
+  std::size_t classes_ = labels_.size();
 };
 
 }  // namespace
 
 ProblemKind classification() {
   ProblemKind kind{.task = "classification",
+                   .select_method = "dal-e",
                    .make = [](const config::Study&, const data::Corpus& corpus,
                               const TextModel& model) -> std::unique_ptr<Problem> {
                      return std::make_unique<Classification>(corpus, model);

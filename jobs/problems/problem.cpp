@@ -18,8 +18,8 @@ const ProblemKind& problem_kind(const config::Study& study) {
 
 void softmax(std::span<float> values, std::size_t first, std::size_t stride, double total) {
   acquire::Softmax all;
-  for (std::size_t i = first; i < values.size(); i += stride) all.add(values[i]);
-  const double energy = all.uncertainty().back();
+  for (std::size_t i = first; i < values.size(); i += stride) all.add(values[i], 0);
+  const double energy = all.uncertainty()[acquire::energy_column];
   for (std::size_t i = first; i < values.size(); i += stride)
     values[i] = static_cast<float>(total * std::exp(values[i] + energy));
 }

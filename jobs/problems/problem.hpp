@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 
+#include "domsweep/acquire/uncertainty.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/matrix.hpp"
 #include "domsweep/data/corpus.hpp"
@@ -20,7 +21,8 @@ using Prediction = std::int64_t;
 
 struct Reading {
   Prediction prediction = 0;
-  std::array<float, 3> uncertainty{};
+  acquire::Uncertainty uncertainty{};
+  std::vector<float> probabilities;  ///< Of each class, if there are classes.
 };
 
 /// Rows as the model's input. A row is one sequence or several.
@@ -60,6 +62,8 @@ class Problem {
     return false;
   }
 
+  /// The label, or the answer.
+  virtual std::string spell(const data::Row& row, Prediction prediction) const = 0;
   /// Equal for predictions that count as the same answer.
   virtual std::string vote(const data::Row& row, Prediction prediction) const = 0;
 
@@ -70,6 +74,7 @@ class Problem {
 struct ProblemKind {
   std::string task;
   std::vector<std::string> metrics;  ///< The first is the default.
+  std::string select_method;
 
   /// The arguments must outlive the problem.
   std::unique_ptr<Problem> (*make)(const config::Study&, const data::Corpus&, const TextModel&);

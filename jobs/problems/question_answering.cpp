@@ -92,8 +92,7 @@ class EncodedQuestions final : public Encoded {
   /// Over the valid spans of all its windows, whose logits it takes from the front.
   Reading read_one(const Question& question, std::span<const float>& logits) const {
     acquire::Softmax spans;
-    ByteRange answer;
-    float best = -std::numeric_limits<float>::infinity();
+
     for (const text::Window& window : question.windows) {
       const auto own = logits.subspan(2 * window.passage_start);
       const auto origins =
@@ -105,16 +104,13 @@ class EncodedQuestions final : public Encoded {
           const bool at_a_cut = (first == 0 && &window != &question.windows.front()) ||
                                 (last + 1 == origins.size() && &window != &question.windows.back());
           if (at_a_cut && last - first + 1 < overlap_) continue;
-          const float logit = own[2 * first] + own[(2 * last) + 1];
-          spans.add(logit);
-          if (logit <= best) continue;
-          best = logit;
-          answer = {origins[first].begin, origins[last].end};
+          spans.add(own[2 * first] + own[(2 * last) + 1],
+                    as_prediction({origins[first].begin, origins[last].end}));
         }
       }
       logits = logits.subspan(2 * window.tokens.size());
     }
-    return {as_prediction(answer), spans.uncertainty()};
+    return {spans.best(), spans.uncertainty()};
   }
 
   std::size_t longest_answer_;
@@ -162,6 +158,9 @@ class QuestionAnswering final : public Problem {
   bool is_right(const data::Row& row, Prediction prediction) const override {
     return stats::score_answer(answer_in(row, prediction), row.answers).exact_match > 0;
   }
+  std::string spell(const data::Row& row, Prediction prediction) const override {
+    return std::string(answer_in(row, prediction));
+  }
   std::string vote(const data::Row& row, Prediction prediction) const override {
     return stats::normalize_answer(answer_in(row, prediction));
   }
@@ -180,6 +179,7 @@ class QuestionAnswering final : public Problem {
 ProblemKind question_answering() {
   return {.task = config::qa_task,
           .metrics = {"f1", "exact_match"},
+          .select_method = "dal-e",
           .make = [](const config::Study& study, const data::Corpus&,
                      const TextModel& model) -> std::unique_ptr<Problem> {
             return std::make_unique<QuestionAnswering>(study.questions, model);

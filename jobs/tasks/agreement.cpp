@@ -2,6 +2,7 @@
 
 #include "domsweep/stats/kendall.hpp"
 #include "jobs/table.hpp"
+#include "ranking.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -11,15 +12,9 @@ constexpr double flops_per_compared_row = 1e3;
 
 std::optional<stats::Ordering> ordering_of(const store::Record& ranking, const Target& target) {
   if (ranking.contains("undefined")) return std::nullopt;
-  std::vector<std::size_t> first_rows{0};
-  for (const Source& source : target.sources)
-    first_rows.push_back(first_rows.back() + source.rows.size());
-  const auto& sources = store::field<store::Integers>(ranking, "source");
-  const auto& positions = store::field<store::Integers>(ranking, "position");
-  const auto& places = store::field<store::Integers>(ranking, "place");
-  std::vector<std::uint32_t> levels(places.size());
-  for (std::size_t i = 0; i < places.size(); ++i)
-    levels[first_rows[sources[i]] + positions[i]] = places[i];
+  const auto [rows, scores, places] = ranking_in(ranking, target);
+  std::vector<std::uint32_t> levels(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) levels[rows[i]] = places[i];
   return stats::Ordering(std::move(levels));
 }
 

@@ -81,9 +81,10 @@ sweep::TaskId add_task_embeddings(sweep::TaskGraph& graph, const Materials& mate
 sweep::TaskId add_embeddings(sweep::TaskGraph& graph, const Materials& materials,
                              acquire::Embedding kind, const Target& target, std::size_t seed,
                              RowSet rows) {
-  if (kind != acquire::Embedding::task)
+  if (acquire::is_sentence_embedding(kind))
     return add_sentence_embeddings(graph, materials, kind, std::move(rows));
-  return add_task_embeddings(graph, materials, add_model(graph, materials, target.half_a, seed),
+  const RowSet& trained_on = kind == acquire::Embedding::task ? target.half_a : target.labelled;
+  return add_task_embeddings(graph, materials, add_model(graph, materials, trained_on, seed),
                              std::move(rows));
 }
 

@@ -5,8 +5,8 @@
 
 namespace domsweep::jobs {
 
-/// Stores a vector a row as "values", and the rows' ids as "id". Only task embeddings depend on the
-/// target and the seed.
+/// Stores a vector a row as "values", and the rows' ids as "id". Only the task model's depend on
+/// the target and the seed.
 sweep::TaskId add_embeddings(sweep::TaskGraph& graph, const Materials& materials,
                              acquire::Embedding kind, const Target& target, std::size_t seed,
                              RowSet rows);

@@ -1,5 +1,6 @@
 #include "jobs/tasks/evidence.hpp"
 
+#include "jobs/shares.hpp"
 #include "jobs/tasks/embedding.hpp"
 #include "jobs/tasks/scoring.hpp"
 #include "jobs/tasks/training.hpp"
@@ -14,8 +15,9 @@ using store::field;
 using store::Integers;
 
 std::string group_of(Embedding kind, const Target& target, std::size_t seed) {
-  if (kind == Embedding::task)
-    return fmt::format("task_embeddings/{}/{}", escape_name(target.name), seed);
+  if (!acquire::is_sentence_embedding(kind))
+    return fmt::format("{}_embeddings/{}/{}", kind == Embedding::task ? "task" : "model",
+                       escape_name(target.name), seed);
   if (kind == Embedding::question) return "question_embeddings";
   return kind == Embedding::passage ? "passage_embeddings" : "embeddings";
 }
@@ -32,26 +34,28 @@ void link_exhibits(const Exhibits& exhibits, const sweep::TaskGraph& graph,
 }
 
 EvidencePlan::EvidencePlan(sweep::TaskGraph& graph, const Materials& materials,
-                           const Target& target, const acquire::Needs& needs, std::size_t seed,
-                           Exhibits& exhibits)
-    : materials_(materials), target_(target), seed_(seed) {
-  settings_.add(seed);
+                           const Target& target, const RankingRequest& request, Exhibits& exhibits)
+    : materials_(materials), target_(target), seed_(request.seed) {
+  settings_.add(seed_);
   for (const Source& source : target.sources) settings_.add(source.rows.texts);
-  const auto full_model = [&] { return add_model(graph, materials, target.train, seed); };
 
-  if (needs.uncertainty) {
-    use_pool(&Evidence::uncertainty, [&](RowSet shard, std::size_t) {
-      return add_readings(graph, materials, full_model(), std::move(shard));
-    });
-  }
-  if (needs.disagreement) {
-    use_pool(&Evidence::disagreement, [&](RowSet shard, std::size_t) {
-      return add_disagreement(graph, materials, full_model(), std::move(shard), seed);
-    });
-  }
-  if (needs.embedding != Embedding::none) use_embeddings(graph, needs.embedding, exhibits);
+  const acquire::Needs& needs = acquire::method_named(request.method).needs;
+  use_predictions(graph, needs);
+  if (needs.embedding != Embedding::none) use_embeddings(graph, needs, exhibits);
   if (needs.half_b_errors) use_errors(graph);
   if (needs.child_scores) use_children(graph);
+  if (needs.texts) use_texts();
+  if (needs.shares != acquire::Shares::none) {
+    const std::vector<double> shares =
+        shares_for(needs.shares, materials.study, materials.corpus, target);
+    settings_.add(shares);
+    use({}, [shares](sweep::Inputs, Evidence& evidence) { evidence.shares = shares; });
+  }
+  if (needs.budget) {
+    settings_.add(request.budget);
+    use({},
+        [budget = request.budget](sweep::Inputs, Evidence& evidence) { evidence.budget = budget; });
+  }
 }
 
 void EvidencePlan::use(std::vector<sweep::TaskId> tasks, const Collector& collector) {
@@ -62,36 +66,72 @@ void EvidencePlan::use(std::vector<sweep::TaskId> tasks, const Collector& collec
   inputs_.insert(inputs_.end(), tasks.begin(), tasks.end());
 }
 
-void EvidencePlan::use_pool(acquire::Rows Evidence::* field_of_evidence,
+void EvidencePlan::use_pool(Field field_of_evidence, const char* matrix,
                             const std::function<sweep::TaskId(RowSet, std::size_t)>& add_task) {
   for (const Source& source : target_.sources) {
     std::vector<sweep::TaskId> shards;
     for (RowSet& shard : pool_shards(materials_.corpus, source.rows.domain))
       shards.push_back(add_task(std::move(shard), shards.size()));
-    use(std::move(shards), [&source, field_of_evidence](sweep::Inputs own, Evidence& evidence) {
-      for (const std::size_t position : source.pool_positions) {
-        (evidence.*field_of_evidence)
-            .push_back(
-                field<Matrix>(*own[position / shard_rows], "values").row(position % shard_rows));
-      }
-    });
+    use(std::move(shards),
+        [&source, field_of_evidence, matrix](sweep::Inputs own, Evidence& evidence) {
+          for (const std::size_t position : source.pool_positions) {
+            (evidence.*field_of_evidence)
+                .push_back(
+                    field<Matrix>(*own[position / shard_rows], matrix).row(position % shard_rows));
+          }
+        });
   }
 }
 
-void EvidencePlan::use_embeddings(sweep::TaskGraph& graph, Embedding kind, Exhibits& exhibits) {
+void EvidencePlan::use_rows(Field field_of_evidence, const char* matrix, sweep::TaskId task) {
+  use({task}, [field_of_evidence, matrix](sweep::Inputs own, Evidence& evidence) {
+    const auto& values = field<Matrix>(*own[0], matrix);
+    for (std::size_t row = 0; row < values.rows(); ++row)
+      (evidence.*field_of_evidence).push_back(values.row(row));
+  });
+}
+
+void EvidencePlan::use_predictions(sweep::TaskGraph& graph, const acquire::Needs& needs) {
+  const auto model = [&] { return add_model(graph, materials_, target_.labelled, seed_); };
+  const auto read = [&](RowSet rows, std::size_t /*number*/ = 0) {
+    return add_readings(graph, materials_, model(), std::move(rows));
+  };
+  if (needs.uncertainty) use_pool(&Evidence::uncertainty, "values", read);
+  if (needs.probabilities) use_pool(&Evidence::probabilities, "probabilities", read);
+  if (needs.probabilities && needs.labelled)
+    use_rows(&Evidence::labelled_probabilities, "probabilities", read(target_.labelled));
+  if (!needs.disagreement) return;
+  use_pool(&Evidence::disagreement, "values", [&](RowSet shard, std::size_t) {
+    return add_disagreement(graph, materials_, model(), std::move(shard), seed_);
+  });
+}
+
+void EvidencePlan::use_texts() {
+  settings_.add(target_.train.texts);
+  use({}, [&materials = materials_, &target = target_](sweep::Inputs, Evidence& evidence) {
+    const auto add = [&](const RowSet& set, std::vector<std::string>& texts) {
+      for (const data::Row* row : materials.rows(set))
+        texts.push_back(text_to_embed(*row, Embedding::whole));
+    };
+    add(target.train, evidence.target_texts);
+    for (const Source& source : target.sources) add(source.rows, evidence.pool_texts);
+  });
+}
+
+void EvidencePlan::use_embeddings(sweep::TaskGraph& graph, const acquire::Needs& needs,
+                                  Exhibits& exhibits) {
+  const Embedding kind = needs.embedding;
   const auto embed = [&](RowSet rows, std::string_view part) {
     sweep::TaskId& task = exhibits[fmt::format("{}/{}/{}", group_of(kind, target_, seed_),
                                                escape_name(materials_.domain_name(rows)), part)];
     return task = add_embeddings(graph, materials_, kind, target_, seed_, std::move(rows));
   };
-  use_pool(&Evidence::pool_embeddings, [&](RowSet shard, std::size_t number) {
+  use_pool(&Evidence::pool_embeddings, "values", [&](RowSet shard, std::size_t number) {
     return embed(std::move(shard), fmt::format("pool_{:04}", number));
   });
-  use({embed(target_.train, "train")}, [](sweep::Inputs own, Evidence& evidence) {
-    const auto& vectors = field<Matrix>(*own[0], "values");
-    for (std::size_t row = 0; row < vectors.rows(); ++row)
-      evidence.target_embeddings.push_back(vectors.row(row));
-  });
+  use_rows(&Evidence::target_embeddings, "values", embed(target_.train, "train"));
+  if (needs.labelled)
+    use_rows(&Evidence::labelled_embeddings, "values", embed(target_.labelled, "labelled"));
 }
 
 void EvidencePlan::use_errors(sweep::TaskGraph& graph) {
@@ -112,7 +152,7 @@ void EvidencePlan::use_children(sweep::TaskGraph& graph) {
   const auto dev_score = [&materials = materials_, &target = target_](sweep::Inputs own) {
     return materials.score(target.dev, field<Integers>(*own[0], "predictions"));
   };
-  const sweep::TaskId teacher = add_model(graph, materials_, target_.train, seed_);
+  const sweep::TaskId teacher = add_model(graph, materials_, target_.labelled, seed_);
   use({add_readings(graph, materials_, teacher, target_.dev)},
       [dev_score](sweep::Inputs own, Evidence& evidence) { evidence.own_score = dev_score(own); });
   for (const Source& source : target_.sources) {

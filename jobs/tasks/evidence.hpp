@@ -15,11 +15,17 @@ using Exhibits = std::map<std::string, sweep::TaskId>;
 void link_exhibits(const Exhibits& exhibits, const sweep::TaskGraph& graph,
                    const store::Store& store, store::Record& details);
 
+struct RankingRequest {
+  std::string method;
+  std::size_t seed = 0;
+  std::size_t budget = 0;  ///< Most methods rank alike at any.
+};
+
 /// Adds the tasks that one method's evidence comes from, and later collects their results.
 class EvidencePlan {
  public:
   EvidencePlan(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
-               const acquire::Needs& needs, std::size_t seed, Exhibits& exhibits);
+               const RankingRequest& request, Exhibits& exhibits);
 
   const std::vector<sweep::TaskId>& inputs() const { return inputs_; }
 
@@ -30,12 +36,16 @@ class EvidencePlan {
   acquire::Evidence collect(sweep::Inputs results) const;
 
  private:
+  using Field = acquire::Rows acquire::Evidence::*;
   using Collector = std::function<void(sweep::Inputs own, acquire::Evidence&)>;
 
   void use(std::vector<sweep::TaskId> tasks, const Collector& collector);
-  void use_pool(acquire::Rows acquire::Evidence::* field,
+  void use_pool(Field field, const char* matrix,
                 const std::function<sweep::TaskId(RowSet shard, std::size_t number)>& add_task);
-  void use_embeddings(sweep::TaskGraph& graph, acquire::Embedding kind, Exhibits& exhibits);
+  void use_rows(Field field, const char* matrix, sweep::TaskId task);
+  void use_predictions(sweep::TaskGraph& graph, const acquire::Needs& needs);
+  void use_embeddings(sweep::TaskGraph& graph, const acquire::Needs& needs, Exhibits& exhibits);
+  void use_texts();
   void use_errors(sweep::TaskGraph& graph);
   void use_children(sweep::TaskGraph& graph);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <numeric>
 #include "domsweep/core/random.hpp"
 
 namespace domsweep::jobs {
@@ -39,27 +40,91 @@ store::Record to_record(const Materials& materials, const Target& target,
           {"score", std::move(ranking.scores)}};
 }
 
+std::vector<std::size_t> source_sizes(const Target& target) {
+  std::vector<std::size_t> sizes(target.sources.size());
+  std::ranges::transform(target.sources, sizes.begin(),
+                         [](const Source& source) { return source.rows.size(); });
+  return sizes;
+}
+
+/// A task's own parts.
+struct Way {
+  Digest settings;
+  std::vector<sweep::TaskId> inputs;
+  std::function<acquire::Ranking(sweep::Inputs)> rank;
+};
+
+Way by_evidence(const acquire::Method& method, const EvidencePlan& plan) {
+  return {digest_of(method.name, method.version, plan.digest()), plan.inputs(),
+          [&method, plan](sweep::Inputs results) {
+            return acquire::rank(method, plan.collect(results));
+          }};
+}
+
+Way by_combining(char sign, std::vector<sweep::TaskId> parts, const Target& target,
+                 std::size_t seed) {
+  return {digest_of(sign, seed), std::move(parts), [sign, &target, seed](sweep::Inputs results) {
+            std::vector<acquire::Ranking> rankings;
+            for (const auto& result : results) rankings.push_back(ranking_in(*result, target));
+            return sign == config::fusion_sign
+                       ? acquire::fuse(rankings, seed)
+                       : acquire::allocate(rankings[0], rankings[1], source_sizes(target));
+          }};
+}
+
 }  // namespace
 
 sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
-                          const acquire::Method& method, std::size_t seed, Exhibits& exhibits) {
-  const EvidencePlan plan(graph, materials, target, method.needs, seed, exhibits);
-  const auto run = [&materials, &target, &method, plan](sweep::Inputs results,
-                                                        const sweep::Saved&) {
+                          const RankingRequest& request, Exhibits& exhibits) {
+  const auto& [method, seed, budget] = request;
+  const char sign = method.find(config::allocation_sign) != std::string::npos
+                        ? config::allocation_sign
+                        : config::fusion_sign;
+  std::vector<sweep::TaskId> parts;
+  for (const std::string& part : config::split_method(method, {&sign, 1})) {
+    if (part != method)
+      parts.push_back(add_ranking(graph, materials, target, {part, seed, budget}, exhibits));
+  }
+  Way way = parts.empty() ? by_evidence(acquire::method_named(method),
+                                        EvidencePlan(graph, materials, target, request, exhibits))
+                          : by_combining(sign, std::move(parts), target, seed);
+
+  const auto run = [&materials, &target, rank = std::move(way.rank)](sweep::Inputs results,
+                                                                     const sweep::Saved&) {
     try {
-      return to_record(materials, target, acquire::rank(method, plan.collect(results)));
+      return to_record(materials, target, rank(results));
     } catch (const acquire::Undefined& reason) {
       return store::Record{{"undefined", reason.what()}};
     }
   };
-  return exhibits[fmt::format("rankings/{}/{}/{}", escape_name(target.name), method.name, seed)] =
-             graph.add(
-                 {.kind = ranking_kind,
-                  .settings = digest_of(method.name, method.version, plan.digest()),
-                  .inputs = plan.inputs(),
-                  .title = fmt::format("{}: rank by {}, seed {}", target.name, method.name, seed),
-                  .cost = flops_per_ranked_row * static_cast<double>(target.pool_size()),
-                  .run = run});
+  return exhibits[fmt::format("rankings/{}/{}/{}", escape_name(target.name), escape_name(method),
+                              seed)] =
+             graph.add({.kind = ranking_kind,
+                        .settings = way.settings,
+                        .inputs = std::move(way.inputs),
+                        .title = fmt::format("{}: rank by {}, seed {}", target.name, method, seed),
+                        .cost = flops_per_ranked_row * static_cast<double>(target.pool_size()),
+                        .run = run});
+}
+
+acquire::Ranking ranking_in(const store::Record& record, const Target& target) {
+  if (record.contains("undefined"))
+    throw acquire::Undefined("{}", field<std::string>(record, "undefined"));
+  std::vector<std::size_t> first_rows = source_sizes(target);
+  std::exclusive_scan(first_rows.begin(), first_rows.end(), first_rows.begin(), std::size_t{0});
+  acquire::Ranking ranking{.scores = field<std::vector<float>>(record, "score"),
+                           .places = field<Integers>(record, "place")};
+  for (const Pick& pick : top_picks(record, ranking.places.size()))
+    ranking.rows.push_back(static_cast<std::int64_t>(first_rows[pick.source] + pick.position));
+  return ranking;
+}
+
+std::vector<std::size_t> count_taken(const store::Record& ranking, const Target& target,
+                                     std::size_t budget) {
+  std::vector<std::size_t> taken(target.sources.size());
+  for (const Pick& pick : top_picks(ranking, ranking.contains("undefined") ? 0 : budget))
+    ++taken[pick.source];
+  return taken;
 }
 
 std::vector<Pick> pick_rows(const store::Record& ranking, std::size_t budget, Examples examples,
@@ -83,6 +148,7 @@ std::vector<Pick> pick_rows(const store::Record& ranking, std::size_t budget, Ex
 }
 
 std::vector<Pick> top_picks(const store::Record& ranking, std::size_t budget) {
+  if (budget == 0) return {};
   const auto& sources = field<Integers>(ranking, "source");
   const auto& positions = field<Integers>(ranking, "position");
   std::vector<Pick> picks;

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <map>
-#include <string>
-
-#include "domsweep/acquire/method.hpp"
-#include "jobs/tasks/evidence.hpp"
-#include "jobs/tasks/training.hpp"
+#include "domsweep/acquire/ranking.hpp"
+#include "evidence.hpp"
+#include "training.hpp"
 
 namespace domsweep::jobs {
 
@@ -14,10 +11,16 @@ namespace domsweep::jobs {
 /// Stores, best first, each row's "source" (among the target's, in order), "position" in that
 /// source, "id", "score" and "place"; or else why it cannot, as "undefined".
 sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
-                          const acquire::Method& method, std::size_t seed, Exhibits& exhibits);
+                          const RankingRequest& request, Exhibits& exhibits);
+
+acquire::Ranking ranking_in(const store::Record& record, const Target& target);
 
 /// The first `budget` rows of a stored ranking.
 std::vector<Pick> top_picks(const store::Record& ranking, std::size_t budget);
+
+/// How many of those each source gives.
+std::vector<std::size_t> count_taken(const store::Record& ranking, const Target& target,
+                                     std::size_t budget);
 
 enum class Examples : unsigned char { best, random, worst };
 

@@ -7,7 +7,7 @@
 namespace domsweep::jobs {
 namespace {
 
-constexpr sweep::TaskKind readings_kind{.name = "readings", .version = 1, .shared = true};
+constexpr sweep::TaskKind readings_kind{.name = "readings", .version = 2, .shared = true};
 constexpr sweep::TaskKind disagreement_kind{.name = "disagreement", .version = 1, .shared = true};
 
 /// From each row's text, so that its noise does not depend on its place in the pool.
@@ -56,8 +56,14 @@ sweep::TaskId add_readings(sweep::TaskGraph& graph, const Materials& materials, 
        .run = [&materials, set = std::move(rows)](sweep::Inputs inputs, const sweep::Saved&) {
          const std::vector<Reading> readings = TaskModel(materials, *inputs[0]).read(set);
          Matrix values;
-         for (const Reading& reading : readings) values.append(reading.uncertainty);
-         return store::Record{{"predictions", predictions_in(readings)}, {"values", values}};
+         Matrix probabilities;
+         for (const Reading& reading : readings) {
+           values.append(reading.uncertainty);
+           probabilities.append(reading.probabilities);
+         }
+         return store::Record{{"predictions", predictions_in(readings)},
+                              {"values", values},
+                              {"probabilities", probabilities}};
        }});
 }
 

@@ -6,7 +6,7 @@
 /// The tasks that run a model from `add_model` over unlabelled rows.
 namespace domsweep::jobs {
 
-/// Stores "predictions", and as "values" each row's confidence, entropy and energy.
+/// Stores "predictions", "probabilities", and as "values" each row's uncertainty.
 sweep::TaskId add_readings(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId model,
                            RowSet rows);
 

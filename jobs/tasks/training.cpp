@@ -12,8 +12,7 @@ namespace {
 
 using store::Record;
 
-constexpr sweep::TaskKind model_kind{
-    .name = "weights", .version = 1, .shared = true, .scaffolding = true};
+constexpr sweep::TaskKind model_kind{.name = "weights", .version = 1, .shared = true};
 constexpr sweep::TaskKind child_kind{.name = "child", .version = 1, .shared = true};
 constexpr sweep::TaskKind trial_kind{.name = "trial", .version = 1, .shared = true};
 
@@ -63,6 +62,19 @@ struct Recipe {
   std::size_t seed;
 };
 
+sweep::Task model_task(const Recipe& recipe, const RowSet& rows) {
+  const Materials& materials = *recipe.materials;
+  return {.kind = model_kind,
+          .settings = digest_of(recipe.digest(), rows.texts_and_labels),
+          .title = fmt::format("train on {} of {}, seed {}", count_of(rows.size(), "row"),
+                               materials.domain_name(rows), recipe.seed),
+          .cost = recipe.cost(materials.flops(rows)),
+          .run = [recipe, rows](sweep::Inputs, sweep::Saved saved) {
+            return recipe.fit(recipe.materials->rows(rows), std::move(saved),
+                              std::mem_fn(&TaskModel::to_record));
+          }};
+}
+
 Record run_trial(const Recipe& recipe, const Target& target, const Acquisition& acquisition,
                  sweep::Inputs inputs, sweep::Saved saved) {
   if (acquisition.ranking && inputs[0]->contains("undefined")) return *inputs[0];
@@ -90,16 +102,16 @@ Record run_trial(const Recipe& recipe, const Target& target, const Acquisition& 
 
 sweep::TaskId add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
                         std::size_t seed) {
-  const Recipe recipe(materials, materials.study.train.settings.front(), seed);
-  return graph.add({.kind = model_kind,
-                    .settings = digest_of(recipe.digest(), rows.texts_and_labels),
-                    .title = fmt::format("train on {} of {}, seed {}", count_of(rows.size(), "row"),
-                                         materials.domain_name(rows), seed),
-                    .cost = recipe.cost(materials.flops(rows)),
-                    .run = [recipe, rows](sweep::Inputs, sweep::Saved saved) {
-                      return recipe.fit(recipe.materials->rows(rows), std::move(saved),
-                                        std::mem_fn(&TaskModel::to_record));
-                    }});
+  sweep::Task task =
+      model_task(Recipe(materials, materials.study.train.settings.front(), seed), rows);
+  task.kind.scaffolding = true;
+  return graph.add(std::move(task));
+}
+
+sweep::TaskId add_final_model(sweep::TaskGraph& graph, const Materials& materials,
+                              const RowSet& rows, const config::Setting& setting,
+                              std::size_t seed) {
+  return graph.add(model_task(Recipe(materials, setting, seed), rows));
 }
 
 sweep::TaskId add_child(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId teacher,

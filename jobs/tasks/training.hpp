@@ -35,6 +35,10 @@ struct Acquisition {
 sweep::TaskId add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
                         std::size_t seed);
 
+/// The same with any setting, for weights that are a result themselves.
+sweep::TaskId add_final_model(sweep::TaskGraph& graph, const Materials& materials,
+                              const RowSet& rows, const config::Setting& setting, std::size_t seed);
+
 /// Trains a fresh model on what one from `add_model` makes of a source's rows, and stores its
 /// "predictions" on the target's dev set.
 sweep::TaskId add_child(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId teacher,

@@ -2,7 +2,8 @@
 #include <array>
 
 #include "boosted_trees.hpp"
-#include "domsweep/acquire/scores.hpp"
+#include "domsweep/acquire/folds.hpp"
+#include "domsweep/acquire/method.hpp"
 #include "domsweep/core/random.hpp"
 #include "domsweep/core/stop.hpp"
 #include "domsweep/core/wording.hpp"
@@ -63,10 +64,12 @@ std::vector<int> stratified_folds(const std::vector<bool>& positive, std::uint64
   return folds;
 }
 
+/// How like half B a row looks, against the pool.
 Scores likeness_to_target(const Evidence& evidence) {
   return discriminate(evidence, std::vector<bool>(evidence.half_b_size, true), "row");
 }
 
+/// How like the errors on half B a row looks, against the rest of half B and the pool.
 Scores likeness_to_errors(const Evidence& evidence) {
   return discriminate(evidence, evidence.half_b_errors, "error");
 }

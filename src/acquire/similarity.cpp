@@ -2,7 +2,7 @@
 #include <cmath>
 #include <functional>
 
-#include "domsweep/acquire/scores.hpp"
+#include "domsweep/acquire/method.hpp"
 
 namespace domsweep::acquire {
 namespace {
@@ -15,6 +15,7 @@ double dot(const auto& left, const auto& right) {
 
 }  // namespace
 
+/// The cosine to the mean embedding of the target's training set.
 Scores similarity_to_target(const Evidence& evidence) {
   std::vector<double> centre(evidence.target_embeddings.front().size());
   for (const auto vector : evidence.target_embeddings)

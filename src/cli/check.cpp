@@ -6,6 +6,8 @@
 #include "domsweep/core/wording.hpp"
 #include "jobs/accounting.hpp"
 #include "jobs/job.hpp"
+#include "jobs/load.hpp"
+#include "jobs/method_names.hpp"
 
 namespace domsweep::cli {
 namespace {
@@ -25,15 +27,14 @@ std::string describe_domains(const data::Corpus& corpus) {
                     with_commas(tally.usable()), with_commas(tally.read - tally.usable()),
                     with_commas(tally.repeats), with_commas(tally.conflicting),
                     with_commas(tally.median_words), with_commas(tally.most_words),
-                    domain.as_target ? "yes" : "too small"});
+                    domain.as_target ? "yes" : "no"});
   }
   return format_table(rows, 2);
 }
 
-}  // namespace
-
-ExitCode check(const Options& options) {
-  const config::Study study = jobs::load_study(options.config, options.overrides);
+/// For jobs that read the config alike.
+void check_for(const Options& options, std::span<const jobs::Job* const> alike) {
+  const config::Study study = options.load(*alike.front());
   data::Corpus corpus = data::load_corpus(study);
   fmt::print("{}\n", describe_domains(corpus));
   std::fflush(stdout);
@@ -41,10 +42,10 @@ ExitCode check(const Options& options) {
   std::vector<jobs::Target> targets;
   std::set<std::string> seen;
   bool needs_embeddings = false;
-  for (const jobs::Job* job : jobs::all_jobs()) {
+  for (const jobs::Job* job : alike) {
     if (!job->scope(study).written) continue;
     jobs::require_within_limit(*job, study);
-    needs_embeddings |= job->scope(study).needs_embeddings;
+    needs_embeddings |= jobs::needs_sentence_model(job->scope(study).methods);
     for (jobs::Target& target : jobs::prepare_targets(*job, study, corpus)) {
       if (seen.insert(target.name).second) targets.push_back(std::move(target));
     }
@@ -53,9 +54,21 @@ ExitCode check(const Options& options) {
                                   jobs::open_models(study, needs_embeddings, jobs::Weights::skip));
   fmt::print("{}\n", fmt::join(jobs::account_for_rows(materials), "\n"));
   for (const data::Domain& domain : materials.corpus.domains) {
-    if (study.task != config::qa_task) break;
+    if (study.task != config::qa_task || domain.rows.front().answers.empty()) continue;
     fmt::print("{}: the gold spans reach {:.2f} {}\n", domain.name,
                jobs::gold_score(materials, domain), study.metric);
+  }
+}
+
+}  // namespace
+
+ExitCode check(const Options& options) {
+  std::map<config::Use, std::vector<const jobs::Job*>> by_use;
+  for (const jobs::Job* job : jobs::jobs_in(options.load())) by_use[job->use].push_back(job);
+  for (const auto& [use, alike] : by_use) {
+    if (by_use.size() > 1)
+      fmt::print("{}For {}:\n", use == config::Use::study ? "" : "\n", alike.front()->name);
+    check_for(options, alike);
   }
   return ExitCode::done;
 }

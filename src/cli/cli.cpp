@@ -21,6 +21,30 @@ void add_config_options(CLI::App& command, Options& options) {
       ->type_name("FILE");
 }
 
+void add_shorthand(CLI::App& command, Options& options) {
+  Shorthand& given = options.shorthand;
+  command
+      .add_option("config", options.config,
+                  "A TOML file, in place of the next options or beside them")
+      ->type_name("FILE");
+  command.add_option("--target", given.target, "Your labelled rows")->type_name("PATH");
+  command
+      .add_option("--source", given.sources,
+                  "Rows to choose from, which need no labels; may be repeated")
+      ->type_name("PATH");
+  command
+      .add_option("--labelled", given.labelled, "Selected rows, with their labels; may be repeated")
+      ->type_name("PATH");
+  command.add_option("--budget", given.values["select.budget"], "Rows to select [500]")
+      ->type_name("N");
+  command.add_option("--method", given.values["select.method"], "How to rank them");
+  command.add_option("--pool", given.values["split.pool"], "Rows to consider from each source")
+      ->type_name("N");
+  command.add_option("--model", given.values["model.name"], "A hub id, a folder, or builtin:tiny");
+  command.add_option("--embedding", given.values["embedding.name"], "The same, or builtin:hashed");
+  command.add_option("--task", given.values["task"], "classification or qa");
+}
+
 void add_overrides(CLI::App& command, Options& options) {
   command.add_option("--set", options.overrides, "Override a key of the config; may be repeated")
       ->type_name("section.key=VALUE")
@@ -28,7 +52,9 @@ void add_overrides(CLI::App& command, Options& options) {
 }
 
 void add_out(CLI::App& command, Options& options) {
-  command.add_option("--out", options.out, "The output folder [out/<the config's name>]")
+  command
+      .add_option("--out", options.out,
+                  "The output folder [out/<the config's or the target's name>]")
       ->type_name("DIR");
 }
 
@@ -92,9 +118,13 @@ class Parser {
     plan_command.add_flag("--json", options_.json, "Print JSON");
 
     for (const jobs::Job* job : jobs::all_jobs()) {
-      CLI::App& command = add(job->name, job->purpose, "study.toml --ranks 4 --set train.epochs=2",
-                              [job](const Options& options) { return run(*job, options); });
-      add_config_options(command, options_);
+      const bool selects = job->use == config::Use::selection;
+      CLI::App& command =
+          add(job->name, job->purpose,
+              selects ? "--target mine.csv --source a.csv --source b.jsonl --budget 500"
+                      : "study.toml --ranks 4 --set train.epochs=2",
+              [job](const Options& options) { return run(*job, options); });
+      (selects ? add_shorthand : add_config_options)(command, options_);
       add_job_options(command, options_);
     }
 

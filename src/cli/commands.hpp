@@ -15,11 +15,19 @@ struct Job;
 
 namespace domsweep::cli {
 
+struct Shorthand {
+  fs::path target;
+  std::vector<fs::path> sources;
+  std::vector<fs::path> labelled;
+  std::map<std::string, std::string> values;  ///< By key. Empty if not given.
+};
+
 struct Options {
   std::vector<std::string> arguments;  ///< As typed, to start ranks with.
   fs::path config;
   fs::path out;
   std::vector<std::string> overrides;
+  Shorthand shorthand;
   std::string device = "auto";
   int threads = 0;  ///< 0: a share of the cores.
   int ranks = 0;    ///< 0: as launched.
@@ -38,7 +46,10 @@ struct Options {
     return {device, study.train.allow_bf16, threads};
   }
 
-  fs::path output_folder() const { return out.empty() ? "out" / config.stem() : out; }
+  fs::path output_folder() const;
+  config::Study load(const jobs::Job& job) const;
+  /// For what all jobs read alike.
+  config::Study load() const;
 };
 
 ExitCode check(const Options& options);

@@ -1,9 +1,12 @@
 #include "commands.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
+#include "domsweep/data/readers.hpp"
 #include "domsweep/data/sample.hpp"
 #include "domsweep/hub/download.hpp"
 #include "jobs/job.hpp"
+#include "jobs/load.hpp"
+#include "jobs/method_names.hpp"
 #include "jobs/models.hpp"
 
 namespace domsweep::cli {
@@ -11,7 +14,7 @@ namespace {
 
 void fetch_file(const config::Domain& domain, std::size_t index) {
   const fs::path& path = domain.paths[index];
-  if (fs::exists(path)) return;
+  if (fs::exists(path) || data::is_pattern(path)) return;
   const config::Origin& origin = domain.origin;
   if (origin.urls.empty())
     throw InputError("{} is missing, and domains.{} has no url", path.string(), domain.name);
@@ -39,14 +42,18 @@ void fetch_file(const config::Domain& domain, std::size_t index) {
 }  // namespace
 
 ExitCode fetch(const Options& options) {
-  const config::Study study = jobs::load_study(options.config, options.overrides);
+  const config::Study study = options.load();
   // One file that needs a person should not hold up hours of other downloads.
   ExitCode worst = ExitCode::done;
   const auto attempt = [&](const auto& step) {
     worst = std::max(worst, reporting_errors([&] { return step(), ExitCode::done; }));
   };
   attempt([&] {
-    jobs::open_models(study, jobs::grid_job().scope(study).needs_embeddings, jobs::Weights::fetch);
+    for (const jobs::Job* job : jobs::jobs_in(study)) {
+      const config::Study own = options.load(*job);
+      jobs::open_models(own, jobs::needs_sentence_model(job->scope(own).methods),
+                        jobs::Weights::fetch);
+    }
   });
   for (const config::Domain& domain : study.domains) {
     for (std::size_t index = 0; index < domain.paths.size(); ++index)

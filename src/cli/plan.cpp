@@ -3,6 +3,7 @@
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
 #include "jobs/estimate.hpp"
+#include "jobs/load.hpp"
 #include "jobs/run.hpp"
 
 namespace domsweep::cli {
@@ -50,18 +51,17 @@ void add_estimates(std::span<const jobs::Estimate> estimates, const sweep::Pace&
 
 class Planner {
  public:
-  Planner(const Options& options, const config::Study& study)
+  explicit Planner(const Options& options)
       : options_(options),
-        study_(study),
         output_(options.output_folder()),
-        placement_(cluster::place_alone(options.device_request(study))) {
+        placement_(cluster::place_alone(options.device_request(options.load()))) {
     if (options.tflops > 0) pace_ = {.flops_per_second = options.tflops * 1e12};
   }
 
   /// What is done follows from the tasks' keys, and so from the data and the models.
-  void look_closer(const jobs::Job& job, Answer& answer) {
+  void look_closer(const jobs::Job& job, const config::Study& study, Answer& answer) {
     const auto materials = jobs::load_materials(
-        job, study_, output_.exists() ? jobs::Weights::fetch : jobs::Weights::skip,
+        job, study, output_.exists() ? jobs::Weights::fetch : jobs::Weights::skip,
         {placement_.device});
     const Survey found = survey(job, *materials);
     answer.json.update({{"tasks", found.progress.total}, {"tasks_done", found.progress.done()}});
@@ -75,7 +75,7 @@ class Planner {
                             : fmt::format("as timed here on {} with {}", placement_.device.name,
                                           count_of(placement_.threads, "thread"));
     const auto is_stored = [&](sweep::TaskId task) { return found.stored[task]; };
-    add_estimates(jobs::estimate(found.graph, is_stored, *pace_, study_.train.ranks_per_trial,
+    add_estimates(jobs::estimate(found.graph, is_stored, *pace_, study.train.ranks_per_trial,
                                  options_.rank_counts),
                   *pace_, source, answer);
   }
@@ -91,7 +91,8 @@ class Planner {
   Survey survey(const jobs::Job& job, jobs::Materials& materials) const {
     std::optional<Survey> furthest;
     for (const at::ScalarType precision : {at::kFloat, at::kBFloat16}) {
-      if (precision == at::kBFloat16 && !(output_.exists() && study_.train.allow_bf16)) continue;
+      if (precision == at::kBFloat16 && !(output_.exists() && materials.study.train.allow_bf16))
+        continue;
       materials.compute.device.precision = precision;
       const auto plan = job.plan(materials);
       plan->catch_up(output_.store());
@@ -110,7 +111,7 @@ class Planner {
   }
 
   const Options& options_;
-  const config::Study& study_;
+
   jobs::Output output_;
   cluster::Placement placement_;
   std::optional<sweep::Pace> pace_;
@@ -119,17 +120,18 @@ class Planner {
 }  // namespace
 
 ExitCode plan(const Options& options) {
-  const config::Study study = jobs::load_study(options.config, options.overrides);
-  const auto is_written = [&](const jobs::Job* job) { return job->scope(study).written; };
-  const bool any_written = std::ranges::any_of(jobs::all_jobs(), is_written);
-  Planner planner(options, study);
-
+  const config::Study study = options.load();
+  const std::vector<const jobs::Job*> asked = jobs::jobs_in(study);
+  Planner planner(options);
   Answer all{.json = {{"seeds", study.seeds.size()}, {"settings", study.train.settings.size()}}};
   for (const jobs::Job* job : jobs::all_jobs()) {
-    if (is_written(job)) jobs::require_within_limit(*job, study);
-    Answer answer = count_work(*job, study);
+    const bool is_asked = std::ranges::count(asked, job) > 0;
+    if (!is_asked && job->use == config::Use::selection) continue;
+    const config::Study own = options.load(*job);
+    if (job->scope(own).written) jobs::require_within_limit(*job, own);
+    Answer answer = count_work(*job, own);
     try {
-      if (is_written(job) || !any_written) planner.look_closer(*job, answer);
+      if (is_asked) planner.look_closer(*job, own, answer);
     } catch (const InputError& error) {
       log::warn("the {} has counts alone: {}", job->name, error.what());
     }

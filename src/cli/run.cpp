@@ -12,7 +12,7 @@ namespace {
 
 /// Both are collective.
 struct RankWork {
-  std::function<fs::path(const cluster::Ranks&)> find_config;
+  std::function<config::Study(const cluster::Ranks&)> load;
   std::function<ExitCode(const jobs::Site&, const config::Study&)> run;
 };
 
@@ -23,9 +23,7 @@ ExitCode work_in(const cluster::World& world, const cluster::CrashLog& crashes,
     throw InputError("--ranks is {}, but the launcher started {}; leave --ranks out", options.ranks,
                      world.size());
   }
-  const fs::path file = work.find_config(world);
-  config::Study study;
-  world.together([&] { study = jobs::load_study(file, options.overrides); });
+  const config::Study study = work.load(world);
   return work.run({world, crashes, cluster::place_rank(world, options.device_request(study)),
                    !options.no_report},
                   study);
@@ -53,23 +51,27 @@ ExitCode on_ranks(const Options& options, const RankWork& work) {
   return ExitCode::done;  // The batch script reads the file, and srun has nothing to complain of.
 }
 
-auto given_config(const Options& options) {
-  return [&options](const cluster::Ranks&) { return options.config; };
+config::Study load_on_all(const Options& options, const jobs::Job& job,
+                          const cluster::Ranks& world) {
+  config::Study study;
+  world.together([&] { study = options.load(job); });
+  return study;
 }
 
 }  // namespace
 
 ExitCode run(const jobs::Job& job, const Options& options) {
-  return on_ranks(options,
-                  {given_config(options), [&](const jobs::Site& site, const config::Study& study) {
-                     return jobs::run_job(site, job, study, jobs::Output(options.output_folder()));
-                   }});
+  return on_ranks(options, {std::bind_front(load_on_all, options, job),
+                            [&](const jobs::Site& site, const config::Study& study) {
+                              return jobs::run_job(site, job, study,
+                                                   jobs::Output(options.output_folder()));
+                            }});
 }
 
 ExitCode scaling(const Options& options) {
   if (options.ranks == 0 && !cluster::was_launched()) {
     cluster::refuse_separate_worlds(1);
-    const auto counts = jobs::load_study(options.config, options.overrides).scaling.ranks;
+    const auto counts = options.load().scaling.ranks;
     for (const std::size_t& ranks : counts) {
       std::vector<std::string> arguments = options.arguments;
       if (&ranks != &counts.back()) arguments.emplace_back("--no-table");
@@ -80,11 +82,12 @@ ExitCode scaling(const Options& options) {
   }
   Options fixed = options;
   fixed.threads = std::max(1, options.threads);  // A share of the cores would vary with the ranks.
-  return on_ranks(fixed,
-                  {given_config(options), [&](const jobs::Site& site, const config::Study& study) {
-                     return jobs::measure_scaling(
-                         site, study, jobs::Output(options.output_folder()), !options.no_table);
-                   }});
+  return on_ranks(fixed, {std::bind_front(load_on_all, options, jobs::grid_job()),
+                          [&](const jobs::Site& site, const config::Study& study) {
+                            return jobs::measure_scaling(site, study,
+                                                         jobs::Output(options.output_folder()),
+                                                         !options.no_table);
+                          }});
 }
 
 ExitCode demo(const Options& options) {
@@ -100,7 +103,9 @@ ExitCode demo(const Options& options) {
           file.string());
       std::fflush(stdout);
     });
-    return fs::path(world.broadcast(file));
+    Options generated = options;
+    generated.config = world.broadcast(file);
+    return load_on_all(generated, jobs::grid_job(), world);
   };
   const auto run_both = [&](const jobs::Site& site, const config::Study& study) {
     const ExitCode code = jobs::run_job({site.world, site.crashes, site.placement, false},

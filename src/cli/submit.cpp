@@ -51,9 +51,11 @@ void require_fit(const config::Study& study, bool is_scaling) {
 }  // namespace
 
 ExitCode submit(const Options& options) {
-  const config::Study study = jobs::load_study(options.config, options.overrides);
   const jobs::Output output(fs::absolute(options.output_folder()));
   const bool is_scaling = options.job == jobs::scaling_name;
+  const jobs::Job job =
+      is_scaling ? jobs::scaled_job(options.load()) : jobs::job_named(options.job);
+  const config::Study study = options.load(job);
   require_fit(study, is_scaling);
 
   const fs::path records = output.folder() / "slurm";
@@ -72,8 +74,7 @@ ExitCode submit(const Options& options) {
     return ExitCode::done;
   }
 
-  jobs::load_materials(is_scaling ? jobs::scaled_job(study) : jobs::job_named(options.job), study,
-                       jobs::Weights::fetch);
+  jobs::load_materials(job, study, jobs::Weights::fetch);
   output.prepare();
   fs::create_directories(records);
   for (const auto& [nodes, script] : scripts) {

@@ -5,6 +5,7 @@
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/wording.hpp"
+#include "domsweep/text/decoder.hpp"
 
 namespace domsweep::config {
 namespace {
@@ -38,21 +39,27 @@ void merge(toml::table& document, toml::table& changes) {
 }
 
 /// `name = "file"` is short for `name = { path = "file" }`.
+void expand_domain(toml::table& parent, std::string_view name) {
+  toml::node* domain = parent.get(name);
+  if (domain == nullptr || domain->is_table()) return;
+  toml::table expanded;
+  expanded.insert("path", std::move(*domain));
+  parent.insert_or_assign(name, std::move(expanded));
+}
+
 void expand_domains(toml::table& document) {
-  toml::table* domains = document["domains"].as_table();
-  if (domains == nullptr) return;
-  for (auto&& [name, domain] : toml::table(*domains)) {
-    if (domain.is_table()) continue;
-    toml::table expanded;
-    expanded.insert("path", std::move(*domains->get(name)));
-    domains->insert_or_assign(name, std::move(expanded));
+  if (toml::table* select = document["select"].as_table()) expand_domain(*select, "labelled");
+  if (toml::table* domains = document["domains"].as_table()) {
+    for (auto&& [name, domain] : toml::table(*domains)) expand_domain(*domains, name);
   }
 }
 
 }  // namespace
 
 Document Document::read(const fs::path& file) {
-  return {read_file(file), file, file.parent_path()};
+  Document document{.name = file, .folder = file.parent_path()};
+  text::Decoder().decode(read_file(file), true, document.name, document.text);
+  return document;
 }
 
 toml::table parse_document(const Document& source, std::span<const std::string> overrides) {

@@ -48,19 +48,20 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
   if (name.empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
     domains.fail(quote(name), "a domain's name cannot be empty or hold control characters");
   }
-  std::vector<std::string> keys{"path", "format", "encoding", "url", "sha256", "terms"};
+  std::vector<std::string> keys{"path",   "format", "encoding", "url",
+                                "sha256", "terms",  "text",     "label"};
   if (of_questions) {
     keys.emplace_back("subset");
   } else {
-    keys.insert(keys.end(), {"text", "label", "label_map", "sample"});
+    keys.insert(keys.end(), {"label_map", "sample"});
   }
   Section section = domains.section(name, keys);
   Domain domain{.name = name,
                 .text = read_column(section, "text"),
                 .label = read_column(section, "label"),
-                .subset = section.optional<std::string>("subset").value_or("")};
-  for (const std::string& path : section.list<std::string>("path", {}))
-    domain.paths.push_back(folder / path);
+                .subset = section.optional<std::string>("subset").value_or(""),
+                .of_questions = of_questions};
+  for (const std::string& path : section.scalars("path")) domain.paths.push_back(folder / path);
   if (section.find("format") != nullptr) domain.format = section.choice("format", catalog.formats);
   domain.encoding = section.value("encoding", domain.encoding);
   if (section.find("label_map") != nullptr) {

@@ -158,6 +158,7 @@ template std::optional<std::string> Section::optional(const std::string&) const;
 template std::optional<std::size_t> Section::optional(const std::string&) const;
 template std::optional<double> Section::optional(const std::string&) const;
 template std::string Section::value(const std::string&, const std::string&);
+template double Section::value(const std::string&, const double&);
 template std::size_t Section::value(const std::string&, const std::size_t&);
 template std::vector<std::string> Section::list(const std::string&,
                                                 const std::vector<std::string>&);

@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -54,5 +55,11 @@ class Section {
   toml::table& table_;
   std::string prefix_;
 };
+
+template <class T>
+std::vector<T> sorted(std::vector<T> values) {
+  std::ranges::sort(values);
+  return values;
+}
 
 }  // namespace domsweep::config

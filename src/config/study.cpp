@@ -9,39 +9,50 @@
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/wording.hpp"
+#include "job_sections.hpp"
 #include "section.hpp"
 
 namespace domsweep::config {
 namespace {
 
 using Sizes = std::vector<std::size_t>;
-using Names = std::vector<std::string>;
 
 constexpr std::size_t max_settings = 1000;
-constexpr std::size_t max_distance_rows = 10'000;
-constexpr std::size_t max_fresh_seeds = 1000;
 
-template <class T>
-std::vector<T> sorted(std::vector<T> values) {
-  std::ranges::sort(values);
-  return values;
+constexpr const char* minilm = "sentence-transformers/all-MiniLM-L6-v2";
+
+struct Defaults {
+  const char* model;
+  std::size_t max_length;
+  std::size_t epochs;
+  std::size_t batch_size;
+  std::size_t pool_rows = 0;  ///< Of all sources together.
+};
+
+/// A study's are the paper's. Those of a selection suit a few hundred labels and a laptop.
+Defaults defaults_for(Use use, bool qa) {
+  constexpr const char* bert = "google-bert/bert-base-cased";
+  if (use == Use::study) return qa ? Defaults{bert, 512, 2, 25} : Defaults{bert, 128, 3, 20};
+  return qa ? Defaults{"distilbert/distilbert-base-cased-distilled-squad", 384, 2, 12, 2000}
+            : Defaults{minilm, 128, 5, 16, 20'000};
 }
 
-std::size_t read_at_most(Section& section, const std::string& key, std::size_t fallback,
-                         std::size_t limit) {
-  const std::size_t value = section.value(key, fallback);
-  if (value > limit)
-    section.fail(key, fmt::format("found {}, and the limit is {}", value, with_commas(limit)));
-  return value;
-}
-
-Split read_split(Section section) {
-  const Split defaults;
-  return {.seed = section.value("seed", defaults.seed),
-          .target_train = section.positive("target_train", defaults.target_train),
-          .dev = section.positive("dev", defaults.dev),
-          .test = section.positive("test", defaults.test),
-          .pool = section.positive("pool", defaults.pool)};
+Split read_split(Section section, const Study& study, const Defaults& usual) {
+  Split split{.seed = section.value<std::size_t>("seed", 0)};
+  if (study.use == Use::selection) {
+    constexpr std::size_t rows_per_pick = 4;
+    const std::size_t rows = std::max(usual.pool_rows, rows_per_pick * study.select.budget);
+    split.pool = 1 + ((rows - 1) / std::max<std::size_t>(1, study.domains.size() - 1));
+  }
+  split.pool = section.positive("pool", split.pool);
+  if (study.use == Use::selection && section.find("target_train") == nullptr) {
+    split.target_train = all_the_rest;
+    return split;
+  }
+  split.target_train = section.positive("target_train", split.target_train);
+  split.dev = section.positive("dev", split.dev);
+  split.test = section.positive("test", split.test);
+  return split;
 }
 
 Model read_model(Section section, const fs::path& folder, const std::string& fallback,
@@ -75,18 +86,19 @@ Questions read_questions(Section& model, std::size_t max_length) {
           .answer_length = model.positive("answer_length", 30)};
 }
 
-Train read_train(Section section, const Model& model, bool qa) {
+Train read_train(Section section, const Study& study, const Defaults& usual) {
   // An untrained model learns next to nothing at a fine-tuning rate.
-  const double usual_rate = model.name == builtin_tiny ? 1e-3 : 5e-5;
+  double usual_rate = study.model.name == builtin_tiny ? 1e-3 : 5e-5;
+  if (study.use == Use::selection && study.model.name == minilm) usual_rate = 1e-4;
   const auto rates = section.positives<double>("learning_rate", {usual_rate});
-  const Sizes epoch_counts = section.positives("epochs", Sizes{qa ? 2U : 3U});
+  const Sizes epoch_counts = section.positives("epochs", Sizes{usual.epochs});
   const Sizes accumulations = section.positives("gradient_accumulation", Sizes{1});
   if (rates.size() * epoch_counts.size() * accumulations.size() > max_settings) {
     section.fail("learning_rate", fmt::format("with epochs and gradient_accumulation, this makes "
                                               "over {} settings",
                                               with_commas(max_settings)));
   }
-  Train train{.batch_size = section.positive("batch_size", qa ? 25 : 20),
+  Train train{.batch_size = section.positive("batch_size", usual.batch_size),
               .ranks_per_trial = section.positive("ranks_per_trial", 1),
               .allow_bf16 = section.choice("precision", {"auto", "fp32"}) == "auto",
               .peer_timeout_seconds = section.positive("peer_timeout_seconds", 600)};
@@ -100,81 +112,22 @@ Train read_train(Section section, const Model& model, bool qa) {
   return train;
 }
 
-Sizes read_targets(Section& section, const Names& domains) {
-  Sizes targets;
-  for (const std::string& name : section.choices("targets", domains, domains)) {
-    targets.push_back(std::ranges::find(domains, name) - domains.begin());
-  }
-  return sorted(targets);
-}
-
-Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog) {
-  const bool written = root.find("grid") != nullptr;
-  Section section = root.section(
-      "grid", {"targets", "methods", "budgets", "domains_or_examples", "distance_rows"});
-  Names known = catalog.methods;
-  known.emplace_back("none");
-  Names methods = section.choices("methods", known, catalog.methods);
-  std::erase(methods, "none");  // Every grid has it.
-  return {.written = written,
-          .targets = read_targets(section, domains),
-          .methods = sorted(methods),
-          .budgets = sorted(section.positives("budgets", Sizes{8000, 18000, 28000})),
-          .domains_or_examples = section.scalars("domains_or_examples").empty()
-                                     ? Names()
-                                     : section.choices("domains_or_examples", methods, {}),
-          .distance_rows = read_at_most(section, "distance_rows", 3000, max_distance_rows)};
-}
-
-Search read_search(Section& root, const Names& domains) {
-  const bool written = root.find("search") != nullptr;
-  Section section = root.section("search", {"targets", "budget", "increment", "draws", "strategy",
-                                            "finalists", "fresh_seeds"});
-  section.choice("strategy", {"exhaustive"});
-  Search search{.written = written,
-                .targets = read_targets(section, domains),
-                .budget = section.positive("budget", 8000),
-                .increment = section.positive("increment", 2000),
-                .fresh_draws = section.choice("draws", {"shared", "fresh"}) == "fresh",
-                .finalists = section.positive("finalists", 2),
-                .fresh_seeds = read_at_most(section, "fresh_seeds", 5, max_fresh_seeds)};
-  if (search.fresh_seeds == 1)
-    section.fail("fresh_seeds", "an interval needs 2 or more; 0 retrains no finalist");
-  if (search.budget % search.increment != 0) {
-    section.fail("increment", fmt::format("found {}, which does not divide the budget of {}",
-                                          search.increment, search.budget));
-  }
-  return search;
-}
-
-Published read_published(Section& root) {
-  if (root.find("published") == nullptr) return {};
-  Section section =
-      root.section("published", {"source", "gain", "optimal", "mean", "single", "method"});
-  Published published{.source = section.value<std::string>("source", "")};
-  for (const std::string& name : section.keys()) {
-    if (name == "source") continue;
-    const Section table = section.section(name, {});
-    for (const std::string& key : table.keys())
-      published.figures[{name, key}] = *table.optional<double>(key);
-  }
-  return published;
-}
-
 }  // namespace
 
 Study load_study(const Document& source, std::span<const std::string> overrides,
-                 const Catalog& catalog) {
+                 const Catalog& catalog, Use use) {
   toml::table document = parse_document(source, overrides);
   const fs::path& folder = source.folder;
   Section root(document, "",
                {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding",
-                "train", "grid", "search", "scaling", "slurm", "published"});
+                "train", "grid", "search", "select", "shares", "scaling", "slurm", "published"});
   Names tasks;
   for (const auto& [name, task] : catalog.tasks) tasks.push_back(name);
-  Study study{.task = root.choice("task", tasks),
+  Study study{.use = use,
+              .task = root.choice("task", tasks),
               .seeds = sorted(root.list("seeds", Sizes{0})),
-              .labels = root.scalars("labels")};
+              .labels = root.scalars("labels"),
+              .folder = folder};
   const bool qa = study.task == qa_task;
   study.metric = root.choice("metric", catalog.tasks.at(study.task).metrics);
   if (qa && !study.labels.empty()) root.fail("labels", "question answering has none");
@@ -187,21 +140,31 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   }
   for (const std::string& name : names) {
     study.domains.push_back(read_domain(domains, name, folder, qa, catalog));
+    if (study.domains.back().paths.empty()) domains.fail(name, "needs a path");
   }
 
-  study.split = read_split(root.section("split", {"seed", "target_train", "dev", "test", "pool"}));
+  study.select = read_select(root, names, study, catalog);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (use == Use::selection && index != study.select.target)
+      study.domains[index].labels = Labels::ignored;
+  }
+  study.shares = read_shares(root, names);
+
+  const Defaults usual = defaults_for(use, qa);
+  study.split = read_split(root.section("split", {"seed", "target_train", "dev", "test", "pool"}),
+                           study, usual);
   Names model_keys{"name", "max_length", "dropout"};
   if (qa) model_keys.insert(model_keys.end(), {"question_length", "overlap", "answer_length"});
   Section model = root.section("model", model_keys);
-  const auto max_length = model.value<std::size_t>("max_length", qa ? 512 : 128);
+  const auto max_length = model.value<std::size_t>("max_length", usual.max_length);
   if (qa) study.questions = read_questions(model, max_length);
-  study.model = read_model(model, folder, "google-bert/bert-base-cased", builtin_tiny);
+  study.model = read_model(model, folder, usual.model, builtin_tiny);
   study.embedding = read_model(root.section("embedding", {"name", "max_length", "pooling"}), folder,
-                               "sentence-transformers/all-MiniLM-L6-v2", builtin_hashed);
+                               minilm, builtin_hashed);
   study.train = read_train(
       root.section("train", {"learning_rate", "epochs", "gradient_accumulation", "batch_size",
                              "ranks_per_trial", "precision", "peer_timeout_seconds"}),
-      study.model, qa);
+      study, usual);
   study.grid = read_grid(root, names, catalog.tasks.at(study.task));
   study.search = read_search(root, names);
   study.scaling = read_scaling(root);

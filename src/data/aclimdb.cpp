@@ -8,12 +8,20 @@
 #include <regex>
 
 #include "byte_stream.hpp"
-#include "decoder.hpp"
 #include "domsweep/core/error.hpp"
+#include "domsweep/text/decoder.hpp"
 #include "formats.hpp"
 
 namespace domsweep::data {
 namespace {
+
+/// Empty for an unlabelled review, and nothing for any other file.
+std::optional<std::string> rating_in(const std::string& name) {
+  static const std::regex review_name(R"((?:neg|pos|unsup)/\d{1,9}_(\d\d?)\.txt$)");
+  std::smatch match;
+  if (!std::regex_search(name, match, review_name)) return std::nullopt;
+  return match[1] == "0" ? "" : match.str(1);
+}
 
 class Reviews {
  public:
@@ -22,26 +30,24 @@ class Reviews {
 
   /// Calls `read()` for the member's bytes only if it is a review.
   void offer(const std::string& member, std::size_t size, const auto& read) {
-    static const std::regex review_name(R"((?:neg|pos|unsup)/\d{1,9}_(\d\d?)\.txt$)");
-    std::smatch match;
-    if (!std::regex_search(member, match, review_name)) return;
+    const std::optional<std::string> rating = rating_in(member);
+    if (!rating) return;
     const std::string source = (path_ / member).string();
     if (size > max_record_bytes) {
       throw InputError("{}: over {} MiB, the limit for one record", source, max_record_bytes >> 20);
     }
     std::string text;
-    Decoder(domain_).decode(read(), true, source, text);
-    const std::string rating = match[1] == "0" ? "" : match.str(1);
-    sink_({.text = text, .label = rating, .line = 1, .member = member});
+    text::Decoder(domain_.encoding, domain_.key() + ".encoding").decode(read(), true, source, text);
+
+    sink_({.text = text, .label = *rating, .line = 1, .member = member});
     found_ = true;
   }
 
   void require_any() const {
     if (found_) return;
     throw InputError(
-        "{}: a folder or tar must hold aclImdb's reviews, such as train/pos/12_9.txt; "
-        "for other files, list them in domains.{}.path",
-        path_.string(), domain_.name);
+        "{}: a tar must hold aclImdb's reviews, such as train/pos/12_9.txt; unpack any other",
+        path_.string());
   }
 
  private:
@@ -108,6 +114,8 @@ void read_tar(const fs::path& path, Reviews& reviews) {
 }
 
 }  // namespace
+
+bool is_aclimdb_review(const fs::path& path) { return rating_in(path).has_value(); }
 
 void read_aclimdb(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
   Reviews reviews(path, domain, sink);

@@ -16,10 +16,11 @@ namespace {
 struct Role {
   std::string key;
   std::vector<std::string> other_names;
-  const config::Column& chosen;
+  config::Column chosen;
 };
 
 Role text_role(const config::Domain& domain) {
+  if (domain.of_questions) return {"question", {"text"}, domain.text};
   return {"text",
           {"reviewtext", "review_text", "review_body", "review", "sentence", "content", "body",
            "comment", "utterance", "tweet", "message"},
@@ -27,6 +28,7 @@ Role text_role(const config::Domain& domain) {
 }
 
 Role label_role(const config::Domain& domain) {
+  if (domain.of_questions) return {"answer", {"label"}, domain.label};
   return {"label",
           {"labels", "overall", "stars", "star_rating", "rating", "sentiment", "polarity", "class",
            "category", "intent", "target"},
@@ -50,8 +52,7 @@ std::vector<std::size_t> named_for(const Role& role, std::span<const std::string
 }
 
 std::size_t find_column(const Role& role, std::span<const std::string> names,
-                        const config::Domain& domain, std::string_view source) {
-  const std::string key = fmt::format("domains.{}.{}", domain.name, role.key);
+                        const std::string& key, std::string_view source) {
   if (const auto* number = std::get_if<std::size_t>(&role.chosen)) {
     if (*number <= names.size()) return *number - 1;
     throw InputError("{}: {} is {}, but there are {}", source, key, *number,
@@ -76,19 +77,37 @@ std::size_t find_column(const Role& role, std::span<const std::string> names,
 
 }  // namespace
 
-bool is_header(std::span<const std::string> cells, const config::Domain& domain) {
-  return !named_for(text_role(domain), cells).empty() &&
-         !named_for(label_role(domain), cells).empty();
+bool names_text(std::span<const std::string> cells, const config::Domain& domain) {
+  return !named_for(text_role(domain), cells).empty();
+}
+
+bool names_label(std::span<const std::string> cells, const config::Domain& domain) {
+  return !named_for(label_role(domain), cells).empty();
 }
 
 Columns find_columns(std::span<const std::string> names, const config::Domain& domain,
                      std::string_view source) {
-  const Columns columns{.text = find_column(text_role(domain), names, domain, source),
-                        .label = find_column(label_role(domain), names, domain, source)};
-  if (columns.text == columns.label) {
-    throw InputError("{}: {} cannot be both the text and the label of domains.{}", source,
-                     quote(names[columns.text]), domain.name);
+  const std::size_t text = find_column(text_role(domain), names, domain.key() + ".text", source);
+  Columns columns{{&RawRow::text, text}};
+  if (domain.labels != config::Labels::ignored) {
+    const std::size_t label =
+        find_column(label_role(domain), names, domain.key() + ".label", source);
+    if (text == label) {
+      throw InputError("{}: {} cannot be both the text and the label of {}", source,
+                       quote(names[text]), domain.key());
+    }
+    columns.push_back({&RawRow::label, label});
   }
+  const auto add_if_there = [&](std::string_view RawRow::* field, const Role& role) {
+    const std::vector<std::size_t> found = named_for(role, names);
+    if (!found.empty()) columns.push_back({field, found.front()});
+    return !found.empty();
+  };
+  if (domain.labels == config::Labels::returned) add_if_there(&RawRow::id, {"id"});
+  if (!domain.of_questions) return columns;
+  if (!add_if_there(&RawRow::passage, {"context", {"passage"}}))
+    throw InputError("{}: not MRQA or SQuAD, nor a table with a 'context' column", source);
+  add_if_there(&RawRow::answer_start, {"answer_start"});
   return columns;
 }
 

@@ -9,6 +9,7 @@
 #include "arrow_result.hpp"
 #include "columns.hpp"
 #include "dialect.hpp"
+#include "domsweep/core/spreadsheet.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
 #include "domsweep/data/labels.hpp"
@@ -86,7 +87,29 @@ std::optional<Columns> guess_columns(const Cells& cells) {
     is_label = canonical_label(cells.at(row, label)) == first;
   }
   if (!is_label) return std::nullopt;
-  return Columns{.text = 1 - label, .label = label};
+  return Columns{{&RawRow::text, 1 - label}, {&RawRow::label, label}};
+}
+
+struct Header {
+  Columns columns;
+  std::vector<std::string> cells;  ///< Empty if the first row is no header.
+};
+
+Header read_header(const Cells& cells, const Dialect& dialect, const config::Domain& domain,
+                   std::string_view source) {
+  if (!dialect.has_header && !domain.of_questions && domain.text.index() == 0 &&
+      domain.label.index() == 0) {
+    if (dialect.delimiter == no_delimiter) return {{{&RawRow::text, 0}}};
+    if (auto guessed = guess_columns(cells)) return {std::move(*guessed)};
+  }
+  Header header;
+  for (const auto& column : cells.columns) header.cells.emplace_back(column->GetView(0));
+  header.columns = find_columns(header.cells, domain, source);
+  const bool numbered = std::holds_alternative<std::size_t>(domain.text) &&
+                        (std::holds_alternative<std::size_t>(domain.label) ||
+                         domain.labels == config::Labels::ignored);
+  if (numbered && !dialect.has_header) header.cells.clear();
+  return header;
 }
 
 }  // namespace
@@ -97,38 +120,33 @@ void read_delimited(const fs::path& path, const config::Domain& domain, const Ro
   while (const auto line = file.next_line()) text.append(*line).push_back('\n');
   if (trim(text).empty()) return;
 
-  const Dialect dialect = find_dialect(text, domain, path.string());
+  const Dialect dialect = find_dialect(text, domain, path);
   const Cells cells = parse_cells(text, dialect, path);
   std::size_t line = line_at(text, dialect.start);
+  const Header header =
+      read_header(cells, dialect, domain, fmt::format("{}:{}", path.string(), line));
 
-  std::vector<std::string> first_row;
-  first_row.reserve(cells.columns.size());
-  for (const auto& column : cells.columns) first_row.emplace_back(column->GetView(0));
-  const bool unnamed = !dialect.has_header && domain.text.index() == 0 && domain.label.index() == 0;
-  const std::optional<Columns> guessed = unnamed ? guess_columns(cells) : std::nullopt;
-  const Columns columns =
-      guessed ? *guessed
-              : find_columns(first_row, domain, fmt::format("{}:{}", path.string(), line));
-  const bool numbered = std::holds_alternative<std::size_t>(domain.text) &&
-                        std::holds_alternative<std::size_t>(domain.label);
-  const bool has_header = dialect.has_header || !(guessed || numbered);
-
-  // A title is reported as a row with no label, so that no line goes uncounted.
-  const std::string_view title = trim(std::string_view(text).substr(0, dialect.start));
-  if (!title.empty()) sink({.text = title, .line = 1});
+  // A title is reported as a row with no text, so that no line goes uncounted.
+  if (!trim(std::string_view(text).substr(0, dialect.start)).empty()) sink({.line = 1});
 
   std::int64_t record = 1;
   for (std::int64_t row = 0; row < cells.rows(); ++row, ++record, ++line) {
     for (; cells.skipped.contains(record); ++record) ++line;
-    const RawRow raw{cells.at(row, columns.text), cells.at(row, columns.label), line};
-    bool blank = true;
-    for (const auto& column : cells.columns) {
-      line += std::ranges::count(column->GetView(row), '\n');
-      blank &= trim(column->GetView(row)).empty();
+    RawRow raw{.line = line};
+    // Files joined with cat repeat their header. In one column, that could as well be a text.
+    bool is_header = !header.cells.empty() && (row == 0 || cells.columns.size() > 1);
+    bool is_blank = true;
+    for (std::size_t column = 0; column < cells.columns.size(); ++column) {
+      const std::string_view cell = cells.at(row, column);
+      line += std::ranges::count(cell, '\n');
+      is_blank &= trim(cell).empty();
+      is_header = is_header && cell == header.cells[column];
     }
-    const bool is_header_row =
-        has_header && raw.text == first_row[columns.text] && raw.label == first_row[columns.label];
-    if (!blank && !is_header_row) sink(raw);
+    for (const auto& [field, column] : header.columns) {
+      const std::string_view cell = cells.at(row, column);
+      raw.*field = domain.labels == config::Labels::returned ? unguarded(cell) : cell;
+    }
+    if (!is_blank && !is_header) sink(raw);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "domsweep/data/labels.hpp"
 #include "domsweep/data/questions.hpp"
 #include "domsweep/data/readers.hpp"
+#include "paths.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -17,20 +18,25 @@ std::size_t count_words(std::string_view folded) { return 1 + std::ranges::count
 
 class DomainReader {
  public:
-  DomainReader(const config::Domain& settings, std::size_t split_seed)
-      : settings_(settings), split_seed_(split_seed), domain_{.name = settings.name} {
+  DomainReader(const config::Domain& settings, std::size_t split_seed, const Originals& originals)
+      : settings_(settings),
+        split_seed_(split_seed),
+        originals_(originals),
+        domain_{.name = settings.name, .key = settings.key()} {
     for (const auto& [from, to] : settings.label_map) {
       const std::string mapped = canonical_label(to);
       if (label_map_.emplace(canonical_label(from), mapped).first->second != mapped) {
-        throw InputError("domains.{}.label_map maps {} in two ways", settings.name, quote(from));
+        throw InputError("{}.label_map maps {} in two ways", domain_.key, quote(from));
       }
     }
   }
 
-  Domain read(bool questions) && {
-    for (const fs::path& path : settings_.paths) {
+  Domain read() && {
+    const FoundFiles found = find_files(settings_);
+    tally_.files_passed_over = found.passed_over;
+    for (const fs::path& path : found.files) {
       const std::size_t before = tally_.read;
-      if (questions) {
+      if (settings_.of_questions) {
         read_questions(path, settings_, [&](const RawQuestion& raw) { add(path, raw); });
       } else {
         read_rows(path, settings_.origin.sample ? as_sampled() : settings_, [&](const RawRow& raw) {
@@ -41,10 +47,11 @@ class DomainReader {
     }
     if (domain_.rows.empty()) {
       throw InputError(
-          "domains.{}: no usable rows: of {}, {} have no text, {} no label or answer in the "
+          "{}: no usable rows in {}{}: of {}, {} have no text, {} no label or answer in the "
           "passage, and {} are left out by label_map or subset",
-          domain_.name, with_commas(tally_.read), with_commas(tally_.no_text),
-          with_commas(tally_.no_label + tally_.answers_lost),
+          domain_.key, settings_.paths.front().string(),
+          found.files.size() > 1 ? " or the other files" : "", with_commas(tally_.read),
+          with_commas(tally_.no_text), with_commas(tally_.no_label + tally_.answers_lost),
           with_commas(tally_.mapped_out + tally_.other_subsets));
     }
     std::ranges::sort(word_counts_);
@@ -62,7 +69,9 @@ class DomainReader {
   };
 
   /// The config's format and columns are those of the whole file, and not of its sample.
-  config::Domain as_sampled() const { return {.name = settings_.name, .origin = settings_.origin}; }
+  config::Domain as_sampled() const {
+    return {.name = settings_.name, .origin = settings_.origin, .labels = settings_.labels};
+  }
 
   void count_row(const fs::path& file, std::size_t line, std::size_t bytes) {
     throw_if_stop_requested();
@@ -80,32 +89,51 @@ class DomainReader {
     domain_.rows.push_back(std::move(row));
   }
 
-  void add(const fs::path& file, const RawRow& raw) {
-    count_row(file, raw.line, raw.text.size());
+  bool needs_labels() const { return settings_.labels != config::Labels::ignored; }
+
+  const Row* original_of(std::string_view id) const {
+    const auto found = id.empty() ? originals_.end() : originals_.find(fold(id));
+    return found == originals_.end() ? nullptr : found->second;
+  }
+
+  /// Empty if the row is left out.
+  std::string count_label(const fs::path& file, const RawRow& raw) {
     const auto where = [&] { return fmt::format("{}:{}", file.string(), raw.line); };
-    const std::string folded = fold(raw.text);
-    const std::string written = canonical_label(raw.label);
-    if (folded.empty() || written.empty()) {
-      ++(folded.empty() ? tally_.no_text : tally_.no_label);
-      return;
+    std::string written = canonical_label(raw.label);
+    if (written.empty()) {
+      ++tally_.no_label;
+      return written;
     }
     if (!label_map_.empty() && !label_map_.contains(written)) {
       throw InputError(
-          "{}: the label {} is not in domains.{}.label_map; map it to a label, or to "
+          "{}: the label {} is not in {}.label_map; map it to a label, or to "
           "\"\" to leave such rows out",
-          where(), quote(written), domain_.name);
+          where(), quote(written), domain_.key);
     }
     const std::string& label = label_map_.empty() ? written : label_map_.at(written);
     if (label.empty()) {
       ++tally_.mapped_out;
-      return;
+      return label;
     }
     if (label != written) ++tally_.relabelled;
     if (tally_.labels[label].rows++ == 0) tally_.labels[label].first_seen = where();
     if (tally_.labels.size() > max_labels) {
-      throw InputError("{}: over {} different labels; is domains.{}.label the right column?",
-                       where(), with_commas(max_labels), domain_.name);
+      throw InputError("{}: over {} different labels; is {}.label the right column?", where(),
+                       with_commas(max_labels), domain_.key);
     }
+    return label;
+  }
+
+  void add(const fs::path& file, RawRow raw) {
+    count_row(file, raw.line, raw.text.size());
+    if (const Row* original = original_of(raw.id)) raw.text = original->text;
+    const std::string folded = fold(raw.text);
+    if (folded.empty()) {
+      ++tally_.no_text;
+      return;
+    }
+    const std::string label = needs_labels() ? count_label(file, raw) : "";
+    if (needs_labels() && label.empty()) return;
 
     keep(file, count_words(folded),
          {.text = std::string(trim(raw.text)),
@@ -115,23 +143,34 @@ class DomainReader {
           .line = raw.line});
   }
 
-  void add(const fs::path& file, const RawQuestion& raw) {
+  /// Empty if the question is left out.
+  std::optional<ByteRange> count_answer(const RawQuestion& raw) {
+    const auto placed = raw.claimed ? place_answer(raw.passage, *raw.claimed) : std::nullopt;
+    if (!raw.claimed || !placed) {
+      ++(raw.claimed ? tally_.answers_lost : tally_.no_label);
+      return std::nullopt;
+    }
+    tally_.answers_moved += placed->moved && raw.claimed->has_offset ? 1 : 0;
+    return placed->range;
+  }
+
+  void add(const fs::path& file, RawQuestion raw) {
     count_row(file, raw.line, raw.question.size() + raw.passage.size());
     if (!settings_.subset.empty() && fold(raw.subset) != fold(settings_.subset)) {
       ++tally_.other_subsets;
       return;
     }
-    const bool has_text = !fold(raw.question).empty() && !trim(raw.passage).empty();
-    if (!has_text || !raw.claimed) {
-      ++(has_text ? tally_.no_label : tally_.no_text);
+    if (const Row* original = original_of(raw.id)) {
+      raw.question = original->text;
+      raw.passage = *original->passage;
+    }
+    if (fold(raw.question).empty() || trim(raw.passage).empty()) {
+      ++tally_.no_text;
       return;
     }
-    const std::optional<PlacedAnswer> placed = place_answer(raw.passage, *raw.claimed);
-    if (!placed) {
-      ++tally_.answers_lost;
-      return;
-    }
-    tally_.answers_moved += placed->moved ? 1 : 0;
+    if (!needs_labels()) raw.answers.clear();
+    const std::optional<ByteRange> answer = needs_labels() ? count_answer(raw) : ByteRange();
+    if (!answer) return;
 
     if (!passage_.text || *passage_.text != raw.passage) {
       const std::string folded = fold(raw.passage);
@@ -142,7 +181,7 @@ class DomainReader {
          {.text = std::string(trim(raw.question)),
           .passage = passage_.text,
           .answers = raw.answers,
-          .answer = placed->range,
+          .answer = *answer,
           .text_digest = digest_of(passage_.digest, trim(raw.question)),
           .place = passage_.place,
           .line = raw.line});
@@ -150,6 +189,7 @@ class DomainReader {
 
   const config::Domain& settings_;
   std::size_t split_seed_;
+  const Originals& originals_;
   std::map<std::string, std::string> label_map_;
   std::vector<std::size_t> word_counts_;
   Passage passage_;  ///< The latest.
@@ -159,8 +199,9 @@ class DomainReader {
 
 }  // namespace
 
-Domain read_domain(const config::Domain& settings, const config::Study& study) {
-  return DomainReader(settings, study.split.seed).read(study.task == config::qa_task);
+Domain read_domain(const config::Domain& settings, const config::Study& study,
+                   const Originals& originals) {
+  return DomainReader(settings, study.split.seed, originals).read();
 }
 
 }  // namespace domsweep::data

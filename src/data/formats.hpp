@@ -7,6 +7,11 @@ namespace domsweep::data {
 /// The domain's own, or else by the path's ending. Throws InputError if there is no such file.
 std::string format_of(const fs::path& path, const config::Domain& domain);
 
+bool has_known_ending(const fs::path& path);
+bool is_aclimdb_review(const fs::path& path);
+
+std::vector<std::string> parquet_columns(const fs::path& path);
+
 /// Each row as one JSON object, of those of these columns that the file has.
 void read_parquet_as_json(const fs::path& path, const std::vector<std::string>& columns,
                           const std::function<void(std::string_view)>& sink);

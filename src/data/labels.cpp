@@ -29,14 +29,15 @@ std::set<std::string> labels_of(const Domain& domain) {
   return labels;
 }
 
-void require_declared(const Domain& domain, const std::set<std::string>& declared) {
-  for (const auto& [label, use] : domain.tally.labels) {
-    if (declared.contains(label)) continue;
-    throw InputError(
-        "{}: the label {} is not among the config's labels ({}); add it there, or map "
-        "it in domains.{}.label_map",
-        use.first_seen, quote(label), fmt::join(in_order(declared), ", "), domain.name);
-  }
+/// Numbered rows with no header look like labelled ones.
+void refuse_ids(const Domain& domain) {
+  constexpr std::size_t fewest_rows = 10;
+  const std::size_t labels = domain.tally.labels.size();
+  if (labels < fewest_rows || 10 * labels < 9 * domain.tally.usable()) return;
+  throw InputError(
+      "{}: {} have {} different labels, so those look like ids; set {}.label to the right column",
+      domain.files.front(), count_of(domain.tally.usable(), "row"), with_commas(labels),
+      domain.key);
 }
 
 void refuse_stray_labels(const Domain& domain) {
@@ -47,9 +48,9 @@ void refuse_stray_labels(const Domain& domain) {
   for (const auto& [label, use] : domain.tally.labels) {
     if (label_number(label).has_value() == (numbers >= words)) continue;
     throw InputError(
-        "{}: the label {} stands among {}; correct it, map it in domains.{}.label_map, "
+        "{}: the label {} stands among {}; correct it, map it in {}.label_map, "
         "or list it in `labels` at the top of the config",
-        use.first_seen, quote(label), numbers >= words ? "numbers" : "words", domain.name);
+        use.first_seen, quote(label), numbers >= words ? "numbers" : "words", domain.key);
   }
 }
 
@@ -92,18 +93,29 @@ std::string canonical_label(std::string_view written) {
   return number ? fmt::to_string(*number) : label;
 }
 
+void require_among(const Domain& domain, std::span<const std::string> labels) {
+  for (const auto& [label, use] : domain.tally.labels) {
+    if (std::ranges::count(labels, label) > 0) continue;
+    throw InputError(
+        "{}: the label {} is not among the known ones ({}); correct it, map it in {}.label_map, or "
+        "list all labels in `labels` at the top of the config",
+        use.first_seen, quote(label), fmt::join(labels, ", "), domain.key);
+  }
+}
+
 std::vector<std::string> settle_labels(std::span<const Domain> domains,
                                        std::span<const std::string> declared) {
   std::set<std::string> labels;
   if (declared.empty()) {
     for (const Domain& domain : domains) {
+      refuse_ids(domain);
       refuse_stray_labels(domain);
       labels.merge(labels_of(domain));
     }
     require_one_scale(domains, labels);
   } else {
     for (const std::string& label : declared) labels.insert(canonical_label(label));
-    for (const Domain& domain : domains) require_declared(domain, labels);
+    for (const Domain& domain : domains) require_among(domain, in_order(labels));
   }
   return in_order(labels);
 }

@@ -93,16 +93,20 @@ void read_parquet_as_json(const fs::path& path, const std::vector<std::string>& 
   });
 }
 
+std::vector<std::string> parquet_columns(const fs::path& path) {
+  const auto reader = open(path);
+  std::vector<std::string> names;
+  for (const auto& field : reader->manifest().schema_fields) names.push_back(field.field->name());
+  return names;
+}
+
 void read_parquet(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
   const auto reader = open(path);
   const auto& fields = reader->manifest().schema_fields;
-  std::vector<std::string> names;
-  names.reserve(fields.size());
-  for (const auto& field : fields) names.push_back(field.field->name());
-
+  const std::vector<std::string> names = parquet_columns(path);
   const Columns columns = find_columns(names, domain, path.string());
   std::vector<int> leaves;
-  for (const std::size_t column : {columns.text, columns.label}) {
+  for (const auto& [field, column] : columns) {
     if (!fields[column].is_leaf()) {
       throw InputError("{}: column {} holds {}, expected text or numbers", path.string(),
                        quote(names[column]), fields[column].field->type()->ToString());
@@ -114,15 +118,17 @@ void read_parquet(const fs::path& path, const config::Domain& domain, const RowS
       metadata && metadata->Get("huggingface").ValueOr("").find("ClassLabel") != std::string::npos;
 
   std::size_t number = 0;
+  std::vector<std::string> cells(columns.size());
   for_each_row(*reader, leaves, path, [&](const arrow::RecordBatch& batch, std::int64_t row) {
-    const std::string text = cell_text(*batch.column(0), row, path);
-    std::string label = cell_text(*batch.column(1), row, path);
     ++number;
-    if (!simdjson::validate_utf8(text) || !simdjson::validate_utf8(label)) {
-      throw InputError("{}:{}: the row is not valid UTF-8", path.string(), number);
+    for (int i = 0; i < batch.num_columns(); ++i) {
+      cells[i] = cell_text(*batch.column(i), row, path);
+      if (!simdjson::validate_utf8(cells[i]))
+        throw InputError("{}:{}: the row is not valid UTF-8", path.string(), number);
     }
-    if (minus_one_is_unlabelled && label == "-1") label.clear();
-    sink({.text = text, .label = label, .line = number});
+    RawRow raw = make_row(columns, cells, number);
+    if (minus_one_is_unlabelled && raw.label == "-1") raw.label = {};
+    sink(raw);
   });
 }
 

@@ -4,6 +4,8 @@
 #include <regex>
 
 #include "domsweep/core/error.hpp"
+#include "domsweep/data/folding.hpp"
+#include "domsweep/data/labels.hpp"
 #include "formats.hpp"
 #include "json_records.hpp"
 
@@ -89,13 +91,53 @@ bool is_squad(std::string_view opening) {
   return std::regex_search(opening.begin(), opening.end(), start);
 }
 
+bool is_nested(const fs::path& path, const config::Domain& domain) {
+  const std::string format = format_of(path, domain);
+  if (format == "parquet") return std::ranges::count(parquet_columns(path), "answers") > 0;
+  TextFile file(path, domain);
+  if (format != "jsonl" && !trim(file.peek()).starts_with('{')) return false;
+  if (is_squad(file.peek())) return true;
+  bool nested = false;
+  JsonRecords(path).for_each(std::move(file), [&](dom::element first, std::size_t /*line*/) {
+    nested = has(first, "/header") || has(first, "/qas") || has(first, "/answers");
+    return false;
+  });
+  return nested;
+}
+
+/// Its answer is a text, or Label Studio's list of spans.
+void read_table_row(const RawRow& row, JsonRecords& records, const QuestionSink& sink) {
+  RawQuestion raw{.question = row.text, .passage = row.passage, .line = row.line, .id = row.id};
+  std::string_view answer = trim(row.label);
+  std::optional<double> start = label_number(canonical_label(row.answer_start));
+  if (answer.starts_with("[{\"")) {
+    const dom::element spans = records.parse(answer, row.line);
+    answer = spans.at_pointer("/0/text");
+    start = spans.at_pointer("/0/start").get_double().value();
+  }
+  if (!answer.empty()) {
+    raw.answers = {std::string(answer)};
+    raw.claimed = {.text = answer,
+                   .first = static_cast<std::int64_t>(
+                       std::clamp<double>(start.value_or(0), 0, max_record_bytes)),
+                   .length = static_cast<std::int64_t>(count_characters(answer)),
+                   .has_offset = start.has_value()};
+  }
+  sink(raw);
+}
+
 }  // namespace
 
 void read_questions(const fs::path& path, const config::Domain& domain, const QuestionSink& sink) {
   JsonRecords records(path);
   std::size_t line = 0;
   try {
-    if (format_of(path, domain) == "parquet") {
+    if (!is_nested(path, domain)) {
+      read_rows(path, domain, [&](const RawRow& row) {
+        line = row.line;
+        read_table_row(row, records, sink);
+      });
+    } else if (format_of(path, domain) == "parquet") {
       read_parquet_as_json(path, {"context", "question", "answers", "detected_answers", "subset"},
                            [&](std::string_view row) {
                              ++line;

@@ -20,21 +20,31 @@ const std::vector<Format>& formats() {
   static const std::vector<Format> table{{"jsonl", {".jsonl", ".json", ".ndjson"}, read_json},
                                          {"csv", {".csv"}, read_delimited},
                                          {"tsv", {".tsv"}, read_delimited},
+                                         {"txt", {}, read_delimited},
                                          {"parquet", {".parquet"}, read_parquet},
                                          {"aclimdb", {".tar", ".tgz"}, read_aclimdb}};
   return table;
 }
 
+std::string ending_of(const fs::path& path) {
+  return fold(uncompressed_name(path).extension().string());
+}
+
+const Format* format_ending_in(const std::string& ending) {
+  const auto found = std::ranges::find_if(formats(), [&](const Format& format) {
+    return std::ranges::count(format.endings, ending) > 0;
+  });
+  return found == formats().end() ? nullptr : &*found;
+}
+
 std::string format_by_ending(const fs::path& path) {
   if (fs::is_directory(path)) return "aclimdb";
-  const std::string ending = fold(uncompressed_name(path).extension().string());
+  const std::string ending = ending_of(path);
   if (ending == ".xlsx" || ending == ".xls" || ending == ".ods" || ending == ".zip") {
     throw InputError("{}: {} files are not read; save or unpack it as CSV", path.string(), ending);
   }
-  for (const Format& format : formats()) {
-    if (std::ranges::count(format.endings, ending) > 0) return format.name;
-  }
-  return "tsv";
+  const Format* format = format_ending_in(ending);
+  return format != nullptr ? format->name : "txt";
 }
 
 }  // namespace
@@ -45,12 +55,14 @@ std::vector<std::string> format_names() {
   return names;
 }
 
+bool has_known_ending(const fs::path& path) { return format_ending_in(ending_of(path)) != nullptr; }
+
 std::string format_of(const fs::path& path, const config::Domain& domain) {
   if (!fs::exists(path) && !domain.origin.urls.empty())
     throw InputError("{}: no such file; `domsweep fetch` downloads it", path.string());
   if (!fs::exists(path)) {
-    throw InputError("{}: no such file (domains.{}.path; paths are relative to the config file)",
-                     path.string(), domain.name);
+    throw InputError("{}: no such file ({}.path; paths are relative to the config file)",
+                     path.string(), domain.key());
   }
   return domain.format.empty() ? format_by_ending(path) : domain.format;
 }

@@ -64,9 +64,11 @@ void order_and_split(Domain& domain, const config::Split& sizes) {
   std::ranges::reverse(domain.pool);
   domain.tally.unused = all.size() - domain.rows.size();
 
+  const bool adapts = sizes.target_train == config::all_the_rest;
   const bool enough =
-      all.size() >= sizes.test + sizes.dev + sizes.target_train &&
-      std::ranges::none_of(parts, [](const Part& part) { return part.rows.empty(); });
+      adapts ? !splits.train.empty()
+             : all.size() >= sizes.test + sizes.dev + sizes.target_train &&
+                   std::ranges::none_of(parts, [](const Part& part) { return part.rows.empty(); });
   if (enough) domain.as_target = std::move(splits);
 }
 

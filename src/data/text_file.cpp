@@ -9,7 +9,7 @@
 namespace domsweep::data {
 
 TextFile::TextFile(const fs::path& path, const config::Domain& domain)
-    : name_(path.string()), bytes_(path), decoder_(domain) {}
+    : name_(path.string()), bytes_(path), decoder_(domain.encoding, domain.key() + ".encoding") {}
 
 bool TextFile::read_more() {
   buffer_.erase(0, std::exchange(position_, 0));

@@ -5,7 +5,8 @@
 #include <string_view>
 
 #include "byte_stream.hpp"
-#include "decoder.hpp"
+#include "domsweep/config/study.hpp"
+#include "domsweep/text/decoder.hpp"
 
 namespace domsweep::data {
 
@@ -29,7 +30,7 @@ class TextFile {
 
   std::string name_;
   ByteStream bytes_;
-  Decoder decoder_;
+  text::Decoder decoder_;
   std::string buffer_;
   std::size_t position_ = 0;
   std::size_t line_number_ = 0;

@@ -14,36 +14,13 @@
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/random.hpp"
 #include "domsweep/core/wording.hpp"
+#include "domsweep/nn/tensor_names.hpp"
 
 namespace domsweep::nn {
 namespace {
 
 constexpr std::uint64_t max_header_bytes = 100'000'000;  // The format's own limit.
 constexpr double initial_deviation = 0.02;
-
-/// We name parameters as BERT does today, with no prefix.
-std::string our_name(std::string name) {
-  constexpr std::array<std::array<std::string_view, 2>, 11> renamings{
-      {{"LayerNorm.gamma", "LayerNorm.weight"},
-       {"LayerNorm.beta", "LayerNorm.bias"},
-       {"transformer.layer.", "encoder.layer."},
-       {".q_lin.", ".self.query."},
-       {".k_lin.", ".self.key."},
-       {".v_lin.", ".self.value."},
-       {".out_lin.", ".output.dense."},
-       {".sa_layer_norm.", ".attention.output.LayerNorm."},
-       {".ffn.lin1.", ".intermediate.dense."},
-       {".ffn.lin2.", ".output.dense."},
-       {".output_layer_norm.", ".output.LayerNorm."}}};
-  for (const std::string_view prefix : {"bert.", "roberta.", "distilbert."}) {
-    if (name.starts_with(prefix)) name.erase(0, prefix.size());
-  }
-  for (const auto& [theirs, ours] : renamings) {
-    if (const std::size_t at = name.find(theirs); at != std::string::npos)
-      name.replace(at, theirs.size(), ours);
-  }
-  return name;
-}
 
 std::optional<at::ScalarType> scalar_type(std::string_view dtype) {
   if (dtype == "F32") return at::kFloat;
@@ -142,6 +119,26 @@ at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, s
     }
   }
   return weights;
+}
+
+std::string to_safetensors(const std::map<std::string, at::Tensor>& tensors) {
+  Json header{{"__metadata__", {{"format", "pt"}}}};
+  std::size_t used = 0;
+  for (const auto& [name, tensor] : tensors) {
+    header[name] = {{"dtype", "F32"},
+                    {"shape", tensor.sizes().vec()},
+                    {"data_offsets", {used, used + tensor.nbytes()}}};
+    used += tensor.nbytes();
+  }
+  std::string json = header.dump();
+  const std::uint64_t header_size = (json.size() + 7) / 8 * 8;  // So that the data is aligned.
+  json.resize(header_size, ' ');
+  std::string bytes =
+      std::string(reinterpret_cast<const char*>(&header_size), sizeof header_size) + json;
+  bytes.reserve(bytes.size() + used);
+  for (const auto& [name, tensor] : tensors)
+    bytes.append(static_cast<const char*>(tensor.const_data_ptr()), tensor.nbytes());
+  return bytes;
 }
 
 }  // namespace domsweep::nn

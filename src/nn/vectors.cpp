@@ -1,36 +1,60 @@
 #include "domsweep/nn/vectors.hpp"
 
+#include <ATen/core/Tensor.h>
 #include <ATen/ops/empty.h>
-#include <ATen/ops/from_blob.h>
 
 #include <algorithm>
 
-namespace domsweep::nn {
+#include "domsweep/core/stop.hpp"
 
-at::Tensor stack(Vectors vectors) {
-  at::Tensor stacked = at::empty({std::ssize(vectors), std::ssize(vectors.front())});
-  float* next = stacked.mutable_data_ptr<float>();
+namespace domsweep::nn {
+namespace {
+
+at::Tensor stack_as_doubles(Vectors vectors) {
+  at::Tensor stacked = at::empty({std::ssize(vectors), std::ssize(vectors.front())}, at::kDouble);
+  auto* next = stacked.mutable_data_ptr<double>();
   for (const auto vector : vectors) next = std::ranges::copy(vector, next).out;
   return stacked;
 }
 
-/// Through products, in double precision because those of near points cancel.
-Matrix pairwise_distances(Vectors from, Vectors to) {
-  constexpr std::int64_t rows_at_once = 256;
-  Matrix distances{.columns = to.size(), .values = std::vector<float>(from.size() * to.size())};
-  const at::Tensor result =
-      at::from_blob(distances.values.data(), {std::ssize(from), std::ssize(to)});
-  const at::Tensor ends = stack(to).to(at::kDouble);
+/// Visits the squared distances of some rows at a time. They come from products, in double
+/// precision because those of near points cancel.
+void for_each_block(Vectors from, Vectors to, const auto& visit) {
+  constexpr std::size_t rows_at_once = 256;
+  const at::Tensor ends = stack_as_doubles(to);
   const at::Tensor end_squares = ends.square().sum(1);
-  const at::Tensor starts = stack(from);
-  for (std::int64_t first = 0; first < starts.size(0); first += rows_at_once) {
-    const at::Tensor some = starts.slice(0, first, first + rows_at_once).to(at::kDouble);
-    result.slice(0, first, first + rows_at_once)
-        .copy_(some.square().sum(1, true).add(end_squares).addmm_(some, ends.t(), 1, -2))
-        .clamp_min_(0)
-        .sqrt_();
+  for (std::size_t first = 0; first < from.size(); first += rows_at_once) {
+    throw_if_stop_requested();
+    const at::Tensor some =
+        stack_as_doubles(from.subspan(first, std::min(rows_at_once, from.size() - first)));
+    visit(some.square().sum(1, true).add(end_squares).addmm_(some, ends.t(), 1, -2).clamp_min_(0));
   }
+}
+
+template <class T>
+void append(std::vector<T>& values, const at::Tensor& more) {
+  values.insert(values.end(), more.const_data_ptr<T>(), more.const_data_ptr<T>() + more.numel());
+}
+
+}  // namespace
+
+Matrix pairwise_distances(Vectors from, Vectors to) {
+  Matrix distances{.columns = to.size()};
+  distances.values.reserve(from.size() * to.size());
+  for_each_block(from, to, [&](const at::Tensor& squares) {
+    append(distances.values, squares.to(at::kFloat).sqrt_());
+  });
   return distances;
+}
+
+Neighbours nearest(Vectors from, Vectors to, std::size_t count) {
+  Neighbours found;
+  for_each_block(from, to, [&](const at::Tensor& squares) {
+    const auto [least, rows] = squares.topk(static_cast<std::int64_t>(count), 1, false);
+    append(found.rows, rows);
+    append(found.squared_distances, least.to(at::kFloat));
+  });
+  return found;
 }
 
 }  // namespace domsweep::nn

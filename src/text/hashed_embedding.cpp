@@ -10,7 +10,7 @@
 
 namespace domsweep::text {
 
-std::vector<float> hashed_embedding(std::string_view utf8) {
+std::vector<std::uint64_t> hash_ngrams(std::string_view utf8) {
   std::vector<std::uint64_t> features;
   WordSplitter words(utf8, {});
   Digest previous;
@@ -20,6 +20,11 @@ std::vector<float> hashed_embedding(std::string_view utf8) {
     features.push_back(current.low);
     previous = current;
   }
+  return features;
+}
+
+std::vector<float> hashed_embedding(std::string_view utf8) {
+  std::vector<std::uint64_t> features = hash_ngrams(utf8);
   // Each feature counts once, or "the" would outweigh the words that tell domains apart.
   std::ranges::sort(features);
   features.erase(std::ranges::unique(features).begin(), features.end());

@@ -1,4 +1,4 @@
-"""Times Kendall's tau beside SciPy and Wasserstein beside POT, and counts the statistics' errors."""
+"""Times Kendall beside SciPy and Wasserstein beside POT, and counts the intervals' errors."""
 
 import itertools
 import time
@@ -19,7 +19,8 @@ def race(title, ours, theirs):
         seconds.append(time.perf_counter() - started)
     gap = np.abs(np.subtract(*answers)).max()
     print(
-        f"{title}: {seconds[0]:.2f} s against {seconds[1]:.2f} s, {seconds[1] / seconds[0]:.1f}x; they differ by {gap:.0e}",
+        f"{title}: {seconds[0]:.2f} s against {seconds[1]:.2f} s, {seconds[1] / seconds[0]:.1f}x;",
+        f"they differ by {gap:.0e}",
         flush=True,
     )
 
@@ -36,7 +37,7 @@ def race_kendall(random):
 
 
 def race_wasserstein(random, counts, dimensions):
-    """Points of 384 numbers that spread in `dimensions` directions, as few as a tuned model's do."""
+    """Points of 384 numbers that spread in `dimensions` directions. A tuned model has few."""
     basis = random.normal(size=(dimensions, 384))
     left, right = (
         (random.normal(shift / 3, 1, (n, dimensions)) @ basis).astype("f4")

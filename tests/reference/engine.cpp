@@ -1,14 +1,14 @@
 // The engine's insides as a Python module, for tests and benchmarks alone.
 
 #include "device/specimen.hpp"
-#include "domsweep/acquire/scores.hpp"
+#include "domsweep/acquire/folds.hpp"
 #include "domsweep/data/questions.hpp"
 #include "domsweep/data/readers.hpp"
 #include "domsweep/nn/classifier.hpp"
 #include "domsweep/stats/answers.hpp"
 #include "domsweep/stats/metrics.hpp"
 #include "domsweep/train/inference.hpp"
-#include "jobs/job.hpp"
+#include "jobs/load.hpp"
 #include "jobs/tasks/task_model.hpp"
 #include "statistics.hpp"
 
@@ -84,7 +84,7 @@ auto read_questions(const std::string& path) {
 /// The first domain's pool under the study's model, with no training.
 py::dict examine(const nn::Device& device, const std::string& file, const Texts& overrides,
                  bool run_model) {
-  const config::Study study = jobs::load_study(file, overrides);
+  const config::Study study = jobs::load_study(config::Document::read(file), overrides);
   const jobs::Materials materials(study, data::load_corpus(study), {},
                                   jobs::open_models(study, false, jobs::Weights::fetch), {device});
   const jobs::RowSet pool(materials.corpus, 0, materials.corpus.domains[0].pool);
@@ -127,7 +127,23 @@ auto discriminate(const Array& pool, const Array& half_b,
                                    .target_embeddings = rows_of(half_b),
                                    .half_b_size = static_cast<std::size_t>(half_b.shape(0)),
                                    .half_b_errors = errors.value_or(std::vector<bool>())};
-  return (errors ? acquire::likeness_to_errors : acquire::likeness_to_target)(evidence).main;
+  return acquire::method_named(errors ? "dal-e" : "dal-t").score(evidence).main;
+}
+
+auto score_rows(const std::string& method, const std::map<std::string, Array>& arrays,
+                std::size_t budget, std::uint64_t seed) {
+  const auto rows = [&](const char* name) {
+    return arrays.contains(name) ? rows_of(arrays.at(name)) : acquire::Rows();
+  };
+  return acquire::method_named(method)
+      .score({.source_sizes = {rows("pool").size()},
+              .seed = seed,
+              .budget = budget,
+              .probabilities = rows("probabilities"),
+              .pool_embeddings = rows("pool"),
+              .labelled_embeddings = rows("labelled"),
+              .labelled_probabilities = rows("labelled_probabilities")})
+      .main;
 }
 
 auto metrics(const Integers& truth, const Integers& predicted) {
@@ -158,6 +174,7 @@ PYBIND11_MODULE(engine, module) {
       .def("examine", examine)
       .def("stratified_folds", acquire::stratified_folds)
       .def("discriminate", discriminate)
+      .def("score_rows", score_rows)
       .def("metrics", metrics)
       .def("normalize_answer", stats::normalize_answer)
       .def("score_answer", score_answer);

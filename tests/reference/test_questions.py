@@ -169,7 +169,7 @@ def test_answers_and_uncertainty_on_real_questions(tmp_path):
         *(reader.answer(*row[:2], skip_cuts=True) for row in ours["rows"]), strict=True
     )
     assert ours["answers"] == list(answers)
-    np.testing.assert_allclose(ours["uncertainty"], uncertainty, atol=1e-3)
+    np.testing.assert_allclose(np.array(ours["uncertainty"])[:, :3], uncertainty, atol=1e-3)
 
 
 def test_answers_at_window_edges_after_other_scripts_and_beyond_token_512(tmp_path):

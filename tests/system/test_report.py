@@ -38,7 +38,8 @@ def test_a_job_ends_with_a_report_that_keeps_names_as_text(study):
     ]
     assert len(images) == len(list(study.out.glob("figures/*.pdf"))) > 10
     assert any(r"frac{x$ & 50%_"[1:] in "".join(image.itertext()) for image in images)
-    escaped = r"\textless{}script\textgreater{}alert(1)\textless{}/script\textgreater{} \$\textbackslash{}frac\{x\$ \& 50\%\_"
+    escaped = r"\textless{}script\textgreater{}alert(1)\textless{}/script\textgreater{}"
+    escaped += r" \$\textbackslash{}frac\{x\$ \& 50\%\_"
     assert escaped in (study.out / "tables" / "scores-20.tex").read_text()
 
 

@@ -18,19 +18,30 @@ struct Evidence {
   std::vector<std::size_t> source_sizes;  ///< The pool is the sources' rows, end to end.
   std::uint64_t seed = 0;
   int threads = 1;
+  std::size_t budget = 0;
 
-  Rows uncertainty;   ///< Under M_A: confidence, entropy and energy.
-  Rows disagreement;  ///< Among M_A's dropout passes: the variation ratio and the mean entropy.
+  Rows uncertainty;    ///< Under M_A: confidence, entropy, energy and margin.
+  Rows probabilities;  ///< Of each class, under M_A. In QA they are empty.
+  Rows disagreement;   ///< Among M_A's dropout passes: the variation ratio and the mean entropy.
 
   Rows pool_embeddings;
   Rows target_embeddings;  ///< Of the training set: half A, then half B.
   std::size_t half_b_size = 0;
   std::vector<bool> half_b_errors;  ///< Of M_half.
 
+  // Of all rows that M_A is trained on.
+  Rows labelled_embeddings;
+  Rows labelled_probabilities;
+
+  std::vector<std::string> pool_texts;
+  std::vector<std::string> target_texts;
+
   // Percentages, on the target's dev set.
   std::vector<double> child_scores;  ///< By source.
   double own_score = 0;              ///< Of M_A.
   std::size_t dev_size = 0;
+
+  std::vector<double> shares;  ///< By source, in any unit.
 
   std::size_t pool_size() const;
 };
@@ -40,15 +51,27 @@ enum class Embedding : unsigned char {
   whole,  ///< The sentence encoder's, of a text or of a question with its passage.
   question,
   passage,
-  task,  ///< M_half's first token.
+  task,   ///< M_half's first token.
+  model,  ///< M_A's.
 };
+
+inline bool is_sentence_embedding(Embedding kind) {
+  return kind != Embedding::none && kind != Embedding::task && kind != Embedding::model;
+}
+
+enum class Shares : unsigned char { none, even, given, searched };
 
 struct Needs {
   bool uncertainty = false;
+  bool probabilities = false;
   bool disagreement = false;
   Embedding embedding = Embedding::none;
+  bool labelled = false;  ///< Their embeddings and probabilities, whichever the pool's are needed.
   bool half_b_errors = false;
   bool child_scores = false;
+  bool texts = false;
+  Shares shares = Shares::none;
+  bool budget = false;  ///< It picks one row after another, and stops there.
 };
 
 /// The method has no answer for this evidence. That is a result, and no failure.
@@ -77,17 +100,10 @@ struct Method {
 
 inline constexpr const char* random_method = "random";
 
+/// Those that a grid runs unless it names others.
+const std::vector<Method>& paper_methods();
+/// The paper's too.
 const std::vector<Method>& methods();
 const Method& method_named(std::string_view name);
-
-/// The whole pool, best first.
-struct Ranking {
-  std::vector<std::int64_t> rows;
-  std::vector<float> scores;
-  std::vector<std::int64_t> places;  ///< From 0. Rows that tie share that of the first.
-};
-
-/// Ties break by a seeded shuffle, never by the pool's order.
-Ranking rank(const Method& method, const Evidence& evidence);
 
 }  // namespace domsweep::acquire

@@ -1,26 +1,37 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <limits>
 #include <span>
 #include <string>
 
 namespace domsweep::acquire {
 
+using Uncertainty = std::array<float, 4>;
+inline constexpr std::size_t confidence_column = 0;
+inline constexpr std::size_t entropy_column = 1;
+inline constexpr std::size_t energy_column = 2;
+inline constexpr std::size_t margin_column = 3;
+
 /// The softmax over all of one row's possible answers, taken in one at a time.
 class Softmax {
  public:
-  void add(double logit);
+  /// An answer that comes twice, as in two windows, is not its own runner-up.
+  void add(double logit, std::int64_t answer);
 
-  /// Confidence, entropy and energy.
-  std::array<float, 3> uncertainty() const;
+  /// The first of the likeliest.
+  std::int64_t best() const { return best_; }
+  Uncertainty uncertainty() const;
 
  private:
+  std::int64_t best_ = 0;
   double largest_ = 0;
+  double runner_up_ = -std::numeric_limits<double>::infinity();
   double total_ = 0;     ///< Of exp(logit - largest).
   double weighted_ = 0;  ///< The same, times (logit - largest).
 };
 
-inline constexpr std::size_t entropy_column = 1;
 inline constexpr std::size_t dropout_passes = 20;
 
 /// One minus the share of votes for the commonest answer.

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include <limits>
 #include "domsweep/config/cluster.hpp"
 
 /// A config file, checked and typed. docs/config.md describes each key.
@@ -25,6 +26,12 @@ struct Origin {
   std::optional<std::size_t> sample;
 };
 
+enum class Labels : unsigned char {
+  required,
+  ignored,   ///< The domain is a source for `select`.
+  returned,  ///< The rows are from a selection, and may not all be done.
+};
+
 struct Domain {
   std::string name;
   std::vector<std::filesystem::path> paths;
@@ -35,7 +42,17 @@ struct Domain {
   std::map<std::string, std::string> label_map;
   std::string subset;  ///< Of a QA file that holds several.
   Origin origin;
+  bool of_questions = false;
+  Labels labels = Labels::required;
+
+  /// Where the config has it.
+  std::string key() const {
+    return labels == Labels::returned ? "select.labelled" : "domains." + name;
+  }
 };
+
+/// For `target_train`: whatever the other splits leave.
+inline constexpr std::size_t all_the_rest = std::numeric_limits<std::size_t>::max();
 
 struct Split {
   std::size_t seed = 0;
@@ -98,6 +115,31 @@ struct Search {
   std::size_t fresh_seeds = 0;
 };
 
+struct Select {
+  bool written = false;
+  std::size_t target = 0;
+  std::string method;
+  std::size_t budget = 0;
+  double holdout = 0;  ///< The share of the target for dev, unless the config's split fits.
+  Domain labelled;     ///< It may have no paths.
+};
+
+/// In the name of a method, "A/B" allocates by A and ranks by B, and "A+B" fuses. The first binds
+/// less tightly.
+inline constexpr char allocation_sign = '/';
+inline constexpr char fusion_sign = '+';
+
+std::vector<std::string> split_method(const std::string& name, std::string_view signs = "/+");
+
+/// What a search found for one target.
+struct Searched {
+  std::map<std::string, double> shares;  ///< By source.
+  std::vector<std::int64_t> ids_seen;    ///< Of the target's training and dev rows, sorted.
+};
+
+/// It decides some defaults, and which domains need labels.
+enum class Use : unsigned char { study, selection };
+
 /// Figures that the report shows beside the study's own.
 struct Published {
   std::string source;
@@ -108,6 +150,7 @@ struct Published {
 /// Domains, targets, methods, budgets and seeds are sorted, so their order in the file is of no
 /// consequence.
 struct Study {
+  Use use = Use::study;
   std::string task;
   std::vector<std::size_t> seeds;
   std::string metric;
@@ -120,6 +163,9 @@ struct Study {
   Train train;
   Grid grid;
   Search search;
+  Select select;
+  std::map<std::string, double> shares;      ///< By source.
+  std::map<std::string, Searched> searched;  ///< By target. It is for the caller to fill in.
   Scaling scaling;
   Slurm slurm;
   Published published;
@@ -131,7 +177,9 @@ struct Study {
 struct Catalog {
   struct Task {
     std::vector<std::string> methods;
-    std::vector<std::string> metrics;  ///< The first is the default.
+    std::vector<std::string> grid_methods;  ///< The default.
+    std::string select_method;              ///< Likewise.
+    std::vector<std::string> metrics;       ///< The first is the default.
   };
 
   std::map<std::string, Task> tasks;  ///< The first is the default.
@@ -149,6 +197,6 @@ struct Document {
 
 /// `overrides` are "section.key=VALUE". Reads no data. Throws InputError.
 Study load_study(const Document& source, std::span<const std::string> overrides,
-                 const Catalog& catalog);
+                 const Catalog& catalog, Use use = Use::study);
 
 }  // namespace domsweep::config

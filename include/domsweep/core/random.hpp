@@ -26,6 +26,9 @@ class Random {
   /// In [0, bound). The modulo's bias is below bound / 2^64.
   std::size_t below(std::size_t bound) { return next() % bound; }
 
+  /// Above 0 and below 1.
+  double uniform() { return (static_cast<double>(next() >> 12) + 0.5) * 0x1p-52; }
+
   /// 0 to count - 1, shuffled.
   std::vector<std::size_t> permutation(std::size_t count);
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <unordered_set>
 #include "domsweep/config/study.hpp"
 #include "domsweep/core/hash.hpp"
 #include "domsweep/core/tokens.hpp"
@@ -31,6 +32,10 @@ struct Row {
 
   /// The same wherever the text stands in its file.
   std::int64_t id() const { return static_cast<std::int64_t>(text_digest.low >> 1); }
+  /// The id for people's files. A spreadsheet would round a number.
+  std::string code() const;
+  /// Equal for duplicates.
+  Digest identity() const;
 };
 
 /// What became of every row in a domain's files.
@@ -48,9 +53,12 @@ struct Tally {
   std::size_t other_subsets = 0;
   std::size_t answers_lost = 0;  ///< Left out, as their passage does not hold them.
   std::size_t answers_moved = 0;
-  std::size_t repeats = 0;      ///< Rows whose folded text an earlier row has. They are kept.
-  std::size_t conflicting = 0;  ///< Texts that come with more than one label.
-  std::size_t unused = 0;       ///< In neither the target's splits nor the pool.
+  std::size_t repeats = 0;           ///< Rows whose folded text an earlier row has. They are kept.
+  std::size_t conflicting = 0;       ///< Texts that come with more than one label.
+  std::size_t unused = 0;            ///< In neither the target's splits nor the pool.
+  std::size_t offered_already = 0;   ///< Left out of a selection's pool as repeats.
+  std::size_t labelled_already = 0;  ///< Returned, and left out as repeats.
+  std::size_t files_passed_over = 0;
   std::size_t median_words = 0;
   std::size_t most_words = 0;
   std::map<std::string, LabelUse> labels;
@@ -68,12 +76,15 @@ struct TargetSplits {
 
 struct Domain {
   std::string name;
+  std::string key;  ///< In the config.
   std::vector<std::string> files;
   std::vector<Row> rows;                  ///< Those in use, in the domain's one order.
   std::vector<Digest> places;             ///< Of all rows, the unused ones too, sorted.
   std::optional<TargetSplits> as_target;  ///< Empty if there are too few rows.
   std::vector<RowIndex> pool;
   Tally tally;
+  std::vector<RowIndex> returned;  ///< Rows of other domains, labelled after a selection.
+  std::unordered_set<Digest> returned_identities;
 
   bool has_text_of(const Row& row) const;
 };
@@ -81,6 +92,7 @@ struct Domain {
 struct Corpus {
   std::vector<Domain> domains;      ///< As in the study.
   std::vector<std::string> labels;  ///< By class number.
+  Tally returned;  ///< Of the rows that came back labelled, and are now the target's.
 };
 
 /// Reads, checks, orders and splits every domain. Throws InputError.

@@ -17,6 +17,9 @@ std::string canonical_label(std::string_view written);
 
 std::optional<double> label_number(std::string_view label);
 
+/// Throws InputError if the domain has any other.
+void require_among(const Domain& domain, std::span<const std::string> labels);
+
 /// The labels of all domains, numbers first and in order. Throws InputError for a label that is
 /// not `declared` or, if none are, for domains that seem to label in different ways.
 std::vector<std::string> settle_labels(std::span<const Domain> domains,

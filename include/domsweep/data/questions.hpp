@@ -14,6 +14,7 @@ struct ClaimedAnswer {
   std::string_view text;
   std::int64_t first = 0;
   std::int64_t length = 0;
+  bool has_offset = true;
 };
 
 struct RawQuestion {
@@ -23,11 +24,13 @@ struct RawQuestion {
   std::optional<ClaimedAnswer> claimed;  ///< The first. Empty if the question has no answer.
   std::string_view subset;
   std::size_t line = 0;  ///< From 1. In Parquet the row's number, and in SQuAD the paragraph's.
+  std::string_view id;
 };
 
 using QuestionSink = std::function<void(const RawQuestion&)>;
 
-/// MRQA or SQuAD, as published or as Hugging Face exports them. Throws InputError.
+/// MRQA or SQuAD, as published or as Hugging Face exports them; or a table of questions, passages
+/// and answers. Throws InputError.
 void read_questions(const fs::path& path, const config::Domain& domain, const QuestionSink& sink);
 
 struct PlacedAnswer {

@@ -19,11 +19,19 @@ struct RawRow {
   std::string_view label;
   std::size_t line = 0;     ///< From 1. In Parquet or a JSON array, the row's number.
   std::string_view member;  ///< The file within a folder or archive, if any.
+  std::string_view id;      ///< Of a row that comes back from a selection.
+  // If the text is a question, and the label its answer.
+  std::string_view passage;
+  std::string_view answer_start;
 };
 
 using RowSink = std::function<void(const RawRow&)>;
 
 std::vector<std::string> format_names();
+
+inline bool is_pattern(const fs::path& path) {
+  return path.filename().native().find_first_of("*?[") != std::string::npos;
+}
 
 /// Hands every row of one of the domain's paths to `sink`. Throws InputError.
 void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink);

@@ -47,4 +47,7 @@ class Checkpoint {
 /// the rest.
 at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, std::uint64_t seed);
 
+/// The tensors must be fp32, contiguous and on the host.
+std::string to_safetensors(const std::map<std::string, at::Tensor>& tensors);
+
 }  // namespace domsweep::nn

@@ -1,19 +1,26 @@
 #pragma once
 
-#include <ATen/core/Tensor.h>
-
+#include <cstdint>
 #include <span>
 
 #include "domsweep/core/matrix.hpp"
 
-/// Embeddings on the host.
+/// Embeddings on the host. Distances are Euclidean.
 namespace domsweep::nn {
 
 using Vectors = std::span<const std::span<const float>>;
 
-at::Tensor stack(Vectors vectors);
+float dot(std::span<const float> left, std::span<const float> right);
 
-/// Euclidean, with a row for each of `from`.
+/// With a row for each of `from`.
 Matrix pairwise_distances(Vectors from, Vectors to);
+
+struct Neighbours {
+  std::vector<std::int64_t> rows;
+  std::vector<float> squared_distances;
+};
+
+/// The `count` nearest of `to`, for each of `from` in turn.
+Neighbours nearest(Vectors from, Vectors to, std::size_t count);
 
 }  // namespace domsweep::nn

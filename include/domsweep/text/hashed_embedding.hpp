@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
 namespace domsweep::text {
 
 inline constexpr std::size_t hashed_embedding_width = 512;
+
+/// Of each lower-cased word, and each two words in a row.
+std::vector<std::uint64_t> hash_ngrams(std::string_view utf8);
 
 /// The text's distinct words and word pairs, hashed with signs into a vector of unit length.
 std::vector<float> hashed_embedding(std::string_view utf8);

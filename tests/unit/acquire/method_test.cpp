@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "domsweep/acquire/scores.hpp"
+#include "domsweep/acquire/folds.hpp"
+#include "domsweep/acquire/ranking.hpp"
 #include "domsweep/acquire/uncertainty.hpp"
 #include "support.hpp"
 
@@ -32,9 +33,10 @@ TEST(Uncertainty, OfAHalfAndTwoQuartersInAnyOrderAndAtAnySize) {
   const double ln2 = std::log(2);
   for (const auto& logits : {std::array{ln2, 0.0, 0.0}, std::array{0.0, 0.0, ln2}}) {
     Softmax softmax;
-    for (const double logit : logits) softmax.add(logit + 1000);
+    for (int i = 0; i < 3; ++i) softmax.add(logits[i] + 1000, i);
+    EXPECT_EQ(logits[softmax.best()], ln2);
     EXPECT_THAT(softmax.uncertainty(),
-                Pointwise(FloatNear(1e-4), {0.5, 1.5 * ln2, -1000 - (2 * ln2)}));
+                Pointwise(FloatNear(1e-4), {0.5, 1.5 * ln2, -1000 - (2 * ln2), 0.25}));
   }
 }
 
@@ -92,6 +94,45 @@ TEST(Methods, RcaSmoothFloorsTheGapAtOneDevExample) {
   const Evidence evidence{
       .source_sizes = {100, 100}, .child_scores = {90, 60}, .own_score = 80, .dev_size = 10};
   EXPECT_THAT(taken("rca-smooth", evidence, 40), ElementsAre(30, 10));
+}
+
+TEST(Uncertainty, AnAnswerInTwoWindowsIsNotItsOwnRunnerUp) {
+  Softmax softmax;
+  softmax.add(std::log(3), 7);
+  softmax.add(std::log(1), 8);
+  softmax.add(std::log(4), 7);
+  EXPECT_NEAR(softmax.uncertainty()[margin_column], (4 - 1) / 8.0, 1e-6);
+}
+
+TEST(Methods, GivenSharesHoldInEveryPrefix) {
+  const Evidence evidence{.source_sizes = {100, 100, 100}, .shares = {0.2, 0, 0.8}};
+  EXPECT_THAT(taken("shares", evidence, 50), ElementsAre(10, 0, 40));
+}
+
+TEST(Methods, DsirSamplesInProportionToTheRatio) {
+  // In the target, cats have (10,000 + 5,000) / 20,000 and dogs the rest: 3 to 1.
+  Evidence evidence{.source_sizes = {2}, .pool_texts = {"cats", "dogs"}};
+  evidence.target_texts.assign(10'000, "cats");
+  int cats = 0;
+  for (; evidence.seed < 200; ++evidence.seed) cats += order_by("dsir", evidence)[0] == 0 ? 1 : 0;
+  EXPECT_NEAR(cats, 150, 18);
+}
+
+TEST(Combining, FusionTakesTheMeanPlaceAndTiesShareTheMiddle) {
+  const std::array rankings{Ranking{.rows = {0, 1, 2, 3}, .places = {0, 1, 2, 3}},
+                            Ranking{.rows = {3, 2, 1, 0}, .places = {0, 1, 1, 1}}};
+  const Ranking fused = fuse(rankings, 0);
+  EXPECT_THAT(fused.scores, ElementsAre(2, 2.5, 2.5, 3));
+  EXPECT_EQ(fused.rows.front(), 0);
+  EXPECT_EQ(fused.rows.back(), 2);
+}
+
+TEST(Combining, AnAllocationKeepsOneRankingsSourcesAndTheOthersRows) {
+  const Ranking outer{.rows = {3, 0, 2, 4, 1}};
+  const Ranking inner{.rows = {1, 0, 4, 2, 3}, .scores = {9, 8, 7, 6, 5}};
+  const Ranking both = allocate(outer, inner, std::array<std::size_t, 3>{2, 0, 3});
+  EXPECT_THAT(both.rows, ElementsAre(4, 1, 2, 3, 0));
+  EXPECT_THAT(both.scores, ElementsAre(7, 9, 6, 5, 8));
 }
 
 TEST(Methods, TiesBreakBySeedAndNotByPosition) {

@@ -18,7 +18,9 @@ class Config : public testing::Test {
   Study load_whole(const std::string& text, const std::vector<std::string>& overrides = {}) const {
     return load_study(
         Document::read(folder_.write("study.toml", text)), overrides,
-        {.tasks = {{"classification", {{"random", "dal-e"}, {"accuracy"}}}}, .formats = {"csv"}});
+        {.tasks = {{"classification",
+                    {{"random", "dal-e"}, {"random", "dal-e"}, "dal-e", {"accuracy"}}}},
+         .formats = {"csv"}});
   }
   std::string error_for(const std::string& text,
                         const std::vector<std::string>& overrides = {}) const {

@@ -1,41 +1,44 @@
-#include "decoder.hpp"
+#include "domsweep/text/decoder.hpp"
 
 #include <unicode/unistr.h>
 
 #include <utility>
 
+#include <unicode/ucnv.h>
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/wording.hpp"
 
-namespace domsweep::data {
+namespace domsweep::text {
 
-Decoder::Decoder(const config::Domain& domain) : domain_(domain) {
+void Decoder::open(std::string_view first_bytes) {
   UErrorCode status = U_ZERO_ERROR;
-  converter_.adoptInstead(ucnv_open(domain.encoding.c_str(), &status));
-  ucnv_setToUCallBack(converter_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
+  const auto size = static_cast<std::int32_t>(std::min<std::size_t>(first_bytes.size(), 5));
+  if (const char* marked = ucnv_detectUnicodeSignature(first_bytes.data(), size, nullptr, &status))
+    encoding_ = marked;
+  status = U_ZERO_ERROR;
+  converter_.reset(ucnv_open(encoding_.c_str(), &status), ucnv_close);
+  ucnv_setToUCallBack(converter_.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
                       &status);
-  if (U_FAILURE(status) != 0) {
-    throw InputError("domains.{}.encoding: {} is unknown; try utf-8, utf-16 or windows-1252",
-                     domain.name, quote(domain.encoding));
-  }
+  if (U_FAILURE(status) != 0)
+    throw InputError("{}: {} is unknown; try utf-8 or windows-1252", key_, quote(encoding_));
 }
 
 void Decoder::decode(std::string_view bytes, bool last, std::string_view source,
                      std::string& text) {
+  if (!converter_) open(bytes);
   constexpr std::size_t held_over = 16;  // From a character that the previous chunk cut.
   std::u16string units((2 * bytes.size()) + held_over, u'\0');
   char16_t* written = units.data();
   const char* read = bytes.data();
   UErrorCode status = U_ZERO_ERROR;
-  ucnv_toUnicode(converter_.getAlias(), &written, written + units.size(), &read,
-                 read + bytes.size(), nullptr, static_cast<UBool>(last), &status);
+  ucnv_toUnicode(converter_.get(), &written, written + units.size(), &read, read + bytes.size(),
+                 nullptr, static_cast<UBool>(last), &status);
   units.resize(written - units.data());
   unify_line_ends(units);
   if (U_FAILURE(status) != 0) {
     throw InputError(
-        "{}:{}: not valid {}; set domains.{}.encoding to the file's own, such as \"windows-1252\", "
-        "or \"utf-16\" for Excel's Unicode text",
-        source, line_, domain_.encoding, domain_.name);
+        "{}:{}: not valid {}; save it as UTF-8{}", source, line_, encoding_,
+        key_.empty() ? "" : ", or set " + key_ + " to the file's own, such as \"windows-1252\"");
   }
   icu::UnicodeString::readOnlyAlias(units).toUTF8String(text);
 }
@@ -53,4 +56,4 @@ void Decoder::unify_line_ends(std::u16string& units) {
   units.resize(kept);
 }
 
-}  // namespace domsweep::data
+}  // namespace domsweep::text

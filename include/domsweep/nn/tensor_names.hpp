@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "domsweep/nn/encoder_config.hpp"
+
+/// We name parameters as BERT does today, with no prefix, whatever the architecture.
+namespace domsweep::nn {
+
+std::string our_name(std::string theirs);
+
+/// In transformers' model for sequence classification or for question answering.
+std::string transformers_name(std::string ours, Architecture architecture);
+
+}  // namespace domsweep::nn

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "job.hpp"
+#include "output.hpp"
+
+namespace domsweep::jobs {
+
+config::Study load_study(const config::Document& source, std::span<const std::string> overrides,
+                         config::Use use = config::Use::study);
+
+/// As the job reads it, with what it takes from earlier jobs in the output folder.
+config::Study load_study(const Job& job, const config::Document& source,
+                         std::span<const std::string> overrides, const Output& output);
+
+/// Those whose sections it has or, if it has none, the grid and the search.
+std::vector<const Job*> jobs_in(const config::Study& study);
+
+}  // namespace domsweep::jobs

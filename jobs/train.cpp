@@ -1,0 +1,130 @@
+// The final model, from the target's rows and all that have been labelled since.
+
+#include "domsweep/core/wording.hpp"
+#include "job.hpp"
+#include "model_folder.hpp"
+#include "output.hpp"
+#include "tasks/scoring.hpp"
+#include "tasks/training.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+Scope scope(const config::Study& study) {
+  return {.written = study.select.written,
+          .targets = {study.select.target},
+          .work = {.units = 1, .fine_tunes = static_cast<double>(study.train.settings.size())}};
+}
+
+void require_dev(const config::Study& study, const Target& target) {
+  if (target.dev.size() == 0 && study.train.settings.size() > 1)
+    throw InputError("choosing among hyperparameters needs dev rows; raise select.holdout");
+}
+
+class TrainPlan final : public Plan {
+ public:
+  explicit TrainPlan(const Materials& materials) : materials_(materials) {
+    for (const config::Setting& setting : materials.study.train.settings) {
+      const sweep::TaskId model = add_final_model(graph, materials, target().labelled, setting,
+                                                  materials.study.seeds.front());
+      candidates_.push_back({setting, model, add_readings(graph, materials, model, target().dev)});
+    }
+  }
+
+  Reduction reduce(const store::Store& store) const override {
+    Reduction reduction;
+    reduction.deliver = [](const Output&) { return "No new model was saved."; };
+    Table scores({"learning_rate", "epochs", "gradient_accumulation", "dev"});
+    std::optional<Scored> best;
+    for (const auto& [setting, model, readings] : candidates_) {
+      const auto record = store.find(graph.name_of(readings));
+      if (!record) return reduction;
+      const auto& predictions = store::field<store::Integers>(*record, "predictions");
+      const double dev = predictions.empty() ? blank : materials_.score(target().dev, predictions);
+      scores.add({setting.learning_rate, whole(setting.epochs),
+                  whole(setting.gradient_accumulation), rounded(dev)});
+      if (!best || dev > best->dev) best = {model, dev, predictions};
+    }
+    if (!best) return reduction;
+    reduction.rows = scores;
+    describe(*best, reduction);
+    reduction.deliver = [this, chosen = *best](const Output& output) {
+      return save(chosen, output);
+    };
+    return reduction;
+  }
+
+ private:
+  struct Candidate {
+    config::Setting setting;
+    sweep::TaskId model;
+    sweep::TaskId readings;
+  };
+
+  struct Scored {
+    sweep::TaskId model;
+    double dev;
+    store::Integers predictions;
+  };
+
+  const Target& target() const { return materials_.targets.front(); }
+
+  void describe(const Scored& best, Reduction& reduction) const {
+    reduction.findings = {
+        fmt::format("The model is trained on {} of {} and {} labelled since.",
+                    count_of(target().train.size(), "row"), target().name,
+                    with_commas(target().labelled.size() - target().train.size()))};
+    if (best.predictions.empty()) return;
+    reduction.findings.push_back(fmt::format("Its {} is {:.1f}% on the {} held back.",
+                                             materials_.study.metric, best.dev,
+                                             count_of(target().dev.size(), "row")));
+    if (candidates_.size() > 1)
+      reduction.caveats.emplace_back(
+          "The hyperparameters were chosen on those rows, which flatters the score.");
+    if (materials_.problem->has_collapsed(materials_.rows(target().dev), best.predictions))
+      reduction.caveats.emplace_back(
+          "The model has collapsed: it gives all rows held back one class.");
+  }
+
+  Table list_predictions(const Scored& chosen) const {
+    const bool of_questions = materials_.study.task == config::qa_task;
+    Table table(of_questions
+                    ? std::vector<std::string>{"id", "text", "context", "answer", "prediction"}
+                    : std::vector<std::string>{"id", "text", "label", "prediction"});
+    for (const data::Row* row : materials_.rows(target().dev)) {
+      Table::Row cells{row->code(), row->text};
+      if (of_questions) cells.emplace_back(*row->passage);
+      cells.emplace_back(of_questions ? row->answers.front() : row->label);
+      cells.emplace_back(materials_.problem->spell(*row, chosen.predictions[table.rows().size()]));
+      table.add(std::move(cells));
+    }
+    return table;
+  }
+
+  std::string save(const Scored& chosen, const Output& output) const {
+    const auto model = output.store().find(graph.name_of(chosen.model));
+    if (!model) throw Error("the model's weights are missing or damaged; run the job again");
+    const auto& weights = store::field<std::vector<float>>(*model, "weights");
+    output.write_folder("model", model_folder(materials_, weights));
+    output.write_file("predictions.csv", list_predictions(chosen).to_csv());
+    return fmt::format("transformers can load it from {}", (output.folder() / "model").string());
+  }
+
+  const Materials& materials_;
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+const Job& train_job() {
+  static const Job job{.name = "train",
+                       .purpose = "Train on all labelled rows, and save the model for transformers",
+                       .unit = "model",
+                       .use = config::Use::selection,
+                       .scope = scope,
+                       .require_pool = require_dev,
+                       .plan = make_plan<TrainPlan>};
+  return job;
+}
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,142 @@
+#include "job_sections.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include "domain_section.hpp"
+#include "domsweep/core/wording.hpp"
+
+namespace domsweep::config {
+namespace {
+
+using Sizes = std::vector<std::size_t>;
+
+constexpr std::size_t max_distance_rows = 10'000;
+constexpr std::size_t max_fresh_seeds = 1000;
+
+std::size_t read_at_most(Section& section, const std::string& key, std::size_t fallback,
+                         std::size_t limit) {
+  const std::size_t value = section.value(key, fallback);
+  if (value > limit)
+    section.fail(key, fmt::format("found {}, and the limit is {}", value, with_commas(limit)));
+  return value;
+}
+
+Sizes read_targets(Section& section, const Names& domains) {
+  Sizes targets;
+  for (const std::string& name : section.choices("targets", domains, domains)) {
+    targets.push_back(std::ranges::find(domains, name) - domains.begin());
+  }
+  return sorted(targets);
+}
+
+void require_method(const Section& section, const std::string& key, const std::string& name,
+                    const Names& known) {
+  if (std::ranges::count(name, allocation_sign) > 1)
+    section.fail(key, fmt::format("found {}, which has more than one allocation", quote(name)));
+  for (const std::string& part : split_method(name)) {
+    if (std::ranges::count(known, part) == 0)
+      section.fail(key, fmt::format("found {}; {}", quote(part), suggest(part, known)));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> split_method(const std::string& name, std::string_view signs) {
+  std::vector<std::string> parts(1);
+  for (const char letter : name) {
+    if (signs.find(letter) == std::string_view::npos) {
+      parts.back() += letter;
+    } else {
+      parts.emplace_back();
+    }
+  }
+  return parts;
+}
+
+Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog) {
+  const bool written = root.find("grid") != nullptr;
+  Section section = root.section(
+      "grid", {"targets", "methods", "budgets", "domains_or_examples", "distance_rows"});
+  Names methods = section.list("methods", catalog.grid_methods);
+  std::erase(methods, "none");  // Every grid has it.
+  for (const std::string& name : methods) require_method(section, "methods", name, catalog.methods);
+  return {.written = written,
+          .targets = read_targets(section, domains),
+          .methods = sorted(methods),
+          .budgets = sorted(section.positives("budgets", Sizes{8000, 18000, 28000})),
+          .domains_or_examples = section.scalars("domains_or_examples").empty()
+                                     ? Names()
+                                     : section.choices("domains_or_examples", methods, {}),
+          .distance_rows = read_at_most(section, "distance_rows", 3000, max_distance_rows)};
+}
+
+Search read_search(Section& root, const Names& domains) {
+  const bool written = root.find("search") != nullptr;
+  Section section = root.section("search", {"targets", "budget", "increment", "draws", "strategy",
+                                            "finalists", "fresh_seeds"});
+  section.choice("strategy", {"exhaustive"});
+  Search search{.written = written,
+                .targets = read_targets(section, domains),
+                .budget = section.positive("budget", 8000),
+                .increment = section.positive("increment", 2000),
+                .fresh_draws = section.choice("draws", {"shared", "fresh"}) == "fresh",
+                .finalists = section.positive("finalists", 2),
+                .fresh_seeds = read_at_most(section, "fresh_seeds", 5, max_fresh_seeds)};
+  if (search.fresh_seeds == 1)
+    section.fail("fresh_seeds", "an interval needs 2 or more; 0 retrains no finalist");
+  if (search.budget % search.increment != 0) {
+    section.fail("increment", fmt::format("found {}, which does not divide the budget of {}",
+                                          search.increment, search.budget));
+  }
+  return search;
+}
+
+Published read_published(Section& root) {
+  if (root.find("published") == nullptr) return {};
+  Section section =
+      root.section("published", {"source", "gain", "optimal", "mean", "single", "method"});
+  Published published{.source = section.value<std::string>("source", "")};
+  for (const std::string& name : section.keys()) {
+    if (name == "source") continue;
+    Section table = section.section(name, {});
+    for (const std::string& key : table.keys())
+      published.figures[{name, key}] = table.value(key, 0.0);
+  }
+  return published;
+}
+
+Select read_select(Section& root, const Names& domains, const Study& study,
+                   const Catalog& catalog) {
+  if (root.find("select") == nullptr && study.use == Use::study) return {};
+  Section section = root.section("select", {"target", "method", "budget", "holdout", "labelled"});
+  if (section.find("target") == nullptr)
+    section.fail("target", "is missing; name the domain that has your labels");
+  const Catalog::Task& task = catalog.tasks.at(study.task);
+  Select select{
+      .written = true,
+      .target = static_cast<std::size_t>(
+          std::ranges::find(domains, section.choice("target", domains)) - domains.begin()),
+      .method = section.value("method", task.select_method),
+      .budget = section.positive("budget", 500),
+      .holdout = section.value("holdout", 0.2)};
+  require_method(section, "method", select.method, task.methods);
+  if (select.holdout < 0 || select.holdout >= 1)
+    section.fail("holdout", fmt::format("found {}, expected 0 to below 1", select.holdout));
+  select.labelled = read_domain(section, "labelled", study.folder, study.task == qa_task, catalog);
+  select.labelled.labels = Labels::returned;
+  return select;
+}
+
+std::map<std::string, double> read_shares(Section& root, const Names& domains) {
+  std::map<std::string, double> shares;
+  if (root.find("shares") == nullptr) return shares;
+  Section section = root.section("shares", domains);
+  for (const std::string& name : section.keys()) {
+    shares[name] = section.value(name, 0.0);
+    if (shares[name] < 0) section.fail(name, "a share cannot be below 0");
+  }
+  return shares;
+}
+
+}  // namespace domsweep::config

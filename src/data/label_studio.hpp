@@ -1,0 +1,12 @@
+#pragma once
+
+#include "domsweep/data/readers.hpp"
+#include "json_records.hpp"
+
+namespace domsweep::data {
+
+/// Hands on the task's `row` once for each annotation that has a label, or else once with none.
+void read_annotations(JsonRecords::Element task, RawRow row, const config::Domain& domain,
+                      const fs::path& path, const RowSink& sink);
+
+}  // namespace domsweep::data

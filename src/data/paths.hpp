@@ -1,0 +1,16 @@
+#pragma once
+
+#include "domsweep/config/study.hpp"
+#include "domsweep/core/files.hpp"
+
+namespace domsweep::data {
+
+struct FoundFiles {
+  std::vector<fs::path> files;
+  std::size_t passed_over = 0;  ///< In a folder, for their endings.
+};
+
+/// The domain's paths, with each folder and each pattern as its files in order of name.
+FoundFiles find_files(const config::Domain& domain);
+
+}  // namespace domsweep::data
