@@ -81,6 +81,7 @@ struct Job {
   std::string unit;
   std::string how_to_shrink;
   config::Use use = config::Use::study;
+  bool allows_bf16 = true;
   Scope (*scope)(const config::Study&);
 
   /// Throws InputError if the target's pool cannot supply what the config asks.

@@ -35,11 +35,7 @@ struct Materials {
   train::Compute compute;
   int threads = 1;
 
-  /// For the keys of tasks that run a model.
-  std::string_view precision() const {
-    return compute.device.precision == at::kFloat ? "fp32" : "bf16";
-  }
-
+  std::string_view precision() const { return compute.device.arithmetic(); }
   const std::string& domain_name(const RowSet& set) const {
     return corpus.domains[set.domain].name;
   }

@@ -1,15 +1,21 @@
-// The search: every mixture of a target's sources in fixed increments, then its finalists again.
+// The search: mixtures of a target's sources in fixed increments, then its finalists again.
+
 #include <algorithm>
 #include <ranges>
 
+#include "analyses/mixtures.hpp"
 #include "domsweep/core/wording.hpp"
-#include "jobs/analyses/mixtures.hpp"
-#include "jobs/tasks/mixture.hpp"
+#include "fast_search.hpp"
+#include "job.hpp"
+#include "tasks/mixture.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
-constexpr std::size_t mixtures_shown = 3;
+using Seeds = std::vector<std::size_t>;
+
+/// The fast search's rounds come before it. The exhaustive one has only the first of them.
+constexpr std::size_t final_round = fast_rounds;
 
 struct Candidate {
   Mixture mixture;
@@ -19,20 +25,25 @@ struct Candidate {
 /// One target's work.
 struct Contest {
   std::vector<Candidate> candidates;
+  std::map<std::size_t, std::vector<Candidate>> heats;  ///< By round.
   std::vector<Candidate> finalists;
+  std::size_t next_round = 0;
 };
 
 Scope scope(const config::Study& study) {
   const config::Search& search = study.search;
+  const std::size_t sources = study.domains.size() - 1;
+  const double mixtures = count_mixtures(sources, search.budget / search.increment);
+  const double tried =
+      search.fast ? static_cast<double>(fast_allowance(search, sources)) : mixtures;
+  const double runs = (tried * static_cast<double>(study.seeds.size())) +
+                      static_cast<double>((search.finalists + 2) * search.fresh_seeds);
   const auto targets = static_cast<double>(search.targets.size());
-  const double mixtures =
-      targets * count_mixtures(study.domains.size() - 1, search.budget / search.increment);
-  const double runs = (mixtures * static_cast<double>(study.seeds.size())) +
-                      (targets * static_cast<double>((search.finalists + 2) * search.fresh_seeds));
-  return {.written = search.written,
-          .targets = search.targets,
-          .work = {.units = mixtures,
-                   .fine_tunes = runs * static_cast<double>(study.train.settings.size())}};
+  return {
+      .written = search.written,
+      .targets = search.targets,
+      .work = {.units = targets * mixtures,
+               .fine_tunes = targets * runs * static_cast<double>(study.train.settings.size())}};
 }
 
 void require_pool(const config::Study& study, const Target& target) {
@@ -47,59 +58,40 @@ void require_pool(const config::Study& study, const Target& target) {
   }
 }
 
-std::vector<std::size_t> fresh_seeds(const config::Study& study) {
-  std::vector<std::size_t> seeds;
-  for (std::size_t seed = 1'000'000; seeds.size() < study.search.fresh_seeds; ++seed) {
+/// Heats and finals each have seeds that nothing else has used.
+Seeds seeds_of_round(const config::Study& study, std::size_t round) {
+  if (round < first_heat) return study.seeds;
+  const std::size_t count = round == final_round ? study.search.fresh_seeds : study.seeds.size();
+  Seeds seeds;
+  for (std::size_t seed = 1'000'000 * (1 + final_round - round); seeds.size() < count; ++seed) {
     if (!std::ranges::binary_search(study.seeds, seed)) seeds.push_back(seed);
   }
   return seeds;
 }
 
-/// The best on dev, and the mean of all.
-std::string summarize(const Materials& materials, std::span<const TargetSearch> searches) {
-  std::vector<std::vector<std::string>> rows{{"target", "mixture", "dev", "test"}};
-  for (std::size_t index = 0; index < searches.size(); ++index) {
-    const Target& target = materials.targets[index];
-    const auto show = [&](const std::string& title, const Verdict& mean) {
-      rows.push_back({target.name, title, show_score(mean, mean.dev), show_score(mean, mean.test)});
-    };
-    const auto& [planned, ranked, finalists] = searches[index];
-    for (const MixtureScores& each : ranked | std::views::take(mixtures_shown))
-      show(describe_mixture(materials, target, each.mixture), each.mean());
-    std::vector<Verdict> means(ranked.size());
-    std::ranges::transform(ranked, means.begin(), &MixtureScores::mean);
-    Verdict overall = over_seeds(means);
-    overall.status = means.empty() ? Verdict::Status::missing : Verdict::Status::ok;
-    const std::string of_all = means.size() < planned ? with_commas(means.size()) + " of " : "";
-    show(fmt::format("(mean of {}{})", of_all, count_of(planned, "mixture")), overall);
-  }
-  return format_table(rows, 2);
-}
-
 class SearchPlan final : public Plan {
  public:
-  explicit SearchPlan(const Materials& materials) : materials_(materials) {
+  explicit SearchPlan(const Materials& materials)
+      : materials_(materials), contests_(materials.targets.size()) {
     const config::Search& search = study().search;
-    for (const Target& target : materials.targets) {
-      Contest& contest = contests_.emplace_back();
+    for (std::size_t index = 0; index < contests_.size(); ++index) {
+      const std::size_t sources = materials.targets[index].sources.size();
       for (const Mixture& mixture :
-           list_mixtures(target.sources.size(), search.budget / search.increment, search.increment))
-        contest.candidates.push_back(add_candidate(target, mixture, study().seeds));
+           search.fast ? fast_round(study(), 0, so_far(index, {}))
+                       : list_mixtures(sources, search.budget / search.increment, search.increment))
+        add(index, 0, mixture);
     }
   }
 
-  /// Each line is a target's number, then one of its finalists.
+  /// Each line is a target's number, a round, and one of its mixtures.
   Choice choose(const store::Store& store) const override {
     Choice choice;
-    if (fresh_seeds_.empty()) return choice;
-    Scoreboard board = make_board(store);
     for (std::size_t index = 0; index < contests_.size(); ++index) {
-      if (!contests_[index].finalists.empty()) continue;
-      const std::size_t unfinished = board.unfinished();
-      const std::vector<MixtureScores> ranked = rank(board, index);
-      if (board.unfinished() > unfinished) continue;
-      for (Mixture line : finalists_among(ranked, study().search)) {
-        line.insert(line.begin(), index);
+      if (contests_[index].next_round > final_round) continue;
+      Boards boards(*this, store);
+      const auto [round, mixtures] = next_round(index, survey(boards, index));
+      for (Mixture line : mixtures) {
+        line.insert(line.begin(), {index, round});
         choice.push_back(std::move(line));
       }
     }
@@ -107,77 +99,151 @@ class SearchPlan final : public Plan {
   }
 
   void extend(const Choice& choice) override {
-    for (const std::vector<std::size_t>& line : choice) {
-      contests_[line[0]].finalists.push_back(
-          add_candidate(materials_.targets[line[0]], {line.begin() + 1, line.end()}, fresh_seeds_));
-    }
+    for (const std::vector<std::size_t>& line : choice)
+      add(line[0], line[1], {line.begin() + 2, line.end()});
   }
 
   Reduction reduce(const store::Store& store) const override {
-    Scoreboard board = make_board(store);
-    Scoreboard fresh_board = make_board(store);
+    Boards boards(*this, store);
     std::vector<TargetSearch> searches;
     for (std::size_t index = 0; index < contests_.size(); ++index) {
-      const Contest& contest = contests_[index];
-      auto finalists = judge(fresh_board, index, contest.finalists, fresh_seeds_);
-      if (finalists.size() < contest.finalists.size()) finalists.clear();
-      searches.push_back({contest.candidates.size(), rank(board, index), std::move(finalists)});
+      const std::vector<Candidate>& finalists = contests_[index].finalists;
+      TargetSearch& search = searches.emplace_back(survey(boards, index).search);
+      search.finalists = judge(boards.finals, index, finalists, final_round);
+      if (search.finalists.size() < finalists.size()) search.finalists.clear();
     }
-    Reduction reduction = board.finish("Best mixtures on dev: " + board.caption() + "\n" +
-                                       summarize(materials_, searches));
-    const Reduction fresh = fresh_board.finish("");
-    reduction.tables["fresh_scores"] = fresh.rows;
-    std::ranges::copy(fresh.diverged, std::back_inserter(reduction.diverged));
-    for (const std::string& caveat : fresh.caveats)
-      reduction.caveats.push_back("Among the finalists, " + caveat);
+    Reduction reduction = boards.main.finish("Best mixtures on dev: " + boards.main.caption() +
+                                             "\n" + summarize_mixtures(materials_, searches));
+    const auto attach = [&](const Scoreboard& board, const char* table, const char* where) {
+      const Reduction own = board.finish("");
+      reduction.tables[table] = own.rows;
+      std::ranges::copy(own.diverged, std::back_inserter(reduction.diverged));
+      for (const std::string& caveat : own.caveats) reduction.caveats.push_back(where + caveat);
+    };
+    attach(boards.heats, "heats", "In the heats, ");
+    attach(boards.finals, "fresh_scores", "Among the finalists, ");
     analyse_mixtures(materials_, searches, reduction);
     return reduction;
   }
 
  private:
+  struct Boards {
+    Boards(const SearchPlan& plan, const store::Store& store)
+        : main(plan.materials_, plan.graph, store, {"target", "seed"}, plan.known_) {}
+
+    Scoreboard main;
+    Scoreboard heats = main;
+    Scoreboard finals = main;
+  };
+
+  struct Survey {
+    TargetSearch search;
+    std::vector<Measurement> measurements;
+    bool is_complete = false;
+  };
+
+  struct Round {
+    std::size_t number = 0;
+    std::vector<Mixture> mixtures;
+  };
+
   const config::Study& study() const { return materials_.study; }
 
-  Candidate add_candidate(const Target& target, const Mixture& mixture,
-                          std::span<const std::size_t> seeds) {
+  void add(std::size_t index, std::size_t round, const Mixture& mixture) {
+    const Target& target = materials_.targets[index];
     Candidate candidate{mixture};
     const std::string title = describe_mixture(materials_, target, mixture);
-    for (const std::size_t seed : seeds)
+    for (const std::size_t seed : seeds_of_round(study(), round))
       candidate.trials.push_back(
           add_mixture_trials(graph, materials_, target, mixture, title, seed));
-    return candidate;
-  }
 
-  Scoreboard make_board(const store::Store& store) const {
-    return {materials_, graph, store, {"target", "seed"}, known_};
+    Contest& contest = contests_[index];
+    contest.next_round = study().search.fast || round > 0 ? round + 1 : final_round;
+    if (round == final_round) return contest.finalists.push_back(std::move(candidate));
+    (round < first_heat ? contest.candidates : contest.heats[round])
+        .push_back(std::move(candidate));
   }
 
   /// Of those that have a score for every seed.
   std::vector<MixtureScores> judge(Scoreboard& board, std::size_t index,
-                                   std::span<const Candidate> candidates,
-                                   std::span<const std::size_t> seeds) const {
+                                   std::span<const Candidate> candidates, std::size_t round) const {
     const Target& target = materials_.targets[index];
-    std::vector<MixtureScores> all;
-    for (const Candidate& candidate : candidates) all.push_back({candidate.mixture});
+    const Seeds seeds = seeds_of_round(study(), round);
+    std::vector<const Candidate*> in_order(candidates.size());
+    std::ranges::transform(candidates, in_order.begin(),
+                           [](const Candidate& each) { return &each; });
+    if (round != final_round) std::ranges::sort(in_order, {}, &Candidate::mixture);
+
+    std::vector<MixtureScores> all(candidates.size());
     for (std::size_t seed = 0; seed < seeds.size(); ++seed) {
-      for (std::size_t i = 0; i < candidates.size(); ++i) {
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        all[i].mixture = in_order[i]->mixture;
         all[i].by_seed.push_back(board.add({target.name, whole(seeds[seed])}, target,
-                                           candidates[i].trials[seed], candidates[i].mixture));
+                                           in_order[i]->trials[seed], all[i].mixture));
       }
     }
     std::erase_if(all, [](const MixtureScores& each) { return !each.mean().has_scores(); });
     return all;
   }
 
-  /// No choice is made on test scores.
-  std::vector<MixtureScores> rank(Scoreboard& board, std::size_t index) const {
-    auto ranked = judge(board, index, contests_[index].candidates, study().seeds);
+  /// All that comes before the final. No choice is made on test scores.
+  Survey survey(Boards& boards, std::size_t index) const {
+    const Contest& contest = contests_[index];
+    const auto unfinished = [&] { return boards.main.unfinished() + boards.heats.unfinished(); };
+    const std::size_t before = unfinished();
+    Survey found{{contest.candidates.size(), judge(boards.main, index, contest.candidates, 0)}};
+    const auto note = [&](std::span<const MixtureScores> scores) {
+      for (const MixtureScores& each : scores)
+        found.measurements.push_back({each.mixture, each.mean().dev});
+    };
+    std::vector<MixtureScores>& ranked = found.search.ranked;
+    note(ranked);
+    for (const auto& [round, heat] : contest.heats) note(judge(boards.heats, index, heat, round));
     std::ranges::stable_sort(ranked, std::greater(),
                              [](const MixtureScores& each) { return rounded(each.mean().dev); });
-    return ranked;
+
+    found.is_complete = unfinished() == before && !ranked.empty();
+    if (found.is_complete && next_fast_round(index, found).mixtures.empty()) {
+      found.search.pick = study().search.fast ? MixtureModel(found.measurements).leaders().front()
+                                              : ranked.front().mixture;
+    }
+    return found;
+  }
+
+  SearchSoFar so_far(std::size_t index, std::vector<Measurement> measurements) const {
+    const Target& target = materials_.targets[index];
+    const auto flops = [&materials = materials_, &target](const Mixture& mixture) {
+      double total = materials.flops(target.train);
+      for (std::size_t source = 0; source < mixture.size(); ++source)
+        total += materials.flops(target.sources[source].rows.domain, mixture[source]);
+      return total;
+    };
+    const double mean = flops(split_evenly(target.sources.size(), study().search.budget));
+    SearchSoFar state{.sources = target.sources.size(),
+                      .measurements = std::move(measurements),
+                      .cost = [flops, mean](const Mixture& each) { return flops(each) / mean; }};
+    for (const Candidate& each : contests_[index].candidates) state.trained.push_back(each.mixture);
+    for (const Candidate& each : contests_[index].heats | std::views::values | std::views::join)
+      state.trained.push_back(each.mixture);
+    return state;
+  }
+
+  Round next_fast_round(std::size_t index, const Survey& found) const {
+    for (std::size_t round = contests_[index].next_round; round < final_round; ++round) {
+      auto mixtures = fast_round(study(), round, so_far(index, found.measurements));
+      if (!mixtures.empty()) return {round, std::move(mixtures)};
+    }
+    return {};
+  }
+
+  Round next_round(std::size_t index, const Survey& found) const {
+    if (!found.is_complete) return {};
+    if (!found.search.pick) return next_fast_round(index, found);
+    if (study().search.fresh_seeds == 0) return {};
+    return {final_round, finalists_among(found.search, study().search)};
   }
 
   const Materials& materials_;
-  std::vector<std::size_t> fresh_seeds_ = fresh_seeds(materials_.study);
   std::vector<Contest> contests_;
   mutable Scoreboard::Known known_;
 };
@@ -185,13 +251,14 @@ class SearchPlan final : public Plan {
 }  // namespace
 
 const Job& search_job() {
-  static const Job job{.name = "search",
-                       .purpose = "Train on every mixture of source domains, in fixed increments",
-                       .unit = "mixture",
-                       .how_to_shrink = "raise search.increment, or list fewer targets or domains",
-                       .scope = scope,
-                       .require_pool = require_pool,
-                       .plan = make_plan<SearchPlan>};
+  static const Job job{
+      .name = "search",
+      .purpose = "Train on every mixture of source domains, in fixed increments",
+      .unit = "mixture",
+      .how_to_shrink = "raise search.increment, list fewer targets, or set search.strategy=fast",
+      .scope = scope,
+      .require_pool = require_pool,
+      .plan = make_plan<SearchPlan>};
   return job;
 }
 

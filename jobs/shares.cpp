@@ -1,6 +1,5 @@
 #include "shares.hpp"
 
-#include "domsweep/sweep/status.hpp"
 #include "method_names.hpp"
 
 namespace domsweep::jobs {
@@ -46,17 +45,14 @@ bool needs_search(std::span<const std::string> methods) {
 
 std::map<std::string, config::Searched> read_search(const Output& output) {
   std::map<std::string, config::Searched> all;
-  const fs::path status = output.status_file(search_job().name);
-  if (!fs::exists(status) || sweep::Status::read(status).progress.left() > 0) return all;
   const store::Record results = output.gather();
-  const Table ranked = Table::from(results, "search/ranked");
-  for (const Table::Row& row : ranked.rows()) {
-    if (ranked.cell(row, "rank") != whole(1)) continue;
-    const auto& target = std::get<std::string>(ranked.cell(row, "target"));
+  const Table picks = Table::from(results, "search/picks");
+  for (const Table::Row& row : picks.rows()) {
+    const auto& target = std::get<std::string>(picks.cell(row, "target"));
     all[target].ids_seen = ids_seen(results, target);
     for (const auto& source : store::field<std::vector<std::string>>(results, "search/domains")) {
       all[target].shares[source] =
-          static_cast<double>(std::get<std::int64_t>(ranked.cell(row, "n_" + source)));
+          static_cast<double>(std::get<std::int64_t>(picks.cell(row, "n_" + source)));
     }
   }
   return all;

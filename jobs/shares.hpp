@@ -9,7 +9,7 @@ namespace domsweep::jobs {
 
 bool needs_search(std::span<const std::string> methods);
 
-/// Each target's best mixture on dev, if a search has finished in this folder.
+/// Each target's pick, if a search has finished in this folder.
 std::map<std::string, config::Searched> read_search(const Output& output);
 
 /// By source. Throws InputError if the config or the search does not say.

@@ -50,7 +50,7 @@ Table Table::from(const store::Record& record, const std::string& group) {
     std::visit(
         [&]<class Held>(const Held& values) {
           if constexpr (requires {
-                          values.reserve(0);
+                          values.capacity();
                           Cell(values[0]);
                         } && !std::is_same_v<Held, std::string>) {
             table.rows_.resize(values.size());

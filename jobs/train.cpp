@@ -121,6 +121,7 @@ const Job& train_job() {
                        .purpose = "Train on all labelled rows, and save the model for transformers",
                        .unit = "model",
                        .use = config::Use::selection,
+                       .allows_bf16 = false,  // So that its predictions are those of transformers.
                        .scope = scope,
                        .require_pool = require_dev,
                        .plan = make_plan<TrainPlan>};

@@ -14,6 +14,8 @@ namespace {
 
 using stats::Interval;
 
+constexpr std::size_t mixtures_shown = 3;
+
 bool has_one_source(const MixtureScores& scores) {
   return std::ranges::count(scores.mixture, 0) + 1 == std::ssize(scores.mixture);
 }
@@ -44,6 +46,13 @@ class TargetAnalysis {
       std::ranges::copy(counts_by_domain(target_, each.mixture), std::back_inserter(row));
       table.add_rounded(row);
     }
+  }
+
+  void add_pick(Table& table) const {
+    if (!search_.pick) return;
+    Table::Row row{target_.name, describe_mixture(materials_, target_, *search_.pick)};
+    std::ranges::copy(counts_by_domain(target_, *search_.pick), std::back_inserter(row));
+    table.add(row);
   }
 
   /// Mixtures that differ only in which source gives the last increment are compared.
@@ -108,6 +117,11 @@ class TargetAnalysis {
       text += fmt::format(", among the {} of {} with scores", with_commas(search_.ranked.size()),
                           with_commas(search_.planned));
     }
+    if (study().search.fast && search_.pick) {
+      text = fmt::format("{}: from the dev scores of {}, the fast search picks {}", target_.name,
+                         count_of(search_.ranked.size(), "mixture"),
+                         describe_mixture(materials_, target_, *search_.pick));
+    }
     if (search_.finalists.empty())
       return text + ". No winner: it has not been tried on fresh seeds, and its score flatters it.";
 
@@ -155,18 +169,39 @@ class TargetAnalysis {
 
 }  // namespace
 
-std::vector<Mixture> finalists_among(std::span<const MixtureScores> ranked,
-                                     const config::Search& search) {
-  std::vector<Mixture> finalists;
-  if (ranked.empty()) return finalists;
+std::vector<Mixture> finalists_among(const TargetSearch& found, const config::Search& search) {
+  const std::vector<MixtureScores>& ranked = found.ranked;
+  std::vector<Mixture> finalists{found.pick.value_or(ranked.front().mixture)};
   const auto add = [&](const Mixture& mixture) {
     if (std::ranges::count(finalists, mixture) == 0) finalists.push_back(mixture);
   };
-  for (const MixtureScores& each : ranked | std::views::take(search.finalists)) add(each.mixture);
+  for (const MixtureScores& each : ranked) {
+    if (finalists.size() < search.finalists) add(each.mixture);
+  }
   if (const auto single = std::ranges::find_if(ranked, has_one_source); single != ranked.end())
     add(single->mixture);
   add(split_evenly(ranked.front().mixture.size(), search.budget));
   return finalists;
+}
+
+std::string summarize_mixtures(const Materials& materials, std::span<const TargetSearch> searches) {
+  std::vector<std::vector<std::string>> rows{{"target", "mixture", "dev", "test"}};
+  for (std::size_t index = 0; index < searches.size(); ++index) {
+    const Target& target = materials.targets[index];
+    const auto show = [&](const std::string& title, const Verdict& mean) {
+      rows.push_back({target.name, title, show_score(mean, mean.dev), show_score(mean, mean.test)});
+    };
+    const auto& [planned, ranked, pick, finalists] = searches[index];
+    for (const MixtureScores& each : ranked | std::views::take(mixtures_shown))
+      show(describe_mixture(materials, target, each.mixture), each.mean());
+    std::vector<Verdict> means(ranked.size());
+    std::ranges::transform(ranked, means.begin(), &MixtureScores::mean);
+    Verdict overall = over_seeds(means);
+    overall.status = means.empty() ? Verdict::Status::missing : Verdict::Status::ok;
+    const std::string of_all = means.size() < planned ? with_commas(means.size()) + " of " : "";
+    show(fmt::format("(mean of {}{})", of_all, count_of(planned, "mixture")), overall);
+  }
+  return format_table(rows, 2);
 }
 
 void analyse_mixtures(const Materials& materials, std::span<const TargetSearch> searches,
@@ -174,6 +209,10 @@ void analyse_mixtures(const Materials& materials, std::span<const TargetSearch> 
   std::vector<std::string> columns{"target", "rank", "mixture", "dev", "test"};
   std::ranges::copy(count_columns(materials.corpus), std::back_inserter(columns));
   Table ranked(columns);
+  std::erase_if(columns, [](const std::string& name) {
+    return name == "rank" || name == "dev" || name == "test";
+  });
+  Table picks(columns);
   Table marginal({"target", "source", "value", "low", "high"});
   Table finalists(
       {"target", "mixture", "dev", "test", "low", "high", "lead", "lead_low", "lead_high"});
@@ -182,11 +221,17 @@ void analyse_mixtures(const Materials& materials, std::span<const TargetSearch> 
   for (std::size_t index = 0; index < searches.size(); ++index) {
     const TargetAnalysis analysis(materials, materials.targets[index], searches[index]);
     analysis.add_ranked(ranked);
+    analysis.add_pick(picks);
     analysis.add_marginal_values(marginal);
     analysis.add_finalists(finalists);
     analysis.add_chosen(chosen);
     reduction.findings.push_back(analysis.finding());
   }
+  if (materials.study.search.fast) {
+    reduction.caveats.emplace_back(
+        "The search was fast: means and maxima cover only the mixtures that it tried.");
+  }
+
   Table in_print({"target", "optimal", "mean", "single", "method"});
   for (const Target& target : materials.targets) {
     Table::Row row{target.name};
@@ -195,6 +240,7 @@ void analyse_mixtures(const Materials& materials, std::span<const TargetSearch> 
     if (!std::isnan(std::get<double>(row[1]))) in_print.add(row);
   }
   reduction.tables.insert({{"ranked", ranked},
+                           {"picks", picks},
                            {"marginal", marginal},
                            {"finalists", finalists},
                            {"chosen", chosen},

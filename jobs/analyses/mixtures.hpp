@@ -17,15 +17,18 @@ struct MixtureScores {
 struct TargetSearch {
   std::size_t planned = 0;
   std::vector<MixtureScores> ranked;     ///< Those with a score for every seed, best on dev first.
+  std::optional<Mixture> pick;           ///< Once all that decides it is done.
   std::vector<MixtureScores> finalists;  ///< On fresh seeds. Empty until all have scores.
 };
 
-/// The best on dev, the best of one source, and an even split of the budget, each once.
-std::vector<Mixture> finalists_among(std::span<const MixtureScores> ranked,
-                                     const config::Search& search);
+/// The pick, the best on dev, the best of one source, and an even split of the budget, each once.
+std::vector<Mixture> finalists_among(const TargetSearch& found, const config::Search& search);
 
-/// Adds the tables "ranked", "marginal", "finalists" and "chosen", and the findings. The searches
-/// are by target.
+/// The best on dev and the mean of all, for the terminal.
+std::string summarize_mixtures(const Materials& materials, std::span<const TargetSearch> searches);
+
+/// Adds the tables "ranked", "picks", "marginal", "finalists" and "chosen", and the findings. The
+/// searches are by target.
 void analyse_mixtures(const Materials& materials, std::span<const TargetSearch> searches,
                       Reduction& reduction);
 

@@ -87,13 +87,12 @@ class Planner {
     sweep::Progress progress;
   };
 
-  /// The job may have run on GPUs that this machine lacks, so both precisions are looked for.
+  /// The job may have run on GPUs that this machine lacks, so every precision is looked for.
   Survey survey(const jobs::Job& job, jobs::Materials& materials) const {
     std::optional<Survey> furthest;
-    for (const at::ScalarType precision : {at::kFloat, at::kBFloat16}) {
-      if (precision == at::kBFloat16 && !(output_.exists() && materials.study.train.allow_bf16))
-        continue;
-      materials.compute.device.precision = precision;
+    for (const std::string_view arithmetic : {"fp32", "bf16", "bf16 products"}) {
+      if (arithmetic != "fp32" && !(output_.exists() && materials.study.train.allow_bf16)) continue;
+      materials.compute.device.assume_arithmetic(arithmetic);
       const auto plan = job.plan(materials);
       plan->catch_up(output_.store());
       Survey found{.graph = std::move(plan->graph)};

@@ -49,7 +49,7 @@ std::string resolve_kind(const std::string& kind) {
 }
 
 nn::Device open_device(const DeviceRequest& request, int rank_on_node) {
-  nn::Device cpu = nn::open_cpu(request.threads);
+  nn::Device cpu = nn::open_cpu(request.threads, request.allow_bf16 && request.kind == "cpu");
   if (request.kind == "cpu") return cpu;
   const int gpu = choose_gpu(rank_on_node, visible_gpus());
   if constexpr (nn::built_with_cuda) return nn::open_gpu(gpu, request.allow_bf16);
@@ -80,8 +80,11 @@ void require_own_gpus(std::span<const std::string> identities) {
 
 Placement place_rank(const Ranks& world, const DeviceRequest& request) {
   const Ranks node = world.on_this_node();
-  const DeviceRequest settled{.kind = world.broadcast(resolve_kind(request.kind)),
-                              .allow_bf16 = request.allow_bf16,
+  const std::string kind = world.broadcast(resolve_kind(request.kind));
+  const bool all_have_bf16 =
+      std::ranges::count(world.gather(nn::cpu_has_bf16() ? "1" : "0"), "0") == 0;
+  const DeviceRequest settled{.kind = kind,
+                              .allow_bf16 = request.allow_bf16 && (kind != "cpu" || all_have_bf16),
                               .threads = request.threads > 0 ? request.threads : share_cores(node)};
   Placement placement{
       .threads = settled.threads,

@@ -61,7 +61,8 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
                 .label = read_column(section, "label"),
                 .subset = section.optional<std::string>("subset").value_or(""),
                 .of_questions = of_questions};
-  for (const std::string& path : section.scalars("path")) domain.paths.push_back(folder / path);
+  for (const std::string& path : section.list<std::string>("path", {}))
+    domain.paths.push_back(folder / path);
   if (section.find("format") != nullptr) domain.format = section.choice("format", catalog.formats);
   domain.encoding = section.value("encoding", domain.encoding);
   if (section.find("label_map") != nullptr) {

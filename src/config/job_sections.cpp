@@ -12,6 +12,7 @@ namespace {
 using Sizes = std::vector<std::size_t>;
 
 constexpr std::size_t max_distance_rows = 10'000;
+constexpr std::size_t max_fast_trials = 1000;
 constexpr std::size_t max_fresh_seeds = 1000;
 
 std::size_t read_at_most(Section& section, const std::string& key, std::size_t fallback,
@@ -74,13 +75,15 @@ Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog
 Search read_search(Section& root, const Names& domains) {
   const bool written = root.find("search") != nullptr;
   Section section = root.section("search", {"targets", "budget", "increment", "draws", "strategy",
-                                            "finalists", "fresh_seeds"});
-  section.choice("strategy", {"exhaustive"});
+                                            "trials", "finalists", "fresh_seeds"});
+
   Search search{.written = written,
                 .targets = read_targets(section, domains),
                 .budget = section.positive("budget", 8000),
                 .increment = section.positive("increment", 2000),
                 .fresh_draws = section.choice("draws", {"shared", "fresh"}) == "fresh",
+                .fast = section.choice("strategy", {"exhaustive", "fast"}) == "fast",
+                .trials = read_at_most(section, "trials", 0, max_fast_trials),
                 .finalists = section.positive("finalists", 2),
                 .fresh_seeds = read_at_most(section, "fresh_seeds", 5, max_fresh_seeds)};
   if (search.fresh_seeds == 1)
@@ -123,7 +126,10 @@ Select read_select(Section& root, const Names& domains, const Study& study,
   require_method(section, "method", select.method, task.methods);
   if (select.holdout < 0 || select.holdout >= 1)
     section.fail("holdout", fmt::format("found {}, expected 0 to below 1", select.holdout));
-  select.labelled = read_domain(section, "labelled", study.folder, study.task == qa_task, catalog);
+  select.labelled.of_questions = study.task == qa_task;
+  if (section.find("labelled") != nullptr)
+    select.labelled =
+        read_domain(section, "labelled", study.folder, study.task == qa_task, catalog);
   select.labelled.labels = Labels::returned;
   return select;
 }

@@ -140,7 +140,6 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   }
   for (const std::string& name : names) {
     study.domains.push_back(read_domain(domains, name, folder, qa, catalog));
-    if (study.domains.back().paths.empty()) domains.fail(name, "needs a path");
   }
 
   study.select = read_select(root, names, study, catalog);

@@ -40,13 +40,16 @@ distance_rows = 150
 """
 
 
-def write_config(folder):
+def write_config(folder, domains=None):
     """Returns the file and its domains."""
     lines, names = ["seeds = [0, 1, 2]", "[domains]"], []
     for file in sorted(data_path("sentiment2").glob("*.train.gz")):
+        if domains and file.name.split(".")[0] not in domains:
+            continue
         names.append(file.name.split(".")[0])
         paths = json.dumps([str(file), str(file).replace(".train.", ".test.")])
         lines.append(f'{names[-1]} = {{ path = {paths}, encoding = "{encoding_of(file)}" }}')
+    folder.mkdir(parents=True, exist_ok=True)
     config = folder / "sentiment2.toml"
     config.write_text("\n".join(lines) + SETTINGS.format(model=small_pretrained_bert(folder)))
     return config, names
@@ -59,7 +62,6 @@ if __name__ == "__main__":
     parser.add_argument("--out", type=Path, default=Path("out/method-gains"))
     options, passed_on = parser.parse_known_args()
     out = options.out.absolute()
-    out.mkdir(parents=True, exist_ok=True)
     config, names = write_config(out)
     targets = names[options.half == "report" :: 2]
     command = [PROGRAM, "grid", config, "--out", out, f"--set=grid.targets={targets}"]

@@ -5,28 +5,16 @@ small-text must be importable: pip install --no-deps small-text dill.
 
 import argparse
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from support.public_data import data_path, read_reviews
 from support.study import PROGRAM
+from support.timing import timed
 
-THREADS = 2
 EPOCHS, BATCH, RATE, LENGTH, BUDGET = 3, 16, 1e-4, 128, 1000
-
-
-def timed(command):
-    """Seconds, and peak memory in MB."""
-    started = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "env": os.environ | {"OMP_NUM_THREADS": str(THREADS)}}
-    _, status, usage = os.wait4(subprocess.Popen(list(map(str, command)), **quiet).pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
 def write_files(folder, pool_rows):
@@ -52,7 +40,7 @@ def write_files(folder, pool_rows):
 def select(folder, rows, *options):
     files = ["--target", folder / "target.jsonl", "--source", folder / "pool.jsonl"]
     sizes = ["--budget", BUDGET, "--pool", rows, "--out", tempfile.mkdtemp(dir=folder)]
-    return timed([PROGRAM, "select", *files, *sizes, *options])
+    return timed(PROGRAM, "select", *files, *sizes, *options)
 
 
 def select_with_small_text(folder, model):
@@ -87,11 +75,12 @@ def race(folder, model):
     settings = [
         f"train={{epochs={EPOCHS}, batch_size={BATCH}, learning_rate={RATE}}}",
         "select.holdout=0",
+        "train.precision=fp32",
     ]
     ours = select(
         folder, 20_000, "--method=margin", "--model", model, *(f"--set={s}" for s in settings)
     )
-    theirs = timed([sys.executable, __file__, "peer", "--model", model, "--folder", folder])
+    theirs = timed(sys.executable, __file__, "peer", "--model", model, "--folder", folder)
     print("domsweep {:.1f} s, {:.0f} MB; small-text {:.1f} s, {:.0f} MB".format(*ours, *theirs))
     print(f"{theirs[0] / ours[0]:.2f}x")
 

@@ -81,6 +81,14 @@ Array Specimen::logits() const {
       train::predict_logits(*model_, state_.weights, examples_.sequences, compute_, {}));
 }
 
+Array Specimen::logits_of(const std::vector<std::size_t>& rows, bool dropout) const {
+  std::vector<Tokens> sequences;
+  sequences.reserve(rows.size());
+  for (const std::size_t row : rows) sequences.push_back(examples_.sequences[row]);
+  return to_array(train::predict_logits(*model_, state_.weights, sequences, compute_,
+                                        std::span(rows).first(dropout ? rows.size() : 0)));
+}
+
 std::pair<double, Arrays> Specimen::loss_and_gradients(const std::vector<std::size_t>& batch) {
   train::Trainer trainer(*model_, state_, examples_, 0, compute_);
   const nn::Buffers& buffers = trainer.add_gradients(batch);
@@ -116,6 +124,7 @@ void bind_training(py::module_& module) {
       .def(py::init(&copy_model))
       .def("weights", &Specimen::weights)
       .def("logits", &Specimen::logits)
+      .def("logits_of", &Specimen::logits_of)
       .def("loss_and_gradients", &Specimen::loss_and_gradients)
       .def("steps", &Specimen::steps)
       .def("fine_tune", &Specimen::fine_tune);

@@ -37,6 +37,7 @@ class Specimen {
 
   Arrays weights() const { return by_name(state_.weights); }
   Array logits() const;
+  Array logits_of(const std::vector<std::size_t>& rows, bool dropout) const;
   std::pair<double, Arrays> loss_and_gradients(const std::vector<std::size_t>& batch);
 
   /// Returns the last loss, and waits for the device only then.

@@ -1,5 +1,6 @@
 // The engine's insides as a Python module, for tests and benchmarks alone.
 
+#include <ATen/ops/from_blob.h>
 #include "device/specimen.hpp"
 #include "domsweep/acquire/folds.hpp"
 #include "domsweep/data/questions.hpp"
@@ -53,13 +54,23 @@ auto token_texts(const std::string& name, const Texts& texts) {
 }
 
 Array embed(const nn::Device& device, const std::string& name, const Texts& texts,
-            std::optional<bool> mean) {
+            std::optional<bool> mean, std::optional<std::size_t> max_length) {
   const jobs::TextModel model =
-      jobs::open_sentence_model({.name = name, .mean_pooling = mean}, jobs::Weights::fetch).value();
+      jobs::open_sentence_model({.name = name, .max_length = max_length, .mean_pooling = mean},
+                                jobs::Weights::fetch)
+          .value();
   const nn::SentenceEncoder encoder(model.config, model.pooling);
   const auto ids = tokenize(model, texts);
   return to_array(train::embed(encoder, model.initial_weights(encoder.layout(), 0),
                                std::vector<Tokens>(ids.begin(), ids.end()), {device}));
+}
+
+void multiply(Array left, Array right) {
+  const auto view = [](Array& array) {
+    return at::from_blob(array.mutable_data(), {array.shape(0), array.shape(1)});
+  };
+  const at::Tensor result = view(left).new_empty({left.shape(0), right.shape(1)});
+  nn::ops::on(result).multiply(result, view(left), view(right), {});
 }
 
 auto read_rows(const std::string& path, const std::string& encoding) {
@@ -164,11 +175,14 @@ PYBIND11_MODULE(engine, module) {
   py::register_exception<InputError>(module, "InputError");
   bind_training(module);
   bind_statistics(module);
-  module.def("open_cpu", nn::open_cpu)
+  module.def("open_cpu", nn::open_cpu, py::arg("threads"), py::arg("allow_bf16") = false)
+      .def("cpu_has_bf16", nn::cpu_has_bf16)
       .def("load", load)
       .def("token_ids", token_ids)
       .def("token_texts", token_texts)
-      .def("embed", embed)
+      .def("embed", embed, py::arg("device"), py::arg("name"), py::arg("texts"), py::arg("mean"),
+           py::arg("max_length") = py::none())
+      .def("multiply", multiply)
       .def("read_rows", read_rows)
       .def("read_questions", read_questions)
       .def("examine", examine)

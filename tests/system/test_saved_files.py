@@ -94,7 +94,7 @@ def test_the_config_may_be_saved_by_notepad(clean, encoding):
 
 
 DOUBTFUL = {
-    "stray.csv": (table() + "fine,n/a\n", "stray.csv:122: the label 'n/a' stands among numbers"),
+    "stray.csv": (table() + "fine,n/a\n", 'stray.csv:122: the label "n/a" stands among numbers'),
     "ids.csv": (table(header=(), cells=lambda n, t, s: (n, t)), "those look like ids"),
     "comma.csv": (table() + "fine,4,5\n", "comma.csv:122: found 3 cells"),
     "latin.csv": ((table() + "café,4\n").encode("cp1252"), "latin.csv:122: not valid utf-8"),

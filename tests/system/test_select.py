@@ -124,9 +124,9 @@ def test_doubtful_labels_are_refused_and_nothing_is_lost(project):
         (project.folder / "back.json").write_text(json.dumps(back))
         return project.run("select", "--labelled", "back.json", expect=2).stderr
 
-    assert "back.json:1: the label 'god' is not among" in refusal([rows[0] | {"label": "god"}])
+    assert 'back.json:1: the label "god" is not among' in refusal([rows[0] | {"label": "god"}])
     assert "no usable rows in back.json" in refusal(rows)
-    assert "but back.json:1 as 'bad'" in refusal(
+    assert 'but back.json:1 as "bad"' in refusal(
         [label_studio_task(tasks[0], {"choices": ["good"]}, {"choices": ["bad"]})]
     )
     assert "has 2 choices" in refusal([label_studio_task(tasks[0], {"choices": ["good", "bad"]})])
@@ -175,9 +175,9 @@ def test_every_further_method_selects_and_runs_in_a_grid(study):
 
 def test_the_target_is_needed_and_a_folder_is_a_source(project):
     assert "--target FILE" in domsweep("select", expect=2).stderr
-    expected = texts(project.select("--source", "b.csv", "--method", "knn"))
+    expected = texts(project.select("--source", "b.csv", "--method", "knn", budget=200))
     (project.folder / "all" / "more").mkdir(parents=True)
     shutil.move(project.folder / "b.csv", project.folder / "all")
     shutil.move(project.folder / "c.jsonl", project.folder / "all" / "more")
     project.files = ["--target", "mine.csv", "--source", "all"]
-    assert texts(project.select("--method", "knn")) == expected
+    assert texts(project.select("--method", "knn", budget=200)) == expected

@@ -111,6 +111,8 @@ struct Search {
   std::size_t budget = 0;
   std::size_t increment = 0;
   bool fresh_draws = false;  ///< For each mixture, and not one order for all.
+  bool fast = false;
+  std::size_t trials = 0;  ///< Of the fast search. 0: by the size of the space.
   std::size_t finalists = 0;
   std::size_t fresh_seeds = 0;
 };

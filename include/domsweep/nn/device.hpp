@@ -15,6 +15,18 @@ struct Device {
   /// Memory follows this and not the batch size. Matrix products are at full speed below it.
   std::size_t tokens_per_pass = 2048;
 
+  bool bf16_products = false;  ///< On a CPU, whose activations stay in fp32.
+
+  /// As the keys of tasks have it.
+  std::string_view arithmetic() const {
+    if (bf16_products) return "bf16 products";
+    return precision == at::kFloat ? "fp32" : "bf16";
+  }
+  void assume_arithmetic(std::string_view other) {
+    bf16_products = other == "bf16 products";
+    precision = other == "bf16" ? at::kBFloat16 : at::kFloat;
+  }
+
   at::TensorOptions fp32() const { return at::TensorOptions(place).dtype(at::kFloat); }
 
   /// A host tensor that this device can copy from while the host goes on.
@@ -26,8 +38,11 @@ struct Device {
   }
 };
 
-/// Sets this process's threads, and how it reuses memory.
-Device open_cpu(int threads);
+bool cpu_has_bf16();
+
+/// Sets this process's threads, and how it reuses memory. The layers' products are in bf16 if that
+/// is allowed and the CPU has it.
+Device open_cpu(int threads, bool allow_bf16 = false);
 
 #ifdef DOMSWEEP_CUDA
 inline constexpr bool built_with_cuda = true;

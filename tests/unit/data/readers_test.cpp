@@ -45,7 +45,7 @@ TEST_F(Readers, CsvAsPeopleSaveItGivesTheCleanRows) {
 
 TEST_F(Readers, LinesAreCountedThroughTitlesBlanksAndQuotedBreaks) {
   EXPECT_THAT(read("a.csv", "Reviews\n\ntext,label\n\"one\ntwo\",1\n\n  \nlast,0\n"),
-              ElementsAre("1||Reviews", "4|1|one\ntwo", "8|0|last"));
+              ElementsAre("1||", "4|1|one\ntwo", "8|0|last"));
 }
 
 TEST_F(Readers, HeaderlessTsvHasItsLabelOnEitherSide) {
@@ -78,7 +78,7 @@ TEST_F(Readers, JsonComesAsLinesOrAsOneArray) {
 TEST_F(Readers, AnotherEncodingMustBeNamed) {
   const std::string latin = "text,label\nfine,1\ncaf\xE9,0\n";
   EXPECT_THAT(error_for("a.csv", latin),
-              HasSubstr("a.csv:3: not valid utf-8; set domains.d.encoding"));
+              HasSubstr("a.csv:3: not valid utf-8; save it as UTF-8, or set domains.d.encoding"));
   domain_.encoding = "windows-1252";
   EXPECT_THAT(read("a.csv", latin), ElementsAre("2|1|fine", "3|0|café"));
 }

@@ -79,16 +79,21 @@ TEST(Product, MatchesAtenInAnyShapeAndLayoutAndIgnoresTheThreads) {
     const at::Tensor left = factor(size(40), size(900));
     const at::Tensor right = factor(left.size(1), size(900));
     const at::Tensor bias = any_between(0, 1) == 0 ? at::randn({right.size(1)}) : at::Tensor();
+    const bool bf16 = any_between(0, 1) == 0 && nn::cpu_has_bf16();
+    const auto rounded = [&](const at::Tensor& matrix) {
+      return bf16 ? matrix.to(at::kBFloat16).to(at::kFloat) : matrix;
+    };
+    const at::Tensor expected = rounded(left).mm(rounded(right));
     const auto product = [&](int threads) {
-      nn::open_cpu(threads);
+      nn::open_cpu(threads, bf16);
       at::Tensor result = left.new_empty({left.size(0), right.size(1)});
       nn::ops::on(result).multiply(result, left, right, bias);
       return result;
     };
-    RC_ASSERT(
-        product(1).allclose(bias.defined() ? bias.addmm(left, right) : left.mm(right), 1e-4, 2e-4));
+    RC_ASSERT(product(1).allclose(bias.defined() ? expected.add(bias) : expected, 1e-4, 2e-4));
     RC_ASSERT(product(3).equal(product(1)));
   }));
+  nn::open_cpu(1);
 }
 
 TEST(Dropout, DropsItsShareKeepsTheMeanAndDiffersBySite) {

@@ -10,7 +10,9 @@
 
 namespace domsweep::nn {
 
-Device open_cpu(int threads) {
+bool cpu_has_bf16() { return ops::CpuKernels::can_use_bf16(); }
+
+Device open_cpu(int threads, bool allow_bf16) {
   at::set_num_threads(threads);
 
   // The moments of rarely seen words decay into denormals, which many CPUs handle slowly.
@@ -22,9 +24,11 @@ Device open_cpu(int threads) {
   mallopt(M_MMAP_THRESHOLD, largest_allowed_threshold);
   mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
 
-  static const ops::CpuKernels kernels;
-  ops::install(at::kCPU, kernels);
-  return {};
+  static const ops::CpuKernels exact(false);
+  static const ops::CpuKernels rounded(true);
+  const bool bf16 = allow_bf16 && cpu_has_bf16();
+  ops::install(at::kCPU, bf16 ? rounded : exact);
+  return {.name = bf16 ? "CPU (bf16 products)" : "CPU", .bf16_products = bf16};
 }
 
 }  // namespace domsweep::nn

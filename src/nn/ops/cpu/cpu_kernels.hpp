@@ -8,6 +8,9 @@ namespace domsweep::nn::ops {
 /// the number of threads does not change.
 class CpuKernels final : public Kernels {
  public:
+  explicit CpuKernels(bool bf16_products) : bf16_products_(bf16_products) {}
+  static bool can_use_bf16();
+
   void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
                 const at::Tensor& addend) const override;
   void apply_dropout(const at::Tensor& values, const Dropout& dropout) const override;
@@ -24,6 +27,9 @@ class CpuKernels final : public Kernels {
   at::Tensor gradient_norm(const AdamState& state) const override;
   void adam_update(const AdamState& state, const at::Tensor& gradient_scale,
                    const AdamStep& step) const override;
+
+ private:
+  bool bf16_products_;
 };
 
 }  // namespace domsweep::nn::ops

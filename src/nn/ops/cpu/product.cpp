@@ -1,6 +1,11 @@
 // The layers' matrix products. libtorch's BLAS leaves AVX-512 unused on AMD's CPUs, and
 // its sums may follow the number of threads.
 
+// Only this file is also built for the instruction sets that have bf16.
+#undef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV)
+
 #include <hwy/cache_control.h>
 
 #include <numeric>
@@ -9,7 +14,7 @@
 #define HWY_TARGET_INCLUDE "nn/ops/cpu/product.cpp"
 #include <hwy/foreach_target.h>
 
-#include "nn/ops/cpu/tile-inl.hpp"
+#include "nn/ops/cpu/bfloat16-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace domsweep::nn::ops::HWY_NAMESPACE {
@@ -30,58 +35,71 @@ View view_of(const at::Tensor& matrix) {
 struct Copies {
   std::array<Tile, most_panels_in_block> panels;
   Tile strip;
+  Tile scratch;
 };
 
 /// `out` = `start` + `left` x `right`, on one thread.
+template <class Arithmetic>
 HWY_NOINLINE void multiply_part(const View& out, const View& start, const View& left,
                                 const View& right, Copies& copies) {
-  auto& [panels, strip] = copies;
+  auto& [panels, strip, scratch] = copies;
   const Index panel_count = hwy::DivCeil(out.columns, block_columns());
+  constexpr Index depth = block_depth * Arithmetic::values_per_float;
 
-  for (Index k = 0; k < left.columns; k += block_depth) {
+  for (Index k = 0; k < left.columns; k += depth) {
     for (Index panel = 0; panel < panel_count; ++panel) {
-      panels[panel].load(right.part(k, block_depth, panel * block_columns(), block_columns()));
+      Arithmetic::load_down(panels[panel],
+                            right.part(k, depth, panel * block_columns(), block_columns()),
+                            block_depth, block_columns(), scratch);
     }
     const View& addend = k == 0 ? start : out;
     for (Index row = 0; row < out.rows; row += strip_rows) {
-      const View source = left.part(row, strip_rows, k, block_depth);
+      const View source = left.part(row, strip_rows, k, depth);
       const auto meet_panels = [&](Index row_stride,
                                    Index column_stride) __attribute__((always_inline)) {
         for (Index panel = 0; panel < panel_count; ++panel) {
-          const Index column = panel * block_columns();
-          for (Index i = 0; i < source.rows; ++i) {
-            hwy::Prefetch(out.at(row + i, column));
-            hwy::Prefetch(out.at(row + i, column + lane_count()));
+          const View to = out.part(row, strip_rows, panel * block_columns(), block_columns());
+          const View from = addend.part(row, strip_rows, panel * block_columns(), block_columns());
+          for (Index i = 0; i < to.rows; ++i) {
+            hwy::Prefetch(to.data + (i * to.row_stride));
+            hwy::Prefetch(to.data + (i * to.row_stride) + lane_count());
           }
-          multiply_block<strip_rows>(
+          const bool is_whole = to.rows == strip_rows && to.columns == block_columns();
+          multiply_block<strip_rows, Arithmetic>(
               strip[0], row_stride, column_stride, panels[panel][0], block_columns(),
-              source.columns,
+              panels[panel].view().rows,
               [&](Index i, Index offset, Floats sum) __attribute__((always_inline)) {
-                const Index at = column + offset;
-                if (i >= source.rows || at >= out.columns) return;
-                const Lanes<false> lanes{at, out.columns - at};
-                lanes.store(hn::Add(sum, lanes.load(addend.at(row + i, 0))), out.at(row + i, 0));
+                const auto finish = [&](auto lanes) __attribute__((always_inline)) {
+                  lanes.store(hn::Add(sum, lanes.load(from.data + (i * from.row_stride))),
+                              to.data + (i * to.row_stride));
+                };
+                if (HWY_LIKELY(is_whole)) return finish(Lanes<true>{offset, lane_count()});
+                if (i < to.rows && offset < to.columns)
+                  finish(Lanes<false>{offset, to.columns - offset});
               });
         }
       };
       // The strip is copied as it lies, so that neither way needs a transposition.
       if (source.column_stride == 1) {
-        strip.load(source, strip_rows, block_depth);
+        Arithmetic::load_along(strip, source, strip_rows, block_depth);
         meet_panels(block_depth, 1);
       } else {
-        strip.load(source.transposed(), block_depth, strip_rows);
+        Arithmetic::load_down(strip, source.transposed(), block_depth, strip_rows, scratch);
         meet_panels(1, strip_rows);
       }
     }
   }
 }
 
+bool has_bf16_kernel() { return has_bf16; }
+
 void product_kernel(const at::Tensor& result, const at::Tensor& addend,
-                    const at::Tensor& left_tensor, const at::Tensor& right_tensor) {
+                    const at::Tensor& left_tensor, const at::Tensor& right_tensor, bool bf16) {
   const View out = view_of(result);
   const View start = view_of(addend.expand_as(result));
   const View left = view_of(left_tensor);
   const View right = view_of(right_tensor);
+  const auto multiply = bf16 ? multiply_part<Bf16> : multiply_part<Fp32>;
 
   const Index threads = at::get_num_threads();
   const Index panels = hwy::DivCeil(out.columns, block_columns());
@@ -97,9 +115,9 @@ void product_kernel(const at::Tensor& result, const at::Tensor& addend,
       const Index row = item / across * height;
       const Index column = item % across * width;
       if (row >= out.rows || column >= out.columns) continue;
-      multiply_part(out.part(row, height, column, width), start.part(row, height, column, width),
-                    left.part(row, height, 0, left.columns),
-                    right.part(0, right.rows, column, width), copies);
+      multiply(out.part(row, height, column, width), start.part(row, height, column, width),
+               left.part(row, height, 0, left.columns), right.part(0, right.rows, column, width),
+               copies);
     }
   });
 }
@@ -112,12 +130,16 @@ HWY_AFTER_NAMESPACE();
 namespace domsweep::nn::ops {
 
 HWY_EXPORT(product_kernel);
+HWY_EXPORT(has_bf16_kernel);
 
 void CpuKernels::multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
                           const at::Tensor& addend) const {
   HWY_DYNAMIC_DISPATCH(product_kernel)(
-      result, addend.defined() ? addend : result.new_zeros({result.size(1)}), left, right);
+      result, addend.defined() ? addend : result.new_zeros({result.size(1)}), left, right,
+      bf16_products_);
 }
+
+bool CpuKernels::can_use_bf16() { return HWY_DYNAMIC_DISPATCH(has_bf16_kernel)(); }
 
 }  // namespace domsweep::nn::ops
 #endif
