@@ -19,9 +19,7 @@ constexpr double max_gradient_norm = 1.0;
 
 Adam::Adam(TrainingState& state, const nn::Layout& layout, std::int64_t vocabulary,
            const nn::Device& device)
-    : steps_(state.steps),
-      word_is_live_(vocabulary),
-      live_rows_((layout.size() / layout.row_width()) - vocabulary) {
+    : steps_(state.steps), steps_taken_(vocabulary) {
   for (at::Tensor* flat : {&state.weights, &state.first_moments, &state.second_moments}) {
     *flat = flat->defined() ? flat->to(device.place) : at::zeros({layout.size()}, device.fp32());
   }
@@ -35,29 +33,53 @@ Adam::Adam(TrainingState& state, const nn::Layout& layout, std::int64_t vocabula
            .gradients = as_rows(buffers_.gradients),
            .first_moments = as_rows(state.first_moments),
            .second_moments = as_rows(state.second_moments)};
-  std::iota(live_rows_.rbegin(), live_rows_.rend(), vocabulary);
 }
 
-void Adam::note_words(Tokens tokens) {
-  for (const TokenId token : tokens) {
-    if (word_is_live_[token]) continue;
-    word_is_live_[token] = true;
-    live_rows_.insert(std::ranges::lower_bound(live_rows_, token, std::greater()), token);
+void Adam::catch_up(std::span<const std::int64_t> words) {
+  std::vector<nn::ops::Lag> lags;
+  for (const std::int64_t word : words) {
+    const std::size_t missed = history_.size() - steps_taken_[word].value_or(history_.size());
+    if (missed > 0) lags.push_back({word, missed});
+    steps_taken_[word] = history_.size();
   }
+  nn::ops::on(rows_.weights).adam_catch_up(rows_, lags, history_);
+}
+
+void Adam::prepare(std::span<const Tokens> sequences) {
+  words_.clear();
+  for (const Tokens sequence : sequences)
+    words_.insert(words_.end(), sequence.begin(), sequence.end());
+  std::ranges::sort(words_);
+  words_.erase(std::ranges::unique(words_).begin(), words_.end());
+  catch_up(words_);
+}
+
+void Adam::settle() {
+  std::vector<std::int64_t> words;
+  for (std::int64_t word = 0; word < std::ssize(steps_taken_); ++word) {
+    if (steps_taken_[word]) words.push_back(word);
+  }
+  catch_up(words);
 }
 
 at::Tensor Adam::step(double learning_rate) {
   const nn::ops::Kernels& kernels = nn::ops::on(rows_.weights);
   const auto step = static_cast<double>(steps_ + 1);
-  rows_.live_rows = at::from_blob(live_rows_.data(), {std::ssize(live_rows_)}, at::kLong);
-  at::Tensor norm = kernels.gradient_norm(rows_);
-  kernels.adam_update(
-      rows_, norm.add(1e-6).reciprocal_().mul_(max_gradient_norm).clamp_max_(1),
+  std::vector<std::int64_t> live_rows = words_;
+  live_rows.resize(words_.size() + rows_.weights.size(0) - steps_taken_.size());
+  std::iota(live_rows.begin() + std::ssize(words_), live_rows.end(), steps_taken_.size());
+  rows_.live_rows = at::from_blob(live_rows.data(), {std::ssize(live_rows)}, at::kLong);
+  history_.push_back(
       {.beta1 = beta1,
        .beta2 = beta2,
        .epsilon = epsilon,
        .step_size = static_cast<float>(learning_rate / (1 - std::pow(beta1, step))),
        .second_correction = static_cast<float>(1 / std::sqrt(1 - std::pow(beta2, step)))});
+
+  at::Tensor norm = kernels.gradient_norm(rows_);
+  kernels.adam_update(rows_, norm.add(1e-6).reciprocal_().mul_(max_gradient_norm).clamp_max_(1),
+                      history_.back());
+  for (const std::int64_t word : words_) steps_taken_[word] = history_.size();
   ++steps_;
   return norm;
 }

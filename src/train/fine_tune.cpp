@@ -37,6 +37,7 @@ void fine_tune(const nn::Model& model, TrainingState& state, const Examples& exa
       loss.mul_(first == 0 ? 0 : 1)
           .add_(batch_loss, static_cast<double>(batch.size()) / static_cast<double>(count));
     } catch (const Stopped&) {
+      trainer.settle();
       state.epoch_loss = loss.item<double>();
       throw;
     }
@@ -50,6 +51,7 @@ void fine_tune(const nn::Model& model, TrainingState& state, const Examples& exa
           step + 1);
     }
   }
+  trainer.settle();
   state.first_moments.reset();
   state.second_moments.reset();
 }

@@ -22,8 +22,7 @@ Trainer::Trainer(const nn::Model& model, TrainingState& state, const Examples& e
       adam_(state, model.layout(), model.config().vocabulary, compute_.device),
       planner_(compute_.device.tokens_per_pass),
       runner_(model, adam_.buffers(), compute_.device) {
-  if (state.steps == 0) return;
-  for (const Tokens sequence : examples.sequences) adam_.note_words(sequence);
+  if (state.steps > 0) adam_.prepare(examples.sequences);  // Any of their words may have moments.
 }
 
 bool Trainer::run_share(const PassRunner::Pass& share) {
@@ -57,8 +56,8 @@ const nn::Buffers& Trainer::add_gradients(std::span<const std::size_t> batch) {
     sequences.push_back(examples_.sequences[example]);
     targets.emplace_back(examples_.targets[example]);
     noise_seeds.push_back(Random("noise", seed_, state_.steps, example).next());
-    adam_.note_words(sequences.back());
   }
+  adam_.prepare(sequences);
   Team& team = *compute_.team;
   const PassRunner::Pass share =
       part_of({sequences, noise_seeds, targets, 1 / static_cast<float>(batch.size())},

@@ -62,7 +62,7 @@ def rerun(folder):
     start_up, _ = timed(PROGRAM, *study.arguments("check", settings))
     seconds, _ = timed(PROGRAM, *study.arguments("search", settings, ranks))
     print(
-        f"Rerunning 1,680 tasks: {seconds:.2f} s; starting and reading the data: {start_up:.2f} s"
+        f"Rerunning 1,680 tasks: {seconds:.2f} s; `check` alone: {start_up:.2f} s"
     )
 
 
@@ -84,7 +84,7 @@ def tokenizing(_):
             engine.token_ids(name, texts, length)  # Which also reads the tokenizer's file.
             ours = time.perf_counter() - between
             print(
-                f"Tokenizing for {name} to {length}: {ours:.2f} s, {(between - started) / ours:.1f}x"
+                f"Tokenizing {name} to {length}: {ours:.2f} s, {(between - started) / ours:.1f}x"
             )
 
 

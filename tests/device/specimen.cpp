@@ -99,6 +99,7 @@ double Specimen::steps(const std::vector<std::vector<std::size_t>>& batches, dou
   if (!trainer_) trainer_.emplace(*model_, state_, examples_, 0, compute_);
   at::Tensor loss;
   for (const auto& batch : batches) loss = trainer_->step(batch, learning_rate);
+  trainer_->settle();
   return loss.item<double>();
 }
 

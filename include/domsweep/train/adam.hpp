@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <optional>
 #include "domsweep/core/tokens.hpp"
 #include "domsweep/nn/device.hpp"
 #include "domsweep/nn/layout.hpp"
@@ -21,8 +22,9 @@ struct TrainingState {
 
 /// Adam with PyTorch's defaults, no weight decay, and gradients clipped to a norm of 1.
 ///
-/// A word that no batch has held has zero gradients and moments, so its update is exactly zero.
-/// The CPU skips such rows. They are about half of a small model.
+/// A word that is not in the batch has no gradient, so its update can wait until it is needed. The
+/// CPU then takes all the steps that it missed at once, to the same bits, and passes over its
+/// memory once. A word that no batch has held is never touched.
 class Adam {
  public:
   /// Moves the state to the device. The first `vocabulary` rows of the layout are word vectors.
@@ -31,18 +33,24 @@ class Adam {
 
   const nn::Buffers& buffers() const { return buffers_; }
 
-  /// Must be told of every token that has ever had a gradient.
-  void note_words(Tokens tokens);
+  /// Brings these words up to date. Each step must be told of all its words before its first pass.
+  void prepare(std::span<const Tokens> sequences);
+
+  /// Brings all up to date. The state is whole only after this.
+  void settle();
 
   /// Updates the state and clears the gradients. Returns their norm before clipping.
   at::Tensor step(double learning_rate);
 
  private:
+  void catch_up(std::span<const std::int64_t> words);
+
   std::int64_t& steps_;
   nn::Buffers buffers_;
   nn::ops::AdamState rows_;
-  std::vector<bool> word_is_live_;
-  std::vector<std::int64_t> live_rows_;  ///< Descending, so that no sum depends on their history.
+  std::vector<nn::ops::AdamStep> history_;
+  std::vector<std::optional<std::size_t>> steps_taken_;  ///< Of those, by each word with moments.
+  std::vector<std::int64_t> words_;                      ///< Of the coming step, in order.
 };
 
 }  // namespace domsweep::train

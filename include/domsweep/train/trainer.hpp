@@ -35,6 +35,9 @@ class Trainer {
   /// finite. If it throws, the state is unchanged.
   at::Tensor step(std::span<const std::size_t> batch, double learning_rate);
 
+  /// Call before reading the state.
+  void settle() { adam_.settle(); }
+
   /// The first half of `step`.
   const nn::Buffers& add_gradients(std::span<const std::size_t> batch);
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 
 /// All that differs between devices: the fused operations that ATen lacks, each beside its
 /// gradient. Activations are contiguous [tokens, width], in the device's working precision.
@@ -70,7 +71,7 @@ struct AdamState {
   at::Tensor gradients;
   at::Tensor first_moments;
   at::Tensor second_moments;
-  at::Tensor live_rows;  ///< int64, on the host. Others hold only zeros, and may be skipped.
+  at::Tensor live_rows;  ///< int64, on the host. Others have no gradient, and may be skipped.
 };
 
 struct AdamStep {
@@ -79,6 +80,12 @@ struct AdamStep {
   float epsilon;
   float step_size;          ///< The learning rate over the first moment's bias correction.
   float second_correction;  ///< One over the root of the second moment's bias correction.
+};
+
+/// A row that the latest steps may have skipped.
+struct Lag {
+  std::int64_t row;
+  std::size_t steps;
 };
 
 /// Records work, to replay it without the cost of launching each kernel.
@@ -131,6 +138,10 @@ class Kernels {
   /// Also clears the gradients, in the same pass over memory.
   virtual void adam_update(const AdamState& state, const at::Tensor& gradient_scale,
                            const AdamStep& step) const = 0;
+
+  /// For kernels that skip rows: takes the last steps of `history` on these, with no gradient.
+  virtual void adam_catch_up(const AdamState& /*state*/, std::span<const Lag> /*lags*/,
+                             std::span<const AdamStep> /*history*/) const {}
 
   /// Called before each training pass, for kernels that draw their own dropout.
   virtual void seed_noise(std::uint64_t /*seed*/) const {}

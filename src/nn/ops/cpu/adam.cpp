@@ -27,28 +27,62 @@ double gradient_norm_kernel(const AdamState& state) {
   return std::sqrt(std::accumulate(row_squares.begin(), row_squares.end(), 0.0));
 }
 
+struct Values {
+  Floats weight;
+  Floats first;
+  Floats second;
+
+  HWY_INLINE void take(const AdamStep& step, Floats gradient) {
+    first = hn::MulAdd(splat(step.beta1), hn::Sub(first, gradient), gradient);
+    second = hn::MulAdd(splat(step.beta2), second,
+                        hn::Mul(splat(1 - step.beta2), hn::Mul(gradient, gradient)));
+    const Floats deviation =
+        hn::MulAdd(hn::Sqrt(second), splat(step.second_correction), splat(step.epsilon));
+    weight = hn::NegMulAdd(splat(step.step_size), hn::Div(first, deviation), weight);
+  }
+};
+
+struct StateRows {
+  explicit StateRows(const AdamState& state)
+      : weights(state.weights), firsts(state.first_moments), seconds(state.second_moments) {}
+
+  HWY_INLINE void update(Index row, const auto& change) const {
+    across(weights.width,
+           [&, weight = weights[row], first = firsts[row], second = seconds[row]](auto lanes) {
+             Values values{lanes.load(weight), lanes.load(first), lanes.load(second)};
+             change(values, lanes);
+             lanes.store(values.weight, weight);
+             lanes.store(values.first, first);
+             lanes.store(values.second, second);
+           });
+  }
+
+  Rows weights;
+  Rows firsts;
+  Rows seconds;
+};
+
 void adam_kernel(const AdamState& state, float gradient_scale, const AdamStep& step) {
-  const Rows weights(state.weights);
+  const StateRows rows(state);
   const Rows gradients(state.gradients);
-  const Rows firsts(state.first_moments);
-  const Rows seconds(state.second_moments);
   const auto* live = state.live_rows.const_data_ptr<Index>();
-  for_each_row(state.live_rows.size(0), weights.width, [&](Index i) {
-    across(weights.width, [step, gradient_scale, weight = weights[live[i]],
-                           gradient = gradients[live[i]], first = firsts[live[i]],
-                           second = seconds[live[i]]](auto lanes) {
-      const Floats g = hn::Mul(lanes.load(gradient), splat(gradient_scale));
-      const Floats m = hn::MulAdd(splat(step.beta1), hn::Sub(lanes.load(first), g), g);
-      const Floats v = hn::MulAdd(splat(step.beta2), lanes.load(second),
-                                  hn::Mul(splat(1 - step.beta2), hn::Mul(g, g)));
-      const Floats deviation =
-          hn::MulAdd(hn::Sqrt(v), splat(step.second_correction), splat(step.epsilon));
-      lanes.store(hn::NegMulAdd(splat(step.step_size), hn::Div(m, deviation), lanes.load(weight)),
-                  weight);
-      lanes.store(m, first);
-      lanes.store(v, second);
-      lanes.store(splat(0), gradient);
-    });
+  for_each_row(state.live_rows.size(0), gradients.width, [&](Index i) {
+    rows.update(live[i],
+                [step, gradient_scale, gradient = gradients[live[i]]](Values& values, auto lanes) {
+                  values.take(step, hn::Mul(lanes.load(gradient), splat(gradient_scale)));
+                  lanes.store(splat(0), gradient);
+                });
+  });
+}
+
+void catch_up_kernel(const AdamState& state, std::span<const Lag> lags,
+                     std::span<const AdamStep> history) {
+  const StateRows rows(state);
+  for_each_row(std::ssize(lags), rows.weights.width, [&](Index i) {
+    rows.update(lags[i].row,
+                [missed = history.last(lags[i].steps)](Values& values, auto /*lanes*/) {
+                  for (const AdamStep& step : missed) values.take(step, splat(0));
+                });
   });
 }
 
@@ -61,6 +95,12 @@ namespace domsweep::nn::ops {
 
 HWY_EXPORT(gradient_norm_kernel);
 HWY_EXPORT(adam_kernel);
+HWY_EXPORT(catch_up_kernel);
+
+void CpuKernels::adam_catch_up(const AdamState& state, std::span<const Lag> lags,
+                               std::span<const AdamStep> history) const {
+  HWY_DYNAMIC_DISPATCH(catch_up_kernel)(state, lags, history);
+}
 
 at::Tensor CpuKernels::gradient_norm(const AdamState& state) const {
   return state.weights.new_full(

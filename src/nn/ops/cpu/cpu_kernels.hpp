@@ -27,6 +27,8 @@ class CpuKernels final : public Kernels {
   at::Tensor gradient_norm(const AdamState& state) const override;
   void adam_update(const AdamState& state, const at::Tensor& gradient_scale,
                    const AdamStep& step) const override;
+  void adam_catch_up(const AdamState& state, std::span<const Lag> lags,
+                     std::span<const AdamStep> history) const override;
 
  private:
   bool bf16_products_;
