@@ -12,7 +12,7 @@ os.environ["TOKENIZERS_PARALLELISM"] = "false"
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("DOMSWEEP_NO_SKIPS") and "gpu" not in item.keywords:
+    if report.skipped and os.environ.get("DOMSWEEP_NO_SKIPS") and "hardware" not in item.keywords:
         report.outcome = "failed"
         report.longrepr = f"DOMSWEEP_NO_SKIPS is set, and this test skipped: {report.longrepr}"
     return report

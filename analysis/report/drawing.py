@@ -12,6 +12,7 @@ BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
 PINK, SKY, RED = "#CC79A7", "#56B4E9", "#D55E00"
 GREY = "#666666"
 WIDTH_INCHES = 6.4
+PHONE_INCHES = 4.5
 ROW_INCHES = 0.22
 LONGEST_LABEL = 26
 
@@ -49,10 +50,10 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
 
 
 def row_plot(names: Sequence[str], quantity: str) -> tuple[Figure, Axes]:
-    figure = new_figure(0.9 + ROW_INCHES * len(names))
+    figure = new_figure(0.9 + ROW_INCHES * len(names), PHONE_INCHES)
     axes = figure.subplots()
     name_rows(axes, names)
-    axes.set_xlabel(quantity)
+    figure.supxlabel(quantity)
     axes.grid(color="#eeeeee")
     axes.set_axisbelow(True)
     return figure, axes

@@ -54,7 +54,7 @@ def first_open(exhibits: Iterable[Exhibit], title: str) -> list[Exhibit]:
 
 
 def number(value: float, form: str = ".2f") -> str:
-    return "–" if math.isnan(value) else format(value, form)
+    return "–" if math.isnan(value) else format(value, form.replace(".", "z."))
 
 
 def interval(middle: float, low: float, high: float, form: str = "+.2f") -> str:

@@ -84,7 +84,7 @@ def marginal_plot(marginal: Table, target: str, index: int, metric: str) -> Plot
     axes.plot(ordered["value"], range(len(ordered)), "o", color=BLUE, markersize=4.5)
     caption = (
         f"What one increment from each source adds for {target}, against one from the average "
-        "source. Lines are 95% intervals, which need two seeds or more."
+        "source. Each line is a 95% interval of its own, and needs two seeds or more."
     )
     return Plot(f"marginal-{index}", caption, figure)
 

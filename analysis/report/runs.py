@@ -20,6 +20,7 @@ LOOKS = [
     (PINK, "...."),
     (GREEN, "xxxx"),
     ("#F0E442", ""),
+    (GREY, "||||"),
 ]
 MOST_FAILURES_SHOWN = 200
 
@@ -43,7 +44,7 @@ def scaling_curves(points: Table) -> Iterator[Exhibit]:
     efficiency.set(
         xlabel="Ranks", ylabel="Efficiency in percent", ylim=(0, 1.1 * max(points["efficiency"]))
     )
-    figure.legend(loc="outside upper center", ncols=5)
+    figure.legend(loc="outside upper center", ncols=3, handlelength=4)
     yield Plot("scaling", "Measured scaling, with a trial a rank (sweep) or shared (data).", figure)
     measures = ["seconds", "speedup", "efficiency", "idle"]
     yield Listing(

@@ -81,7 +81,7 @@ class TargetAnalysis {
       }
     }
     for (std::size_t source = 0; source < sources; ++source) {
-      const Interval value = stats::mean_interval(leads[source], sources, materials_.score_grain());
+      const Interval value = stats::mean_interval(leads[source], 1, materials_.score_grain());
       table.add_rounded({target_.name, materials_.domain_name(target_.sources[source].rows),
                          value.mean, value.low, value.high});
     }

@@ -104,7 +104,7 @@ class Classification final : public Problem {
 
 ProblemKind classification() {
   ProblemKind kind{.task = "classification",
-                   .select_method = "dal-e",
+                   .select_method = "knn",
                    .make = [](const config::Study&, const data::Corpus& corpus,
                               const TextModel& model) -> std::unique_ptr<Problem> {
                      return std::make_unique<Classification>(corpus, model);

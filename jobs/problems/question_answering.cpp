@@ -179,7 +179,7 @@ class QuestionAnswering final : public Problem {
 ProblemKind question_answering() {
   return {.task = config::qa_task,
           .metrics = {"f1", "exact_match"},
-          .select_method = "dal-e",
+          .select_method = "knn-qc",
           .make = [](const config::Study& study, const data::Corpus&,
                      const TextModel& model) -> std::unique_ptr<Problem> {
             return std::make_unique<QuestionAnswering>(study.questions, model);

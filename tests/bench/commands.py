@@ -61,9 +61,7 @@ def rerun(folder):
     assert len(study.stored()) == 1680
     start_up, _ = timed(PROGRAM, *study.arguments("check", settings))
     seconds, _ = timed(PROGRAM, *study.arguments("search", settings, ranks))
-    print(
-        f"Rerunning 1,680 tasks: {seconds:.2f} s; `check` alone: {start_up:.2f} s"
-    )
+    print(f"Rerunning 1,680 tasks: {seconds:.2f} s; `check` alone: {start_up:.2f} s")
 
 
 def tokenizing(_):
@@ -83,9 +81,7 @@ def tokenizing(_):
             between = time.perf_counter()
             engine.token_ids(name, texts, length)  # Which also reads the tokenizer's file.
             ours = time.perf_counter() - between
-            print(
-                f"Tokenizing {name} to {length}: {ours:.2f} s, {(between - started) / ours:.1f}x"
-            )
+            print(f"Tokenizing {name} to {length}: {ours:.2f} s, {(between - started) / ours:.1f}x")
 
 
 PARTS = {"tokenizing": tokenizing, "rerun": rerun, "grid": grid}

@@ -13,7 +13,8 @@ from support.public_data import data_path, encoding_of
 from support.small_model import small_pretrained_bert
 from support.study import PROGRAM
 
-METHODS = ["random", "dal-e", "margin", "core-set", "badge", "cal", "dsir"]
+METHODS = ["random", "dal-e", "margin", "core-set", "badge", "cal", "dsir", "knn"]
+METHODS += ["dsir+knn", "knn/dsir"]
 
 SETTINGS = """
 [split]

@@ -7,7 +7,7 @@ import torch  # noqa: F401  Loads the CUDA libraries.
 
 import engine
 
-pytestmark = [pytest.mark.gpu, pytest.mark.skipif(engine.count_gpus() == 0, reason="no GPU")]
+pytestmark = [pytest.mark.hardware, pytest.mark.skipif(engine.count_gpus() == 0, reason="no GPU")]
 SPAWN = multiprocessing.get_context("spawn")
 VALUES = np.arange(1_000_001, dtype="f4") % 1000
 

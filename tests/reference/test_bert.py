@@ -13,8 +13,10 @@ from support.models import (
     assert_near,
     movement,
     require_hub,
+    untrained_bert,
 )
 from support.small_bert import random_tensors, write_bert
+from support.workloads import generated_ids
 
 TEXTS = [
     "A fine book.",
@@ -150,3 +152,19 @@ def test_a_cut_checkpoint_is_an_error(tmp_path, size):
 def test_another_architecture_is_refused_by_name(tmp_path):
     with pytest.raises(engine.InputError, match='model_type is "gpt2"'):
         logits_of(tmp_path, model_type="gpt2")
+
+
+@pytest.mark.hardware
+def test_bf16_products_stay_near_transformers():
+    if not engine.cpu_has_bf16():
+        pytest.skip("this CPU has no bf16")
+    no_dropout = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
+    stock = Stock(
+        untrained_bert("tiny", **no_dropout), generated_ids(9, 0), [n % 5 for n in range(9)]
+    )
+    loss = stock.forward(range(9)).loss
+    loss.backward()
+    ours = stock.copy_to(engine.open_cpu(1, allow_bf16=True)).loss_and_gradients(list(range(9)))
+    engine.open_cpu(1)
+    assert ours[0] == pytest.approx(loss.item(), abs=1e-3)
+    assert_near(ours[1], stock.gradients(), 0.03)

@@ -103,6 +103,9 @@ class Slurm:
 
         wait_until(has_arrived, 300, pause=0.3)
 
+    def has_no_steps(self):
+        return not any(file.is_socket() for file in self.folder.glob("spool/n*/n*_*"))
+
     def processes(self, name):
         """Those with this in their first argument, as this process numbers them, parents first."""
         found, pids = [], [self.init]

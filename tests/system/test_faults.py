@@ -62,7 +62,7 @@ def test_a_failed_task_stops_only_what_depends_on_it(study):
     tensors["embeddings.LayerNorm.bias"][0] = float("nan")
     broken = f"embedding.name={write_bert(study.folder / 'bert', tensors)}"
     failed = study.run("grid", broken, ranks=2, expect=1)
-    assert "3 failed, 4 blocked by a failure" in failed.stderr
+    assert "3 failed, 5 blocked by a failure" in failed.stderr
     assert "missing: 2 runs" in failed.stdout
     assert [row["method"] for row in study.rows("grid")] == ["conf-asc", "none", "random"]
 

@@ -12,7 +12,7 @@ from support.public_data import ROOT, data_path
 from support.small_bert import write_bert
 from support.study import domsweep, generate_rows
 
-ALL = "grid={targets='a', budgets=20}"
+ALL = "grid={targets='a', budgets=20, distance_rows=0}"
 QA = ["task=qa", *(f"domains.{name}={name}.jsonl" for name in "abc"), "model.max_length=24"]
 QA.append("grid.methods=random")
 
@@ -63,7 +63,11 @@ def test_shared_work_is_done_once_and_each_method_sorts_its_way(study):
     kinds = study.newly_run("grid", ALL)
     # Readings: two pools, half B and dev. Embeddings: two pools and the target, of both kinds.
     shared = {"weights": 2, "readings": 4, "disagreement": 2, "embeddings": 6, "child": 2}
-    assert {kind: kinds.count(kind) for kind in kinds} == shared | {"ranking": 17, "trial": 18}
+    assert {kind: kinds.count(kind) for kind in kinds} == shared | {
+        "ranking": 17,
+        "trial": 18,
+        "agreement": 1,
+    }
 
     found = rankings(study.out)
     for name, ranking in found.items():
@@ -120,6 +124,7 @@ def test_questions_are_learnt_through_a_search_on_any_ranks(qa_study):
 
 def test_a_group_shares_every_kind_of_task(qa_study):
     settings = [*QA, 'grid.methods=["bald-asc", "dal-e-task", "rca"]', "train.epochs=1"]
+    settings.append("train.precision=fp32")
     qa_study.run("grid", *settings, "train.ranks_per_trial=2", ranks=2)
     assert qa_study.csv_bytes("grid") == qa_study.fresh_bytes("grid", *settings)
 

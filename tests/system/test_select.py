@@ -76,7 +76,10 @@ def test_labels_come_back_alike_in_every_format(project):
 
     seconds = []
     for name in ("back.csv", "back.jsonl", "export.json", "min.json"):
-        assert "given 100 training rows" in project.run("select", "--labelled", name).stdout
+        assert (
+            "given 100 training rows"
+            in project.run("select", "--labelled", name, "--method=dal-e").stdout
+        )
         seconds.append(read_csv(project.out / "selection.csv"))
     assert all(second == seconds[0] for second in seconds)
     assert not texts(seconds[0]) & texts(first)
@@ -113,7 +116,7 @@ def test_formulas_stay_text_and_come_back_unchanged(project):
         project.run("train", "--labelled", name)
         models.add((project.out / "model" / "model.safetensors").read_bytes())
     assert len(models) == 1
-    assert len(list(project.out.glob("store/weights-*"))) == 2  # With the selection's own.
+    assert len(list(project.out.glob("store/weights-*"))) == 1
 
 
 def test_doubtful_labels_are_refused_and_nothing_is_lost(project):
@@ -170,7 +173,7 @@ def test_every_further_method_selects_and_runs_in_a_grid(study):
     for method in methods:
         study.run("select", *settings, f"select.method={method}", "split.pool=80")
         assert len(read_csv(study.out / "selection.csv")) == 20
-    assert "did you mean 'margin'" in study.run("grid", "grid.methods=knn+margni", expect=2).stderr
+    assert 'did you mean "margin"' in study.run("grid", "grid.methods=knn+margni", expect=2).stderr
 
 
 def test_the_target_is_needed_and_a_folder_is_a_source(project):

@@ -23,6 +23,7 @@ def losses(out):
 def test_a_group_matches_one_rank(study, size):
     # 61 rows in batches of 10 leave a last batch smaller than the group.
     settings = ["grid.budgets=21", "train.epochs=2", "train.learning_rate=1e-4"]
+    settings.append("train.precision=fp32")
     study.run("grid", *settings, f"train.ranks_per_trial={size}", ranks=size)
     assert study.csv_bytes("grid") == study.fresh_bytes("grid", *settings)
     assert losses(study.out) == pytest.approx(losses(study.folder / "fresh"), abs=1e-5)

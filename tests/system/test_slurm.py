@@ -75,6 +75,7 @@ def test_dead_nodes_are_survived_a_bounded_number_of_times(slurm, study):
         os.kill(script, signal.SIGSTOP)  # On a dead node it hears of nothing.
         slurm.run("scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=test")
         os.kill(script, signal.SIGKILL)
+        wait_until(slurm.has_no_steps)  # Or Slurm takes the restart for a second copy.
         slurm.run("scontrol", "update", "NodeName=n1", "State=RESUME")
         slurm.wait_for(job, "PENDING")
     slurm.wait_for(job, "FAILED")

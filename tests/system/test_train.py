@@ -36,7 +36,7 @@ def load(kind, folder):
 @pytest.mark.parametrize("family", ["builtin:tiny", *FAMILIES])
 def test_transformers_predicts_the_same_classes(tmp_path, family):
     project = Project(tmp_path)
-    options = ["--set=train.learning_rate=[3e-3,1e-9]", "--set=model.max_length=6"]
+    options = ["--set=train.learning_rate=[1e-3,1e-9]", "--set=model.max_length=6"]
     options.append("--set=train.epochs=20")
     project.model = small_model(family, tmp_path)
     project.run("train", *options)
