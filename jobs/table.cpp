@@ -10,7 +10,7 @@ namespace domsweep::jobs {
 namespace {
 
 std::string csv_cell(std::string text) {
-  text = guarded(std::move(text));
+  text = guarded(text);
   if (text.find_first_of(",;\"\n\r") == std::string::npos) return text;
   return '"' + std::regex_replace(text, std::regex("\""), "\"\"") + '"';
 }

@@ -99,6 +99,7 @@ class TargetAnalysis {
   void add_chosen(Table& table) const {
     if (search_.finalists.empty()) return;
     std::vector<double> tests;
+    tests.reserve(search_.ranked.size());
     for (const MixtureScores& each : search_.ranked) tests.push_back(each.mean().test);
     const Interval test = test_interval(chosen());
     const auto single = std::ranges::find_if(search_.finalists, has_one_source);

@@ -47,7 +47,7 @@ struct Options {
   }
 
   fs::path output_folder() const;
-  config::Study load(const jobs::Job& job) const;
+  config::Study load(const jobs::Job& reader) const;
   /// For what all jobs read alike.
   config::Study load() const;
 };

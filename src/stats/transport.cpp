@@ -159,7 +159,7 @@ class Simplex {
     // Only differences of prices matter, so the smaller part takes the change.
     const double change = is_row(inside) ? -reduced : reduced;
     detach(leaving);
-    if (2 * moved <= std::ssize(tree_)) {
+    if (moved <= std::ssize(tree_) / 2) {
       shift_prices(leaving, change);
     } else {
       shift_prices(root_, -change);

@@ -12,8 +12,9 @@ namespace domsweep::text {
 
 void Decoder::open(std::string_view first_bytes) {
   UErrorCode status = U_ZERO_ERROR;
-  const auto size = static_cast<std::int32_t>(std::min<std::size_t>(first_bytes.size(), 5));
-  if (const char* marked = ucnv_detectUnicodeSignature(first_bytes.data(), size, nullptr, &status))
+  const std::string start(first_bytes.substr(0, 5));
+  if (const char* marked =
+          ucnv_detectUnicodeSignature(start.data(), std::ssize(start), nullptr, &status))
     encoding_ = marked;
   status = U_ZERO_ERROR;
   converter_.reset(ucnv_open(encoding_.c_str(), &status), ucnv_close);

@@ -62,6 +62,9 @@ class Ours:
         else:
             self.specimen.logits_of(rows, activity == "bald")
 
+    def count_graphs(self):
+        return 0
+
 
 class Theirs:
     def __init__(self, options, tuned):
@@ -99,6 +102,11 @@ class Theirs:
                 result = self.peer.logits(rows, activity == "bald")
         result.cpu()
 
+    def count_graphs(self):
+        from torch._dynamo.utils import counters
+
+        return counters["stats"]["unique_graphs"]
+
 
 def start(name, options):
     global side
@@ -110,9 +118,12 @@ def load(*arguments):
 
 
 def seconds_to_run(activity, batches):
-    started = time.perf_counter()
-    side.run(activity, batches)
-    seconds = time.perf_counter() - started
+    """A turn in which torch.compile was at work is taken again."""
+    graphs = None
+    while graphs != (graphs := side.count_graphs()):
+        started = time.perf_counter()
+        side.run(activity, batches)
+        seconds = time.perf_counter() - started
     time.sleep(0.2)  # Idle OpenMP threads spin for a while, which would slow the next side.
     return seconds
 

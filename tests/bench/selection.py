@@ -1,6 +1,6 @@
 """Times `select` beside small-text, as whole processes; or alone, on growing pools.
 
-small-text must be importable: pip install --no-deps small-text dill.
+small-text 1.4 must be on PYTHONPATH, with the transformers 4 that it needs.
 """
 
 import argparse
@@ -65,7 +65,7 @@ def select_with_small_text(folder, model):
         small_text.TransformerModelArguments(model), 2, settings
     )
     learner = small_text.PoolBasedActiveLearner(factory, small_text.BreakingTies(), data)
-    learner.initialize(np.arange(len(target)))
+    learner.initialize_data(np.arange(len(target)), labels[: len(target)])
     chosen = [pool[row - len(target)] for row in learner.query(BUDGET)]
     (folder / "theirs.json").write_text(json.dumps(chosen))
 

@@ -12,7 +12,9 @@ inline bool needs_guard(std::string_view text) {
   return first != std::string_view::npos && text.substr(first, 1).find_first_of("=+-@\t\r") == 0;
 }
 
-inline std::string guarded(std::string text) { return needs_guard(text) ? '\'' + text : text; }
+inline std::string guarded(const std::string& text) {
+  return needs_guard(text) ? '\'' + text : text;
+}
 
 inline std::string_view unguarded(std::string_view cell) {
   return cell.substr(cell.starts_with('\'') && needs_guard(cell) ? 1 : 0);
