@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include <mutex>
 #include "characters.hpp"
 #include "file_tokenizer.hpp"
 
@@ -72,16 +73,13 @@ class ByteBpe final : public FileTokenizer {
 
  protected:
   void append(std::string_view utf8, std::size_t enough, Pieces& pieces) const override {
-    std::vector<Symbol> symbols;
-    for (std::size_t start = 0; start < utf8.size() && pieces.size() < enough;
-         start += symbols.size()) {
-      merge_word(utf8.substr(start, word_length(utf8.substr(start))), symbols);
-      for (std::size_t at = 0; at < symbols.size(); at = symbols[at].next) {
-        ByteRange origin{character_at(utf8, start + at).origin.begin,
-                         character_at(utf8, start + symbols[at].next - 1).origin.end};
-        while (origin.begin < origin.end && utf8[origin.begin] == ' ') ++origin.begin;
-        pieces.add(symbols[at].token, origin);
-      }
+    const std::scoped_lock lock(mutex_);
+    for (std::uint32_t start = 0; start < utf8.size() && pieces.size() < enough;) {
+      const std::string word(utf8.substr(start, word_length(utf8.substr(start))));
+      const Pieces& own = split_word(word);
+      for (std::size_t i = 0; i < own.size(); ++i)
+        pieces.add(own.tokens[i], {start + own.origins[i].begin, start + own.origins[i].end});
+      start += word.size();
     }
   }
 
@@ -104,9 +102,29 @@ class ByteBpe final : public FileTokenizer {
     return (static_cast<std::uint64_t>(left) << 32) | static_cast<std::uint32_t>(right);
   }
 
+  /// Valid until the next call.
+  const Pieces& split_word(const std::string& word) const {
+    constexpr std::size_t most_known_bytes = std::size_t{1} << 20;
+    if (const auto found = known_.find(word); found != known_.end()) return found->second;
+    if ((known_bytes_ += word.size()) > most_known_bytes) {
+      known_.clear();
+      known_bytes_ = word.size();
+    }
+    Pieces& pieces = known_[word];
+    const std::vector<Symbol> symbols = merge_word(word);
+    for (std::size_t at = 0; at < symbols.size(); at = symbols[at].next) {
+      ByteRange origin{character_at(word, at).origin.begin,
+                       character_at(word, symbols[at].next - 1).origin.end};
+      while (origin.begin < origin.end && word[origin.begin] == ' ') ++origin.begin;
+      pieces.add(symbols[at].token, origin);
+    }
+    return pieces;
+  }
+
   /// The earliest merge in the file first, and the leftmost of equals.
-  void merge_word(std::string_view word, std::vector<Symbol>& symbols) const {
-    symbols.clear();
+  std::vector<Symbol> merge_word(std::string_view word) const {
+    std::vector<Symbol> symbols;
+    symbols.reserve(word.size());
     for (const unsigned char byte : word)
       symbols.push_back({byte_tokens_[byte], symbols.size() - 1, symbols.size() + 1});
     const auto merge_at = [&](std::size_t at) -> const Merge* {
@@ -134,10 +152,16 @@ class ByteBpe final : public FileTokenizer {
       consider(symbols[at].previous);
       consider(at);
     }
+    return symbols;
   }
 
   std::array<TokenId, 256> byte_tokens_{};
   std::unordered_map<std::uint64_t, Merge> merges_;
+
+  // Most words have been merged before.
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<std::string, Pieces> known_;
+  mutable std::size_t known_bytes_ = 0;
 };
 
 }  // namespace

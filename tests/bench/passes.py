@@ -36,7 +36,7 @@ class Ours:
 
     def load(self, name, workload, examples):
         """Returns the token ids."""
-        self.name, self.texts, self.specimen = name, examples, None
+        self.name, self.specimen, self.embedder = name, None, None
         labels = [0] * len(examples)
         if workload == "generated":
             from support.models import Stock, untrained_bert
@@ -51,14 +51,16 @@ class Ours:
             self.specimen = found["specimen"]
             return found["ids"]
         self.specimen = self.engine.load(self.device, name, examples, labels, None)
-        return self.engine.token_ids(name, examples, 128)
+        self.ids = self.engine.token_ids(name, examples, 128)
+        return self.ids
 
     def run(self, activity, batches):
         rows = [row for batch in batches for row in batch]
         if activity == "train":
             self.specimen.steps(batches, 5e-5)
         elif activity == "embed":
-            self.engine.embed(self.device, self.name, [self.texts[row] for row in rows], None, 128)
+            self.embedder = self.embedder or self.engine.Embedder(self.device, self.name, None)
+            self.embedder.embed_ids([self.ids[row] for row in rows])
         else:
             self.specimen.logits_of(rows, activity == "bald")
 
@@ -209,14 +211,14 @@ def measure(sides, model, workload, options, best_rate):
         else:
             process.submit(load, name, workload, ids).result()
 
-    steps = options.steps or {"base": 4, "minilm": 10, "tiny": 50}[model]
+    steps = options.steps or {"base": 4, "minilm": 8, "tiny": 48}[model] // (
+        1 + (workload in ("long", "qa"))
+    )
     grouped, shuffled = deal(ids, batch_size, steps, options.seed)
     lengths = [len(ids[row]) for batch in grouped for row in batch]
     inference = ["score", "bald"] + ["embed"] * (workload != "qa")
     for activity in ["train"] + inference * (model == "minilm" and workload != "generated"):
-        seconds = race(
-            sides, activity, grouped, shuffled, min(steps, 4 if activity == "train" else 2)
-        )
+        seconds = race(sides, activity, grouped, shuffled, min(steps, 8))
         flops = workloads.useful_flops(
             SHAPES[model], lengths, workload == "qa" or activity == "embed"
         )

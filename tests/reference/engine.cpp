@@ -53,17 +53,25 @@ auto token_texts(const std::string& name, const Texts& texts) {
   return all;
 }
 
-Array embed(const nn::Device& device, const std::string& name, const Texts& texts,
-            std::optional<bool> mean, std::optional<std::size_t> max_length) {
-  const jobs::TextModel model =
-      jobs::open_sentence_model({.name = name, .max_length = max_length, .mean_pooling = mean},
-                                jobs::Weights::fetch)
-          .value();
-  const nn::SentenceEncoder encoder(model.config, model.pooling);
-  const auto ids = tokenize(model, texts);
-  return to_array(train::embed(encoder, model.initial_weights(encoder.layout(), 0),
-                               std::vector<Tokens>(ids.begin(), ids.end()), {device}));
-}
+class Embedder {
+ public:
+  Embedder(nn::Device device, const std::string& name, std::optional<bool> mean)
+      : device_(std::move(device)),
+        model_(jobs::open_sentence_model({.name = name, .mean_pooling = mean}, jobs::Weights::fetch)
+                   .value()) {}
+
+  Array embed_ids(const Ids& ids) const {
+    return to_array(
+        train::embed(encoder_, weights_, std::vector<Tokens>(ids.begin(), ids.end()), {device_}));
+  }
+  Array embed(const Texts& texts) const { return embed_ids(tokenize(model_, texts)); }
+
+ private:
+  nn::Device device_;
+  jobs::TextModel model_;
+  nn::SentenceEncoder encoder_{model_.config, model_.pooling};
+  at::Tensor weights_ = model_.initial_weights(encoder_.layout(), 0);
+};
 
 void multiply(Array left, Array right) {
   const auto view = [](Array& array) {
@@ -175,13 +183,15 @@ PYBIND11_MODULE(engine, module) {
   py::register_exception<InputError>(module, "InputError");
   bind_training(module);
   bind_statistics(module);
+  py::class_<Embedder>(module, "Embedder")
+      .def(py::init<nn::Device, const std::string&, std::optional<bool>>())
+      .def("embed", &Embedder::embed)
+      .def("embed_ids", &Embedder::embed_ids);
   module.def("open_cpu", nn::open_cpu, py::arg("threads"), py::arg("allow_bf16") = false)
       .def("cpu_has_bf16", nn::cpu_has_bf16)
       .def("load", load)
       .def("token_ids", token_ids)
       .def("token_texts", token_texts)
-      .def("embed", embed, py::arg("device"), py::arg("name"), py::arg("texts"), py::arg("mean"),
-           py::arg("max_length") = py::none())
       .def("multiply", multiply)
       .def("read_rows", read_rows)
       .def("read_questions", read_questions)

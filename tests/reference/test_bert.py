@@ -101,7 +101,7 @@ def test_sentence_embeddings_follow_the_models_own_files(tmp_path, name, pooling
     texts = [*TEXTS, "long " * 300 + "tail"]
     expected = library.SentenceTransformer(name).encode(texts)
     np.testing.assert_allclose(
-        engine.embed(engine.open_cpu(1), name, texts, None), expected, atol=1e-4
+        engine.Embedder(engine.open_cpu(1), name, None).embed(texts), expected, atol=1e-4
     )
     (tmp_path / "model.safetensors").unlink(missing_ok=True)
 
@@ -113,7 +113,7 @@ def test_the_config_can_ask_for_the_first_token(tmp_path):
         transformers.AutoModel.from_pretrained(name)(**batch).last_hidden_state[:, 0].detach()
     )
     np.testing.assert_allclose(
-        engine.embed(engine.open_cpu(1), name, TEXTS[:1], False), expected, atol=1e-5
+        engine.Embedder(engine.open_cpu(1), name, False).embed(TEXTS[:1]), expected, atol=1e-5
     )
 
 
