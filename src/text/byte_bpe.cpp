@@ -106,7 +106,8 @@ class ByteBpe final : public FileTokenizer {
   const Pieces& split_word(const std::string& word) const {
     constexpr std::size_t most_known_bytes = std::size_t{1} << 20;
     if (const auto found = known_.find(word); found != known_.end()) return found->second;
-    if ((known_bytes_ += word.size()) > most_known_bytes) {
+    known_bytes_ += word.size();
+    if (known_bytes_ > most_known_bytes) {
       known_.clear();
       known_bytes_ = word.size();
     }
