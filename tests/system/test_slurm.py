@@ -1,6 +1,8 @@
+import contextlib
 import os
 import re
 import signal
+import subprocess
 import time
 
 import pytest
@@ -76,7 +78,8 @@ def test_dead_nodes_are_survived_a_bounded_number_of_times(slurm, study):
         slurm.run("scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=test")
         os.kill(script, signal.SIGKILL)
         wait_until(slurm.has_no_steps)  # Or Slurm takes the restart for a second copy.
-        slurm.run("scontrol", "update", "NodeName=n1", "State=RESUME")
+        with contextlib.suppress(subprocess.CalledProcessError):  # It may be back by itself.
+            slurm.run("scontrol", "update", "NodeName=n1", "State=RESUME")
         slurm.wait_for(job, "PENDING")
     slurm.wait_for(job, "FAILED")
     assert "Giving up after 2 dead ranks or nodes" in log_of(study, job)
