@@ -103,8 +103,11 @@ class Slurm:
 
         wait_until(has_arrived, 300, pause=0.3)
 
-    def has_no_steps(self):
-        return not any(file.is_socket() for file in self.folder.glob("spool/n*/n*_*"))
+    def reboot(self, node):
+        """A daemon that remembers a job takes its restart for a second copy, and refuses it."""
+        wait_until(lambda: not any(file.is_socket() for file in self.folder.glob("spool/n*/n*_*")))
+        # The new daemon ends the old one, and the node returns to service when it registers.
+        self.run("unshare", "--uts", "sh", "-c", f"hostname {node}; exec slurmd -c -N {node}")
 
     def processes(self, name):
         """Those with this in their first argument, as this process numbers them, parents first."""

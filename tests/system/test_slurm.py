@@ -1,14 +1,12 @@
-import contextlib
 import os
 import re
 import signal
-import subprocess
 import time
 
 import pytest
 
 from support.slurm import Slurm
-from support.study import domsweep, wait_until
+from support.study import domsweep, parent_of, wait_until
 
 LONG = ["train.epochs=200"]
 
@@ -74,12 +72,12 @@ def test_dead_nodes_are_survived_a_bounded_number_of_times(slurm, study):
     for start in (1, 2):
         wait_for_start(slurm, study, job, start)
         (script,) = slurm.processes("slurm_script")
-        os.kill(script, signal.SIGSTOP)  # On a dead node it hears of nothing.
-        slurm.run("scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=test")
+        supervisor = parent_of(script)
+        os.kill(supervisor, signal.SIGSTOP)  # On a dead node nothing hears, and nothing reports.
         os.kill(script, signal.SIGKILL)
-        wait_until(slurm.has_no_steps)  # Or Slurm takes the restart for a second copy.
-        with contextlib.suppress(subprocess.CalledProcessError):  # It may be back by itself.
-            slurm.run("scontrol", "update", "NodeName=n1", "State=RESUME")
+        slurm.run("scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=test")
+        os.kill(supervisor, signal.SIGCONT)
+        slurm.reboot("n1")
         slurm.wait_for(job, "PENDING")
     slurm.wait_for(job, "FAILED")
     assert "Giving up after 2 dead ranks or nodes" in log_of(study, job)
