@@ -5,6 +5,7 @@ small-text 1.4 must be on PYTHONPATH, with the transformers 4 that it needs.
 
 import argparse
 import json
+import os
 import random
 import sys
 import tempfile
@@ -48,6 +49,7 @@ def select_with_small_text(folder, model):
     import small_text
     import transformers
 
+    os.chdir(folder)  # small-text keeps a cache in the working directory.
     target, pool = (
         list(map(json.loads, (folder / name).read_text().splitlines()))
         for name in ("target.jsonl", "pool.jsonl")
