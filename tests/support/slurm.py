@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -93,12 +94,16 @@ class Slurm:
     def show(self, job, field):
         return re.search(rf"\b{field}=(\S+)", self.run("scontrol", "show", "job", job))[1]
 
+    def logs(self):
+        return "".join((self.folder / f"{name}.log").read_text() for name in ("ctld", "n1", "n2"))
+
     def wait_for(self, job, *states):
         def has_arrived():
             state = self.show(job, "JobState")
             if state == "PENDING" and self.show(job, "Reason") == "BeginTime":
+                time.sleep(1)  # Slurm refuses a start within the second of the last one's end.
                 self.run("scontrol", "update", f"JobId={job}", "StartTime=now")
-            assert state in (*states, "PENDING", "RUNNING", "COMPLETING", "REQUEUED"), state
+            assert state in (*states, "PENDING", "RUNNING", "COMPLETING", "REQUEUED"), self.logs()
             return state in states
 
         wait_until(has_arrived, 300, pause=0.3)
