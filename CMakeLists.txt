@@ -4,6 +4,7 @@ project(domsweep VERSION 0.1.0 LANGUAGES C CXX)
 option(DOMSWEEP_WERROR "Treat warnings in the product's source as errors" OFF)
 option(DOMSWEEP_CUDA "Build for NVIDIA GPUs, with NCCL" OFF)
 option(DOMSWEEP_TESTS "Build the tests and the benchmark" ON)
+option(DOMSWEEP_FUZZ "Link the fuzzers, which takes clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -11,8 +12,13 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(GNUInstallDirs)
+include(cmake/BuiltIn.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)
+find_package(Python REQUIRED COMPONENTS Interpreter)  # It draws the report.
 
 # A layer may use only those above it in this list.
 domsweep_layer(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE spdlog::spdlog PkgConfig::xxhash)
@@ -35,7 +41,7 @@ domsweep_layer(cluster PUBLIC domsweep::sweep domsweep::train PRIVATE MPI::MPI_C
 domsweep_layer(jobs DIRECTORY jobs
   PUBLIC domsweep::acquire domsweep::cluster domsweep::data domsweep::hub domsweep::stats
          domsweep::text)
-domsweep_layer(cli PRIVATE domsweep::jobs CLI11::CLI11)
+domsweep_layer(cli PUBLIC domsweep::acquire PRIVATE domsweep::jobs CLI11::CLI11)
 
 target_include_directories(domsweep_stats SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 
@@ -43,30 +49,28 @@ target_include_directories(domsweep_stats SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DI
 target_include_directories(domsweep_nn PRIVATE src)
 target_compile_definitions(domsweep_nn PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
-target_compile_definitions(domsweep_cluster PRIVATE
-  OMPI_SKIP_MPICXX DOMSWEEP_MPIRUN="${MPIEXEC_EXECUTABLE}")
-target_include_directories(domsweep_jobs PUBLIC ${PROJECT_SOURCE_DIR})
-set_source_files_properties(jobs/versions.cpp PROPERTIES
-  COMPILE_DEFINITIONS
-  "DOMSWEEP_VERSION=\"${PROJECT_VERSION}\";DOMSWEEP_XGBOOST_VERSION=\"${xgboost_VERSION}\"")
-
-set_source_files_properties(jobs/report.cpp PROPERTIES
-  COMPILE_DEFINITIONS
-  "DOMSWEEP_PYTHON=\"${Python_EXECUTABLE}\";DOMSWEEP_ANALYSIS=\"${PROJECT_SOURCE_DIR}/analysis\"")
-
+target_compile_definitions(domsweep_cluster PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_include_directories(domsweep_jobs PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 if(DOMSWEEP_CUDA)
   target_compile_definitions(domsweep_nn PUBLIC DOMSWEEP_CUDA)
   target_link_libraries(domsweep_train PRIVATE NCCL::nccl)
 endif()
 
-# The batch template is built in, so that the program needs no file beside it.
-file(READ slurm/job.sbatch batch_template)
-file(GENERATE OUTPUT generated/job.sbatch.inc CONTENT "R\"script(${batch_template})script\"")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS slurm/job.sbatch)
-target_include_directories(domsweep_jobs PRIVATE ${PROJECT_BINARY_DIR}/generated)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(GLOB_RECURSE built_in CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  slurm/*.sbatch analysis/*.py analysis/*.html)
+domsweep_build_in(${generated}/built_in_files.inc ${built_in})
+configure_file(cmake/build_facts.hpp.in ${generated}/build_facts.hpp)
+add_custom_target(commit
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/commit.hpp -P cmake/Commit.cmake
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} BYPRODUCTS ${generated}/commit.hpp VERBATIM)
+add_dependencies(domsweep_jobs commit)
+target_include_directories(domsweep_jobs PRIVATE ${generated})
+target_include_directories(domsweep_cluster PRIVATE ${generated})
 
 add_executable(domsweep src/main.cpp)
 target_link_libraries(domsweep PRIVATE domsweep::cli domsweep_warnings)
+include(cmake/Install.cmake)
 
 if(DOMSWEEP_TESTS)
   enable_testing()

@@ -18,8 +18,11 @@ function(domsweep_layer name)
   endif()
   add_library(domsweep_${name} STATIC ${sources})
   add_library(domsweep::${name} ALIAS domsweep_${name})
-  target_include_directories(domsweep_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  set_target_properties(domsweep_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS domsweep_${name} EXPORT layers INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  target_compile_features(domsweep_${name} PUBLIC cxx_std_20)
+  target_include_directories(domsweep_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(domsweep_${name}
     PUBLIC ${layer_PUBLIC}
-    PRIVATE ${layer_PRIVATE} domsweep_warnings)
+    PRIVATE ${layer_PRIVATE} $<BUILD_LOCAL_INTERFACE:domsweep_warnings>)
 endfunction()

@@ -32,6 +32,7 @@ Line account_for_tally(const std::string& name, const data::Tally& tally, bool q
   mention(tally.answers_moved, "with the answer's offset moved");
   mention(tally.mapped_out, "left out by label_map");
   mention(tally.relabelled, "relabelled by label_map");
+  mention(tally.converted, "with tags converted to BIO");
   mention(tally.unused, "beyond the splits and the pool");
   mention(tally.offered_already, "left out as the pool has the text already");
   mention(tally.labelled_already, "left out as the text has a label already");
@@ -53,9 +54,13 @@ std::string account_for_domain(const Materials& materials, std::size_t index) {
 
 std::string account_for_target(const Materials& materials, const Target& target) {
   std::string line =
-      fmt::format("{} as the target: {} test, {} dev, {} train, a pool of {}", target.name,
+      fmt::format("{} as the target: {} test, {} dev, {} train, {}a pool of {}", target.name,
                   with_commas(target.test.size()), with_commas(target.dev.size()),
-                  with_commas(target.labelled.size()), with_commas(target.pool_size()));
+                  with_commas(target.labelled.size()),
+                  target.model_selection.size() > 0
+                      ? with_commas(target.model_selection.size()) + " for model selection, "
+                      : "",
+                  with_commas(target.pool_size()));
   std::vector<std::string> shared;
   for (const Source& source : target.sources) {
     const data::Domain& domain = materials.corpus.domains[source.rows.domain];
@@ -76,8 +81,7 @@ double gold_score(const Materials& materials, const data::Domain& domain) {
     Matrix perfect{.columns = static_cast<std::size_t>(materials.problem->make_model()->columns())};
     for (const auto& target : encoded->gold_targets())
       perfect.values.insert(perfect.values.end(), target.begin(), target.end());
-    total += materials.by_metric(
-                 materials.problem->score(rows, predictions_in(encoded->read(perfect)))) *
+    total += materials.by_metric(materials.problem->score(rows, encoded->predict(perfect))) *
              static_cast<double>(rows.size());
   }
   return total / static_cast<double>(domain.rows.size());
@@ -93,6 +97,11 @@ std::vector<std::string> account_for_rows(const Materials& materials) {
     lines.push_back(
         account_for_tally("Labelled since", returned, materials.study.task == config::qa_task)
             .text());
+  if (const auto& small = materials.models.task.small; small && !small->vectors.ids.empty()) {
+    lines.push_back(fmt::format("model.word_vectors has {} of {}; the others start at random",
+                                with_commas(small->vectors.ids.size()),
+                                count_of(small->config.vocabulary - 1, "word")));
+  }
   for (const Target& target : materials.targets)
     lines.push_back(account_for_target(materials, target));
   return lines;

@@ -9,13 +9,10 @@
 
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/wording.hpp"
+#include "jobs/built_in_files.hpp"
 
 namespace domsweep::jobs {
 namespace {
-
-constexpr const char* standard_template =
-#include "job.sbatch.inc"
-    ;
 
 std::string shell_word(const std::string& text) {
   return "'" + std::regex_replace(text, std::regex("'"), R"('\'')") + "'";
@@ -62,7 +59,7 @@ std::string make_batch_script(const config::Slurm& slurm, const Submission& subm
       {"#@directives@", directives(slurm, submission)},
       {"#@settings@", settings(slurm, submission)},
       {"#@setup@", fmt::to_string(fmt::join(slurm.setup, "\n"))}};
-  std::istringstream lines(slurm.script_template.empty() ? standard_template
+  std::istringstream lines(slurm.script_template.empty() ? built_in_files().at("slurm/job.sbatch")
                                                          : read_file(slurm.script_template));
   std::string script;
   for (std::string line; std::getline(lines, line);) {

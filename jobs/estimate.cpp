@@ -1,6 +1,7 @@
 #include "jobs/estimate.hpp"
 
 #include <ranges>
+
 #include "domsweep/core/random.hpp"
 #include "domsweep/core/stopwatch.hpp"
 #include "domsweep/train/trainer.hpp"
@@ -50,8 +51,8 @@ sweep::Pace calibrate(const Materials& materials) {
       loss = trainer.step(batch, 0);
     }
     loss.item();
-    pace.flops_per_second = flops_per_forward_flop_in_training * model.config.flops_per_token() *
-                            tokens / training.seconds();
+    pace.flops_per_second =
+        flops_per_forward_flop_in_training * model.flops_per_token() * tokens / training.seconds();
   }
   return pace;
 }

@@ -54,11 +54,6 @@ std::vector<Arm> arms_of(const config::Grid& grid) {
 bool needs_task_embeddings(const acquire::Needs& needs) {
   return needs.embedding == acquire::Embedding::task;
 }
-bool needs_full_model(const acquire::Needs& needs) {
-  return needs.uncertainty || needs.disagreement || needs.child_scores ||
-         needs.embedding == acquire::Embedding::model;
-}
-
 Scope scope(const config::Study& study) {
   const config::Grid& grid = study.grid;
   const auto cells =
@@ -82,14 +77,11 @@ void require_pool(const config::Study& study, const Target& target) {
 
 Acquisition top_of(const Materials& materials, const Target& target, const Arm& arm,
                    sweep::TaskId ranking, std::size_t budget, std::size_t seed) {
-  Hasher labels;
   double pool_flops = 0;
-  for (const Source& source : target.sources) {
-    labels.add(source.rows.texts_and_labels);
-    pool_flops += materials.flops(source.rows);
-  }
+  for (const Source& source : target.sources) pool_flops += materials.flops(source.rows);
+
   return {.title = fmt::format("{} at {}", arm.name, budget),
-          .settings = digest_of(budget, static_cast<int>(arm.examples), labels.digest()),
+          .settings = digest_of(budget, static_cast<int>(arm.examples), target.pool_digest()),
           .ranking = ranking,
           .forward_flops =
               pool_flops * static_cast<double>(budget) / static_cast<double>(target.pool_size()),
@@ -149,7 +141,7 @@ class GridPlan final : public Plan {
   void add_cells(std::size_t index, std::size_t seed) {
     const Target& target = materials_.targets[index];
     std::optional<sweep::TaskId> trained;
-    if (any_needs(study().grid.methods, needs_full_model))
+    if (any_needs(study().grid.methods, &acquire::Needs::full_model))
       trained = add_model(graph, materials_, target.train, seed);
     cells_[{index, no_method, 0}].push_back(
         {.seed = seed,

@@ -6,7 +6,7 @@
 namespace domsweep::jobs {
 
 std::vector<const Job*> all_jobs() {
-  return {&select_job(), &train_job(), &grid_job(), &search_job()};
+  return {&select_job(), &train_job(), &grid_job(), &search_job(), &order_job()};
 }
 
 const Job& job_named(std::string_view name) {
@@ -18,10 +18,10 @@ const Job& job_named(std::string_view name) {
 
 void require_within_limit(const Job& job, const config::Study& study) {
   const Work work = job.scope(study).work;
-  if (work.fine_tunes <= max_fine_tunes) return;
+  if (work.fine_tunes <= job.most_fine_tunes) return;
   throw InputError(
       "the {} has {:.12g} {}s a seed, which makes {:.12g} fine-tunes, and the limit is {}; {}",
-      job.name, work.units, job.unit, work.fine_tunes, with_commas(max_fine_tunes),
+      job.name, work.units, job.unit, work.fine_tunes, with_commas(job.most_fine_tunes),
       job.how_to_shrink);
 }
 
@@ -29,7 +29,7 @@ std::vector<Target> prepare_targets(const Job& job, const config::Study& study,
                                     const data::Corpus& corpus) {
   std::vector<Target> targets;
   for (const std::size_t domain : job.scope(study).targets) {
-    targets.push_back(Target::of(corpus, study.split, domain));
+    targets.push_back(Target::of(corpus, study, domain));
     job.require_pool(study, targets.back());
   }
   return targets;

@@ -17,8 +17,6 @@ namespace domsweep::jobs {
 struct Materials;
 class Output;
 
-inline constexpr std::uint64_t max_fine_tunes = 500'000;
-
 /// A job's size, from the config alone. Doubles, because mixtures can outnumber any integer.
 struct Work {
   double units = 0;       ///< Cells or mixtures, per seed.
@@ -51,12 +49,33 @@ class Plan {
   virtual Choice choose(const store::Store& /*store*/) const { return {}; }
   virtual void extend(const Choice& /*choice*/) {}
 
+  /// Whether each round's graph starts empty, as it must when there are thousands.
+  virtual bool forgets_rounds() const { return false; }
+
+  /// What later rounds are expected to add.
+  struct Outlook {
+    std::size_t tasks = 0;
+    double cost = 0;
+  };
+  virtual Outlook outlook() const { return {}; }
+
+  /// After each choice of a job that is running, on rank 0.
+  virtual void tidy(const store::Store& /*store*/) {}
+
+  /// Returns the first of the new tasks.
+  sweep::TaskId grow(const Choice& choice) {
+    if (forgets_rounds()) graph = {};
+    const sweep::TaskId first = graph.size();
+    extend(choice);
+    return first;
+  }
+
   /// Works from whatever part of the graph is stored.
   virtual Reduction reduce(const store::Store& store) const = 0;
 
   /// Grows as far as the stored results decide.
   void catch_up(const store::Store& store) {
-    for (Choice choice; !(choice = choose(store)).empty();) extend(choice);
+    for (Choice choice; !(choice = choose(store)).empty();) grow(choice);
   }
 
   sweep::TaskGraph graph;
@@ -82,6 +101,7 @@ struct Job {
   std::string how_to_shrink;
   config::Use use = config::Use::study;
   bool allows_bf16 = true;
+  std::uint64_t most_fine_tunes = 500'000;
   Scope (*scope)(const config::Study&);
 
   /// Throws InputError if the target's pool cannot supply what the config asks.
@@ -92,12 +112,13 @@ struct Job {
 
 const Job& grid_job();
 const Job& search_job();
+const Job& order_job();
 const Job& select_job();
 const Job& train_job();
 std::vector<const Job*> all_jobs();
 const Job& job_named(std::string_view name);
 
-/// Throws InputError past max_fine_tunes.
+/// Throws InputError past its most_fine_tunes.
 void require_within_limit(const Job& job, const config::Study& study);
 
 /// Throws InputError for any target that the job cannot use.

@@ -15,9 +15,26 @@ std::vector<std::string> names_for(const std::vector<acquire::Method>& methods,
                                    const std::string& task) {
   std::vector<std::string> names;
   for (const acquire::Method& method : methods) {
-    if (method.only_for.empty() || method.only_for == task) names.push_back(method.name);
+    const bool is_meant = method.only_for.empty() || std::ranges::count(method.only_for, task) > 0;
+    if (is_meant && (task != config::image_task || !method.needs.words()))
+      names.push_back(method.name);
   }
   return names;
+}
+
+config::Catalog::Task describe(const ProblemKind& kind) {
+  config::Catalog::Task task{.methods = names_for(acquire::methods(), kind.task),
+                             .grid_methods = names_for(acquire::paper_methods(), kind.task),
+                             .select_method = kind.select_method,
+                             .order_methods = kind.order_methods,
+                             .metrics = kind.metrics};
+  if (kind.task != config::image_task) task.builtins = {config::builtin_tiny};
+  for (const nn::SmallKind& model : nn::small_kinds()) {
+    if (model.task != kind.task) continue;
+    task.builtins.emplace_back(model.name);
+    if (task.order_model.empty()) task.order_model = model.name;
+  }
+  return task;
 }
 
 }  // namespace
@@ -25,12 +42,7 @@ std::vector<std::string> names_for(const std::vector<acquire::Method>& methods,
 config::Study load_study(const config::Document& source, std::span<const std::string> overrides,
                          config::Use use) {
   config::Catalog catalog{.formats = data::format_names()};
-  for (const ProblemKind& kind : problem_kinds()) {
-    catalog.tasks[kind.task] = {.methods = names_for(acquire::methods(), kind.task),
-                                .grid_methods = names_for(acquire::paper_methods(), kind.task),
-                                .select_method = kind.select_method,
-                                .metrics = kind.metrics};
-  }
+  for (const ProblemKind& kind : problem_kinds()) catalog.tasks[kind.task] = describe(kind);
   return config::load_study(source, overrides, catalog, use);
 }
 

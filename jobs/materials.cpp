@@ -1,13 +1,15 @@
 #include "jobs/materials.hpp"
-#include "domsweep/data/folding.hpp"
 
 #include <algorithm>
+
+#include "domsweep/data/folding.hpp"
+#include "jobs/small_models.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
 double flops_per_row(const TextModel& model, std::size_t tokens, const data::Domain& domain) {
-  return model.config.flops_per_token() * static_cast<double>(tokens) /
+  return model.flops_per_token() * static_cast<double>(tokens) /
          static_cast<double>(domain.rows.size());
 }
 
@@ -46,7 +48,7 @@ Materials::Materials(config::Study settings, data::Corpus data, std::vector<Targ
     : study(std::move(settings)),
       corpus(std::move(data)),
       targets(std::move(job_targets)),
-      models(std::move(opened)),
+      models(fit_to_data(std::move(opened), study, corpus)),
       problem(problem_kind(study).make(study, corpus, models.task)),
       task_model_digest(digest_of(models.task.digest(), problem->digest())),
       compute(std::move(where)),
@@ -62,7 +64,7 @@ Materials::Materials(config::Study settings, data::Corpus data, std::vector<Targ
 Rows Materials::rows(const RowSet& set) const {
   Rows found;
   found.reserve(set.size());
-  for (const data::RowIndex row : set.rows) found.push_back(&corpus.domains[set.domain].rows[row]);
+  for (const RowRef& row : set.refs()) found.push_back(&row.in(corpus));
   return found;
 }
 

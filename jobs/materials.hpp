@@ -34,6 +34,7 @@ struct Materials {
   std::vector<Lengths> sentence_lengths;  ///< Empty without a sentence model.
   train::Compute compute;
   int threads = 1;
+  std::size_t workers = 1;  ///< That run tasks side by side. No result depends on it.
 
   std::string_view precision() const { return compute.device.arithmetic(); }
   const std::string& domain_name(const RowSet& set) const {

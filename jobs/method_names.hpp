@@ -24,7 +24,8 @@ inline bool needs_sentence_model(std::span<const std::string> names) {
 }
 
 inline std::string family_of(const std::string& name) {
-  return config::split_method(name).size() > 1 ? "combined" : acquire::method_named(name).family;
+  return config::split_method(name).front() != name ? "combined"
+                                                    : acquire::method_named(name).family;
 }
 
 }  // namespace domsweep::jobs

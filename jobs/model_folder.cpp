@@ -79,8 +79,10 @@ void describe_head(const Materials& materials, Json& config) {
   const std::vector<std::string>& labels = materials.corpus.labels;
   const std::string family =
       families.at(static_cast<std::size_t>(materials.models.task.config.architecture));
-  config["architectures"] = {
-      family + (labels.empty() ? "ForQuestionAnswering" : "ForSequenceClassification")};
+  const char* head = materials.study.task == domsweep::config::tagging_task
+                         ? "ForTokenClassification"
+                         : "ForSequenceClassification";
+  config["architectures"] = {family + (labels.empty() ? "ForQuestionAnswering" : head)};
   config["dtype"] = config["torch_dtype"] = "float32";
   for (std::size_t number = 0; number < labels.size(); ++number) {
     config["id2label"][std::to_string(number)] = labels[number];

@@ -5,7 +5,6 @@
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/hub/model_files.hpp"
-
 #include "domsweep/text/word_splitter.hpp"
 
 namespace domsweep::jobs {
@@ -78,21 +77,39 @@ text::Encoding TextModel::encode(std::string_view text) const {
 }
 
 at::Tensor TextModel::initial_weights(const nn::Layout& layout, std::uint64_t seed) const {
-  return nn::initial_weights(layout, checkpoint ? &*checkpoint : nullptr, seed);
+  at::Tensor weights = nn::initial_weights(layout, checkpoint ? &*checkpoint : nullptr, seed);
+  for (std::size_t row = 0; small && row < small->vectors.ids.size(); ++row) {
+    std::ranges::copy(small->vectors.values.row(row),
+                      weights.data_ptr<float>() + (small->vectors.ids[row] * layout.row_width()));
+  }
+  return weights;
 }
 
 Digest TextModel::digest() const {
+  if (small) {
+    return digest_of(small->kind->name, tokenizer ? tokenizer->digest() : Digest{}, max_length,
+                     small->config.dropout, small->config.image_width, small->vectors.ids,
+                     small->vectors.values.values);
+  }
   return digest_of(tokenizer->digest(), max_length, lowercase_first, config.digest(),
                    checkpoint ? checkpoint->digest() : Digest{}, pooling.mean, pooling.unit_length);
 }
 
 Models open_models(const config::Study& study, bool needs_embeddings, Weights weights) {
+  if (study.use == config::Use::order) {
+    // So that they are fetched and checked before any work starts.
+    for (const config::Model& model : study.order.transfer_models) open_task_model(model, weights);
+  }
   return {
       .task = open_task_model(study.model, weights),
-      .sentence = needs_embeddings ? open_sentence_model(study.embedding, weights) : std::nullopt};
+      .sentence = needs_embeddings ? open_sentence_model(study.embedding, weights) : std::nullopt,
+      .weights = weights};
 }
 
 TextModel open_task_model(const config::Model& settings, Weights weights) {
+  if (const nn::SmallKind* kind = nn::find_small_kind(settings.name))
+    return {.max_length = settings.max_length.value_or(0), .small = SmallModel{kind}};
+
   const bool builtin = settings.name == config::builtin_tiny;
   TextModel model = builtin ? tiny_model() : open_files(hub::ModelFiles(settings.name));
   set_max_length(model, settings, "model");

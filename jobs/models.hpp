@@ -5,12 +5,22 @@
 #include <string>
 
 #include "domsweep/config/study.hpp"
+#include "domsweep/data/word_vectors.hpp"
 #include "domsweep/nn/checkpoint.hpp"
 #include "domsweep/nn/encoder_config.hpp"
 #include "domsweep/nn/sentence_encoder.hpp"
+#include "domsweep/nn/small_models.hpp"
 #include "domsweep/text/tokenizer.hpp"
 
 namespace domsweep::jobs {
+
+struct SmallModel {
+  const nn::SmallKind* kind;
+  nn::SmallConfig config;
+  data::WordVectors vectors;
+
+  std::unique_ptr<nn::Model> make() const { return kind->make(config); }
+};
 
 /// A model's files, fetched and checked against each other.
 struct TextModel {
@@ -21,6 +31,11 @@ struct TextModel {
   std::optional<nn::Checkpoint> checkpoint;  ///< Empty for an untrained model.
   nn::Pooling pooling;                       ///< Of a sentence encoder.
 
+  std::optional<SmallModel> small;  ///< In place of the encoder. For images, with no tokenizer.
+
+  double flops_per_token() const {
+    return small ? small->kind->flops_per_token : config.flops_per_token();
+  }
   text::Encoding encode(std::string_view text) const;
   at::Tensor initial_weights(const nn::Layout& layout, std::uint64_t seed) const;
 
@@ -34,6 +49,7 @@ enum class Weights : unsigned char { fetch, skip };
 struct Models {
   TextModel task;
   std::optional<TextModel> sentence;  ///< Empty if it is builtin:hashed, or unneeded.
+  Weights weights = Weights::fetch;
 };
 
 Models open_models(const config::Study& study, bool needs_embeddings, Weights weights);

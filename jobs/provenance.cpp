@@ -29,6 +29,8 @@ void add_examples(const data::Domain& domain, store::Record& record) {
   add_split("train", domain.as_target->train);
   add_split("dev", domain.as_target->dev);
   add_split("test", domain.as_target->test);
+  if (!domain.as_target->model_selection.empty())
+    add_split("model_selection", domain.as_target->model_selection);
 }
 
 Table describe_inputs(const Materials& materials) {

@@ -1,9 +1,11 @@
 #include "jobs/report.hpp"
 
+#include "build_facts.hpp"
 #include "domsweep/cluster/launch.hpp"
 #include "domsweep/core/environment.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/sweep/status.hpp"
+#include "jobs/built_in_files.hpp"
 #include "jobs/provenance.hpp"
 #include "jobs/run.hpp"
 #include "load.hpp"
@@ -65,6 +67,25 @@ void add_runs(const Output& output, const Parts& newer, store::Record& results) 
   }
 }
 
+/// Like tasks in a row become one span, where the gap between them would be too small to see.
+std::vector<cluster::Span> joined_if_many(std::span<const cluster::Span> spans) {
+  constexpr std::size_t many = 5000;
+  const double least_gap = spans.size() > many ? spans.back().end_seconds / many : 0;
+  std::vector<cluster::Span> joined;
+  std::map<std::size_t, std::size_t> latest;  // By rank.
+  for (const cluster::Span& span : spans) {
+    cluster::Span* last = latest.contains(span.rank) ? &joined[latest[span.rank]] : nullptr;
+    if (last != nullptr && std::string_view(last->kind) == span.kind &&
+        span.start_seconds - last->end_seconds < least_gap) {
+      last->end_seconds = span.end_seconds;
+    } else {
+      latest[span.rank] = joined.size();
+      joined.push_back(span);
+    }
+  }
+  return joined;
+}
+
 Files files_in(const fs::path& folder) {
   Files files;
   for (const auto& entry : fs::directory_iterator(folder))
@@ -85,9 +106,13 @@ void draw(const Output& output, const Parts& newer, bool unless_unchanged) {
   if (unless_unchanged && fs::exists(output.folder() / page_name) &&
       output.logs().find(drawn_name) == drawn)
     return;
-  const std::string python = environment_variable("DOMSWEEP_PYTHON").value_or(DOMSWEEP_PYTHON);
-  if (cluster::run_program(
-          {python, "-EBs", DOMSWEEP_ANALYSIS, handed.path_of("results"), scratch.path()}) != 0) {
+  const std::string python = environment_variable("DOMSWEEP_PYTHON").value_or(built_with_python);
+  for (const auto& [name, text] : built_in_files()) {
+    fs::create_directories((scratch.path() / name).parent_path());
+    write_atomically(scratch.path() / name, text);
+  }
+  if (cluster::run_program({python, "-EBs", scratch.path() / "analysis", handed.path_of("results"),
+                            scratch.path()}) != 0) {
     throw Error("{} could not draw it; DOMSWEEP_PYTHON must have h5py, matplotlib and Jinja2",
                 python);
   }
@@ -113,12 +138,11 @@ void note_start(const Output& output, const Job& job, const Materials& materials
                                             {"threads", std::int64_t{materials.threads}}});
 }
 
-void note_timeline(const Output& output, const Job& job, const sweep::TaskGraph& graph,
-                   std::span<const cluster::Span> spans) {
+void note_timeline(const Output& output, const Job& job, std::span<const cluster::Span> spans) {
   if (spans.empty()) return;
   Table table({"rank", "kind", "start", "end"});
-  for (const cluster::Span& span : spans)
-    table.add({whole(span.rank), graph[span.task].kind.name, span.start_seconds, span.end_seconds});
+  for (const cluster::Span& span : joined_if_many(spans))
+    table.add({whole(span.rank), span.kind, span.start_seconds, span.end_seconds});
   store::Record record;
   table.add_to(record, "timeline");
   output.logs().write(job.name + "-timeline", record);

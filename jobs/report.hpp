@@ -11,8 +11,7 @@ namespace domsweep::jobs {
 void note_start(const Output& output, const Job& job, const Materials& materials, int ranks);
 
 /// Keeps which rank ran what and when, unless nothing ran.
-void note_timeline(const Output& output, const Job& job, const sweep::TaskGraph& graph,
-                   std::span<const cluster::Span> spans);
+void note_timeline(const Output& output, const Job& job, std::span<const cluster::Span> spans);
 
 /// From what the jobs last published. A failure is only a warning.
 void report_at_end(const Output& output);

@@ -1,5 +1,7 @@
 #include "jobs/row_set.hpp"
 
+#include <algorithm>
+#include <set>
 #include <utility>
 
 #include "domsweep/core/error.hpp"
@@ -7,20 +9,47 @@
 #include "domsweep/data/splits.hpp"
 
 namespace domsweep::jobs {
+namespace {
+
+Source make_source(const data::Corpus& corpus, std::size_t domain,
+                   std::vector<data::RowIndex> positions) {
+  std::vector<data::RowIndex> rows;
+  rows.reserve(positions.size());
+  for (const data::RowIndex position : positions)
+    rows.push_back(corpus.domains[domain].pool[position]);
+  return {std::move(positions), {corpus, domain, std::move(rows)}};
+}
+
+}  // namespace
 
 RowSet::RowSet(const data::Corpus& corpus, std::size_t domain_index,
-               std::vector<data::RowIndex> indices)
-    : domain(domain_index), rows(std::move(indices)) {
+               std::vector<data::RowIndex> indices, std::vector<RowRef> others)
+    : domain(domain_index), rows(std::move(indices)), acquired(std::move(others)) {
   Hasher hasher;
   Hasher labels;
-  for (const data::RowIndex index : rows) {
-    const data::Row& row = corpus.domains[domain].rows[index];
+  for (const RowRef& ref : refs()) {
+    const data::Row& row = ref.in(corpus);
     hasher.add(row.text_digest);
     labels.add(row.passage ? digest_of(row.answers, row.answer.begin, row.answer.end)
                            : digest_of(row.class_number));
+    if (!row.tags.empty()) labels.add(row.tags);
   }
   texts = hasher.digest();
   texts_and_labels = digest_of(texts, labels.digest());
+}
+
+std::vector<RowRef> RowSet::refs() const {
+  std::vector<RowRef> all;
+  all.reserve(size());
+  for (const data::RowIndex row : rows) all.push_back({domain, row});
+  all.insert(all.end(), acquired.begin(), acquired.end());
+  return all;
+}
+
+RowSet RowSet::with(const data::Corpus& corpus, std::span<const RowRef> more) const {
+  std::vector<RowRef> others = acquired;
+  others.insert(others.end(), more.begin(), more.end());
+  return {corpus, domain, rows, std::move(others)};
 }
 
 std::vector<RowSet> pool_shards(const data::Corpus& corpus, std::size_t domain) {
@@ -33,15 +62,18 @@ std::vector<RowSet> pool_shards(const data::Corpus& corpus, std::size_t domain) 
   return shards;
 }
 
-Target Target::of(const data::Corpus& corpus, const config::Split& sizes, std::size_t domain) {
+Target Target::of(const data::Corpus& corpus, const config::Study& study, std::size_t domain) {
+  const config::Split& sizes = study.split;
+  const bool in_order = study.use == config::Use::order;
   const data::Domain& own = corpus.domains[domain];
   if (!own.as_target) {
     throw InputError(
         "the target {} has {} usable rows with {} different texts, too few for "
-        "split.test = {}, split.dev = {} and split.target_train = {}; lower those, or "
+        "split.test = {}, split.dev = {} and split.target_train = {}{}; lower those, or "
         "name other targets",
         own.name, with_commas(own.tally.usable()), with_commas(own.places.size()), sizes.test,
-        sizes.dev, sizes.target_train);
+        sizes.dev, sizes.target_train,
+        in_order ? fmt::format(", with order.model_selection = {}", sizes.model_selection) : "");
   }
   if (corpus.labels.size() == 1) {
     throw InputError("every row has the label {}; a classifier needs two or more",
@@ -61,18 +93,55 @@ Target Target::of(const data::Corpus& corpus, const config::Split& sizes, std::s
                 .train = {corpus, domain, train},
                 .labelled = with_returned(train),
                 .half_a = with_returned({train.begin(), middle}),
-                .half_b = {corpus, domain, {middle, train.end()}}};
+                .half_b = {corpus, domain, {middle, train.end()}},
+                .model_selection = {corpus, domain, own.as_target->model_selection}};
 
   for (std::size_t other = 0; other < corpus.domains.size(); ++other) {
-    if (other == domain) continue;
-    std::vector<data::RowIndex> positions = data::pool_positions_for(own, corpus.domains[other]);
-    std::vector<data::RowIndex> rows;
-    rows.reserve(positions.size());
-    for (const data::RowIndex position : positions)
-      rows.push_back(corpus.domains[other].pool[position]);
-    target.sources.push_back({std::move(positions), {corpus, other, std::move(rows)}});
+    if (in_order ? std::ranges::binary_search(study.order.sources, other) : other != domain)
+      target.sources.push_back(
+          make_source(corpus, other, data::pool_positions_for(own, corpus.domains[other])));
   }
   return target;
+}
+
+Target Target::after(const data::Corpus& corpus, std::span<const Pick> picked) const {
+  Target later = *this;
+  std::vector<RowRef> rows;
+  std::vector<std::set<data::RowIndex>> gone(sources.size());
+  for (const Pick& pick : picked) {
+    rows.push_back(row_at(pick));
+    gone[pick.source].insert(sources[pick.source].pool_positions[pick.position]);
+  }
+  later.labelled = labelled.with(corpus, rows);
+  later.half_a = half_a.with(corpus, rows);
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    std::vector<data::RowIndex> left = sources[source].pool_positions;
+    std::erase_if(left, [&](data::RowIndex position) { return gone[source].contains(position); });
+    later.sources[source] = make_source(corpus, sources[source].rows.domain, std::move(left));
+  }
+  return later;
+}
+
+std::vector<Pick> Target::picks() const {
+  std::vector<Pick> all;
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    for (std::size_t position = 0; position < sources[source].rows.size(); ++position)
+      all.push_back({source, position});
+  }
+  return all;
+}
+
+std::vector<RowRef> Target::pool() const {
+  std::vector<RowRef> all;
+  for (const Source& source : sources)
+    std::ranges::copy(source.rows.refs(), std::back_inserter(all));
+  return all;
+}
+
+Digest Target::pool_digest() const {
+  Hasher hasher;
+  for (const Source& source : sources) hasher.add(source.rows.texts_and_labels);
+  return hasher.digest();
 }
 
 void Target::require_sources() const {

@@ -46,7 +46,7 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   std::string where;
   try {
     where = output.publish(job.name, materials.study, reduction);
-    note_timeline(output, job, plan.graph, run.spans);
+    note_timeline(output, job, run.spans);
   } catch (const std::exception&) {
     reporter.close(progress, "failed");
     throw;
@@ -87,6 +87,7 @@ ReadyJob::ReadyJob(const Site& site, const Job& job, const config::Study& study,
     materials_ = std::make_unique<Materials>(
         study, std::move(data.corpus), std::move(data.targets), std::move(*models),
         train::Compute{site.placement.device, &group_}, site.placement.threads);
+    materials_->workers = world.size() / group_.size();
     plan_ = job.plan(*materials_);
   });
 }
@@ -102,21 +103,27 @@ cluster::GraphRun ReadyJob::run(const store::Store& store, const sweep::Observer
   cluster::GraphRun all;
   for (sweep::TaskId first = 0;;) {
     const double started = running.seconds();
-    const cluster::GraphRun round = run_round(
-        store, [&](const sweep::Progress& progress) { observe(progress.after(all.progress)); },
-        first);
-    all.progress = round.progress.after(all.progress);
-    for (const auto& [rank, task, start, end] : round.spans)
-      all.spans.push_back({rank, task, started + start, started + end});
+    const Plan::Outlook outlook = plan_->outlook();
+    const auto observe_whole = [&](const sweep::Progress& progress) {
+      sweep::Progress whole = progress.after(all.progress, first);
+      whole.total += outlook.tasks;
+      whole.cost_left += outlook.cost;
+      observe(whole);
+    };
+    const cluster::GraphRun round = run_round(store, observe_whole, first);
+    all.progress = round.progress.after(all.progress, first);
+    for (const auto& [rank, kind, start, end] : round.spans)
+      all.spans.push_back({rank, kind, started + start, started + end});
 
     Plan::Choice choice;
     site_.world.on_root([&] {
-      if (all.progress.left() == 0 && !all.progress.out_of_storage) choice = plan_->choose(store);
+      if (all.progress.left() > 0 || all.progress.out_of_storage) return;
+      choice = plan_->choose(store);
+      plan_->tidy(store);
     });
     choice = Json::parse(site_.world.broadcast(Json(choice).dump()));
     if (choice.empty()) return all;
-    first = plan_->graph.size();
-    site_.world.together([&] { plan_->extend(choice); });
+    site_.world.together([&] { first = plan_->grow(choice); });
   }
 }
 
@@ -129,8 +136,9 @@ ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
     note_start(output, job, ready.materials(), world.size());
     for (const std::string& line : account_for_rows(ready.materials())) log::write(line);
     log::info("{}: {} on {} with {} each, on {}", job.name,
-              count_of(ready.plan().graph.size(), "task"), count_of(world.size(), "rank"),
-              count_of(site.placement.threads, "thread"), site.placement.device.name);
+              ready.plan().forgets_rounds() ? "tasks" : count_of(ready.plan().graph.size(), "task"),
+              count_of(world.size(), "rank"), count_of(site.placement.threads, "thread"),
+              site.placement.device.name);
   });
 
   sweep::StatusReporter reporter(output.status_file(job.name));

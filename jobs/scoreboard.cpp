@@ -31,13 +31,14 @@ Table make_table(std::vector<std::string> columns, const Materials& materials) {
 /// Runs of neighbours, so that the questions on one passage mostly stay together.
 std::vector<double> score_parts(const Materials& materials, const Rows& rows,
                                 std::span<const Prediction> predictions, double overall) {
+  const std::vector<Predictions> by_row = materials.problem->by_row(rows, predictions);
   std::vector<double> parts(std::min(most_test_parts, rows.size()));
   for (std::size_t part = 0; part < parts.size(); ++part) {
     const std::size_t first = part * rows.size() / parts.size();
     const std::size_t count = ((part + 1) * rows.size() / parts.size()) - first;
     const auto own = std::span(rows).subspan(first, count);
-    parts[part] = materials.by_metric(
-        materials.problem->score({own.begin(), own.end()}, predictions.subspan(first, count)));
+    parts[part] = materials.by_metric(materials.problem->score(
+        {own.begin(), own.end()}, {by_row[first].begin(), by_row[first + count - 1].end()}));
   }
   const double shift = overall - stats::mean(parts);
   for (double& part : parts) part += shift;
@@ -97,33 +98,33 @@ const Scoreboard::Scored* Scoreboard::find(sweep::TaskId trial, const Target& ta
   if (!known_.contains(key)) {
     const std::optional<store::Record> record = store_.find(name);
     if (!record) return nullptr;
-    known_.emplace(key, score(*record, target, setting));
+    known_.emplace(key, score_trial(materials_, *record, target, setting));
   }
   return &known_.at(key);
 }
 
-Scoreboard::Scored Scoreboard::score(const store::Record& trial, const Target& target,
-                                     const config::Setting& setting) const {
+Scoreboard::Scored score_trial(const Materials& materials, const store::Record& trial,
+                               const Target& target, const config::Setting& setting) {
   if (trial.contains("diverged")) return {.reason = field<std::string>(trial, "diverged")};
   if (trial.contains("undefined")) {
     return {.verdict = {.status = Status::undefined},
-            .cells = Table::Row(score_columns(materials_.study).size(), blank),
+            .cells = Table::Row(score_columns(materials.study).size(), blank),
             .reason = field<std::string>(trial, "undefined")};
   }
   const auto& dev = field<store::Integers>(trial, "dev_predictions");
   const auto& test = field<store::Integers>(trial, "test_predictions");
-  const Rows test_rows = materials_.rows(target.test);
-  const std::vector<double> test_scores = materials_.problem->score(test_rows, test);
-  const double test_score = rounded(materials_.by_metric(test_scores));
+  const Rows test_rows = materials.rows(target.test);
+  const std::vector<double> test_scores = materials.problem->score(test_rows, test);
+  const double test_score = rounded(materials.by_metric(test_scores));
   const Verdict verdict{
-      .status = materials_.problem->has_collapsed(test_rows, test) ? Status::collapsed : Status::ok,
-      .dev = rounded(materials_.score(target.dev, dev)),
+      .status = materials.problem->has_collapsed(test_rows, test) ? Status::collapsed : Status::ok,
+      .dev = rounded(materials.score(target.dev, dev)),
       .test = test_score,
-      .test_parts = score_parts(materials_, test_rows, test, test_score)};
+      .test_parts = score_parts(materials, test_rows, test, test_score)};
   Table::Row cells{verdict.dev, verdict.test, setting.learning_rate, whole(setting.epochs),
                    whole(setting.gradient_accumulation)};
   for (const double each : test_scores) cells.emplace_back(rounded(each));
-  return {verdict, cells};
+  return {.verdict = verdict, .cells = cells, .test_scores = test_scores};
 }
 
 Verdict Scoreboard::add(const Table::Row& keys, const Target& target,

@@ -42,7 +42,8 @@ class Scoreboard {
   struct Scored {
     Verdict verdict;  ///< `missing` if it diverged.
     Table::Row cells;
-    std::string reason;  ///< Why it has no scores.
+    std::string reason;               ///< Why it has no scores.
+    std::vector<double> test_scores;  ///< By metric.
   };
 
   /// Trials that need not be read and scored again, by name and target.
@@ -68,8 +69,6 @@ class Scoreboard {
 
  private:
   const Scored* find(sweep::TaskId trial, const Target& target, const config::Setting& setting);
-  Scored score(const store::Record& trial, const Target& target,
-               const config::Setting& setting) const;
 
   const Materials& materials_;
   const sweep::TaskGraph& graph_;
@@ -83,5 +82,8 @@ class Scoreboard {
   std::size_t unfinished_ = 0;
   std::optional<std::string> undefined_;
 };
+
+Scoreboard::Scored score_trial(const Materials& materials, const store::Record& trial,
+                               const Target& target, const config::Setting& setting);
 
 }  // namespace domsweep::jobs

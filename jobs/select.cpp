@@ -74,7 +74,7 @@ class SelectPlan final : public Plan {
     reduction.rows = list_rows(*ranking);
     describe_allocation(count_taken(*ranking, target(), settings().budget), reduction);
     reduction.deliver = [this, rows = reduction.rows](const Output& output) {
-      write_selection(output, rows, materials_.corpus.labels);
+      write_selection(output, rows, materials_.study.task, materials_.corpus.labels);
       return fmt::format("Fill in the {} column of {}, then run this again or run train.",
                          label_column(), (output.folder() / selection_csv).string());
     };
@@ -99,9 +99,9 @@ class SelectPlan final : public Plan {
     Table table(columns);
     const auto& scores = store::field<std::vector<float>>(ranking, "score");
     for (const Pick& pick : top_picks(ranking, settings().budget)) {
-      const RowSet& set = target().sources[pick.source].rows;
-      const data::Domain& domain = materials_.corpus.domains[set.domain];
-      const data::Row& row = domain.rows[set.rows[pick.position]];
+      const RowRef picked = target().row_at(pick);
+      const data::Domain& domain = materials_.corpus.domains[picked.domain];
+      const data::Row& row = picked.in(materials_.corpus);
       const std::size_t place = table.rows().size();
       const double score = std::isfinite(scores[place]) ? scores[place] : blank;
       Table::Row cells{whole(place + 1), domain.name, row.code(), score, row.text};

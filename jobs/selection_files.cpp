@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "domsweep/core/log.hpp"
+#include "domsweep/stats/spans.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -62,8 +63,8 @@ std::string xml_attribute(std::string_view text) {
   return escaped;
 }
 
-std::string labelling_interface(std::span<const std::string> labels) {
-  if (labels.empty()) {
+std::string labelling_interface(const std::string& task, std::span<const std::string> labels) {
+  if (task == config::qa_task) {
     return R"(<View>
   <Text name="text" value="$text"/>
   <Labels name="answer" toName="context">
@@ -74,6 +75,20 @@ std::string labelling_interface(std::span<const std::string> labels) {
 )";
   }
   std::string choices;
+  if (task == config::tagging_task) {
+    for (const std::string& tag : labels) {
+      if (stats::opens_entity(tag))
+        choices +=
+            fmt::format("    <Label value=\"{}\"/>\n", xml_attribute(stats::entity_type(tag)));
+    }
+    return fmt::format(R"(<View>
+  <Labels name="label" toName="text">
+{}  </Labels>
+  <Text name="text" value="$text" granularity="word"/>
+</View>
+)",
+                       choices);
+  }
   for (const std::string& label : labels)
     choices += fmt::format("    <Choice value=\"{}\"/>\n", xml_attribute(label));
   return fmt::format(R"(<View>
@@ -87,7 +102,8 @@ std::string labelling_interface(std::span<const std::string> labels) {
 
 }  // namespace
 
-void write_selection(const Output& output, const Table& rows, std::span<const std::string> labels) {
+void write_selection(const Output& output, const Table& rows, const std::string& task,
+                     std::span<const std::string> labels) {
   std::string lines;
   OrderedJson tasks = OrderedJson::array();
   for (const Table::Row& row : rows.rows()) {
@@ -98,7 +114,7 @@ void write_selection(const Output& output, const Table& rows, std::span<const st
   output.write_file(selection_csv, rows.to_csv());
   output.write_file(selection_jsonl, lines);
   output.write_file("label-studio.json", dump(tasks) + '\n');
-  output.write_file("label-studio.xml", labelling_interface(labels));
+  output.write_file("label-studio.xml", labelling_interface(task, labels));
 }
 
 void add_labels_kept_in(const Output& output, config::Study& study) {

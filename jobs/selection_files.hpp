@@ -7,9 +7,10 @@ namespace domsweep::jobs {
 
 inline constexpr const char* selection_csv = "selection.csv";
 
-/// As CSV, as JSON lines, and for Label Studio. `labels` is empty for questions. Those files of an
+/// As CSV, as JSON lines, and for Label Studio. Those files of an
 /// earlier selection that someone has edited move to labelled/.
-void write_selection(const Output& output, const Table& rows, std::span<const std::string> labels);
+void write_selection(const Output& output, const Table& rows, const std::string& task,
+                     std::span<const std::string> labels);
 
 /// What is in labelled/, and what would move there.
 void add_labels_kept_in(const Output& output, config::Study& study);

@@ -16,7 +16,9 @@ Scope scope(const config::Study& study) {
           .work = {.units = 1, .fine_tunes = static_cast<double>(study.train.settings.size())}};
 }
 
-void require_dev(const config::Study& study, const Target& target) {
+void require_trainable(const config::Study& study, const Target& target) {
+  if (nn::find_small_kind(study.model.name) != nullptr)
+    throw InputError("transformers could not load {}; choose another model.name", study.model.name);
   if (target.dev.size() == 0 && study.train.settings.size() > 1)
     throw InputError("choosing among hyperparameters needs dev rows; raise select.holdout");
 }
@@ -91,11 +93,13 @@ class TrainPlan final : public Plan {
     Table table(of_questions
                     ? std::vector<std::string>{"id", "text", "context", "answer", "prediction"}
                     : std::vector<std::string>{"id", "text", "label", "prediction"});
-    for (const data::Row* row : materials_.rows(target().dev)) {
+    const Rows rows = materials_.rows(target().dev);
+    const auto predictions = materials_.problem->by_row(rows, chosen.predictions);
+    for (const data::Row* row : rows) {
       Table::Row cells{row->code(), row->text};
       if (of_questions) cells.emplace_back(*row->passage);
       cells.emplace_back(of_questions ? row->answers.front() : row->label);
-      cells.emplace_back(materials_.problem->spell(*row, chosen.predictions[table.rows().size()]));
+      cells.emplace_back(materials_.problem->spell(*row, predictions[table.rows().size()]));
       table.add(std::move(cells));
     }
     return table;
@@ -123,7 +127,7 @@ const Job& train_job() {
                        .use = config::Use::selection,
                        .allows_bf16 = false,  // So that its predictions are those of transformers.
                        .scope = scope,
-                       .require_pool = require_dev,
+                       .require_pool = require_trainable,
                        .plan = make_plan<TrainPlan>};
   return job;
 }

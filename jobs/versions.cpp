@@ -3,16 +3,18 @@
 #include <ATen/Version.h>
 #include <torch/version.h>
 
+#include "build_facts.hpp"
+#include "commit.hpp"
+#include "domsweep/cluster/world.hpp"
+
 namespace domsweep::jobs {
 
-std::string own_version() { return DOMSWEEP_VERSION; }
-
 std::map<std::string, std::string> versions() {
-  return {{"domsweep", own_version()},
-          {"libtorch", TORCH_VERSION},
-          {"xgboost", DOMSWEEP_XGBOOST_VERSION},
-          {"compiler", __VERSION__},
-          {"cpu", at::get_cpu_capability()}};
+  return {{"domsweep", DOMSWEEP_VERSION},    {"commit", DOMSWEEP_COMMIT},
+          {"arrow", DOMSWEEP_ARROW_VERSION}, {"hdf5", DOMSWEEP_HDF5_VERSION},
+          {"icu", DOMSWEEP_ICU_VERSION},     {"libtorch", TORCH_VERSION},
+          {"mpi", cluster::mpi_version()},   {"xgboost", DOMSWEEP_XGBOOST_VERSION},
+          {"compiler", __VERSION__},         {"cpu", at::get_cpu_capability()}};
 }
 
 }  // namespace domsweep::jobs

@@ -5,9 +5,7 @@
 
 namespace domsweep::jobs {
 
-std::string own_version();
-
-/// Of what can change the last bits of a result.
+/// Of domsweep, its commit, its main libraries, the compiler and the CPU's instructions.
 std::map<std::string, std::string> versions();
 
 }  // namespace domsweep::jobs

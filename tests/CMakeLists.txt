@@ -27,13 +27,19 @@ foreach(ranks 2 3)
   set_tests_properties(Group.OfSize${ranks} PROPERTIES TIMEOUT 120)  # A deadlock fails.
 endforeach()
 
+add_subdirectory(fuzz)
+
+add_library(own_method OBJECT ../examples/own_method/main.cpp)
+target_link_libraries(own_method PRIVATE domsweep::cli)
+
 add_executable(dispatch bench/dispatch.cpp)
 target_link_libraries(dispatch PRIVATE domsweep::cluster)
 
 # The engine's insides as a Python module, to set beside transformers and the other references.
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 REQUIRED)
-pybind11_add_module(engine NO_EXTRAS reference/engine.cpp reference/statistics.cpp device/specimen.cpp)
+pybind11_add_module(engine NO_EXTRAS reference/engine.cpp reference/orders.cpp reference/statistics.cpp
+  device/specimen.cpp)
 target_include_directories(engine PRIVATE . ../src)
 target_compile_options(engine PRIVATE -O1)
 target_link_libraries(engine PRIVATE domsweep::jobs)

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from support.slurm import Slurm
 from support.study import Study
 
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -16,6 +17,13 @@ def pytest_runtest_makereport(item):
         report.outcome = "failed"
         report.longrepr = f"DOMSWEEP_NO_SKIPS is set, and this test skipped: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def slurm():
+    cluster = Slurm()
+    yield cluster
+    cluster.close()
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import h5py
 import jinja2
 
-from . import diagnostics, methods, mixtures, runs, selection
+from . import diagnostics, methods, mixtures, orders, runs, selection
 from .exhibits import Listing, Plot
 from .latex import to_latex
 from .results import Results
@@ -17,6 +17,7 @@ from .results import Results
 QUESTIONS = {
     "grid": "Which method?",
     "search": "Which sources?",
+    "order": "How far from the best order?",
     "select": "What to label?",
     "train": "How good is the model?",
 }
@@ -75,7 +76,7 @@ def write_report(source: Path, folder: Path) -> None:
             ],
             sections=[
                 section
-                for part in (selection, methods, mixtures, diagnostics, runs)
+                for part in (selection, methods, mixtures, orders, diagnostics, runs)
                 for section in part.sections(results)
                 if section.exhibits
             ],

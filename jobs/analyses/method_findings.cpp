@@ -77,11 +77,16 @@ std::string coverage(const config::Study& study, const Comparison& comparison) {
 
 }  // namespace
 
+std::vector<std::string> compare_in_words(const Comparison& comparison) {
+  std::vector<std::string> findings{verdict(comparison)};
+  compare_with_random(comparison, findings);
+  return findings;
+}
+
 std::vector<std::string> method_findings(const config::Study& study, const Comparison& comparison) {
   if (comparison.cells().empty())
     return {"No winner: there is no cell yet in which every method has a score."};
-  std::vector<std::string> findings{verdict(comparison)};
-  compare_with_random(comparison, findings);
+  std::vector<std::string> findings = compare_in_words(comparison);
   findings.push_back(coverage(study, comparison));
   return findings;
 }

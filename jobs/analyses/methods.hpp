@@ -29,7 +29,10 @@ stats::Comparison compare_methods(const Materials& materials, const GridScores& 
 void analyse_methods(const Materials& materials, const GridScores& scores,
                      const stats::Comparison& comparison, Reduction& reduction);
 
-/// In plain words.
+/// The winner if there is one, and how the methods stand against random. There must be a cell.
+std::vector<std::string> compare_in_words(const stats::Comparison& comparison);
+
+/// That, and what it rests on.
 std::vector<std::string> method_findings(const config::Study& study,
                                          const stats::Comparison& comparison);
 

@@ -6,12 +6,20 @@
 namespace domsweep::jobs {
 namespace {
 
-class EncodedTexts final : public Encoded {
+text::Encoding as_tokens(const std::string& pixels) {
+  text::Encoding encoding{std::vector<TokenId>(pixels.size())};
+  std::ranges::transform(pixels, encoding.tokens.begin(),
+                         [](unsigned char pixel) { return pixel; });
+  return encoding;
+}
+
+class EncodedWhole final : public Encoded {
  public:
-  EncodedTexts(const Rows& rows, const TextModel& model, std::size_t classes)
+  EncodedWhole(const Rows& rows, const TextModel& model, std::size_t classes)
       : rows_(rows), classes_(classes) {
     for (const data::Row* row : rows) {
-      text::Encoding encoding = model.encode(row->text);
+      text::Encoding encoding =
+          row->pixels.empty() ? model.encode(row->text) : as_tokens(row->pixels);
       truncated_rows += encoding.truncated ? 1 : 0;
       first_sequences.push_back(sequences.size());
       sequences.emplace_back(ids_.emplace_back(std::move(encoding.tokens)));
@@ -35,12 +43,17 @@ class EncodedTexts final : public Encoded {
   std::vector<Reading> read(const Matrix& logits) const override {
     std::vector<Reading> readings;
     for (std::vector<float>& probabilities : soft_targets(logits)) {
-      const auto values = logits.row(readings.size());
-      acquire::Softmax classes;
-      for (std::int64_t i = 0; i < std::ssize(values); ++i) classes.add(values[i], i);
-      readings.push_back({classes.best(), classes.uncertainty(), std::move(probabilities)});
+      const acquire::Softmax classes = over_classes(logits.row(readings.size()));
+      readings.push_back({{classes.best()}, classes.uncertainty(), std::move(probabilities)});
     }
     return readings;
+  }
+
+  std::vector<Prediction> predict(const Matrix& logits) const override {
+    std::vector<Prediction> predictions(logits.rows());
+    for (std::size_t row = 0; row < logits.rows(); ++row)
+      predictions[row] = likeliest(logits.row(row));
+    return predictions;
   }
 
  private:
@@ -61,15 +74,15 @@ class Classification final : public Problem {
       : model_(model), labels_(corpus.labels) {}
 
   std::unique_ptr<nn::Model> make_model() const override {
+    if (model_.small) return model_.small->make();
     return std::make_unique<nn::Classifier>(model_.config, classes_);
   }
   std::unique_ptr<Encoded> encode(const Rows& rows) const override {
-    return std::make_unique<EncodedTexts>(rows, model_, classes_);
+    return std::make_unique<EncodedWhole>(rows, model_, classes_);
   }
   Digest digest() const override { return digest_of("classification", classes_); }
 
-  std::vector<double> score(const Rows& rows,
-                            std::span<const Prediction> predictions) const override {
+  std::vector<double> score(const Rows& rows, Predictions predictions) const override {
     const std::vector<std::int64_t> truth = classes_of(rows);
     std::vector<double> scores;
     for (const stats::Metric& metric : stats::classification_metrics())
@@ -77,19 +90,15 @@ class Classification final : public Problem {
     return scores;
   }
 
-  bool is_right(const data::Row& row, Prediction prediction) const override {
-    return prediction == row.class_number;
+  bool is_right(const data::Row& row, Predictions own) const override {
+    return own.front() == row.class_number;
   }
-  bool has_collapsed(const Rows& rows, std::span<const Prediction> predictions) const override {
+  bool has_collapsed(const Rows& rows, Predictions predictions) const override {
     return stats::has_collapsed(classes_of(rows), predictions);
   }
-  std::string spell(const data::Row& /*row*/, Prediction prediction) const override {
-    return labels_[prediction];
+  std::string spell(const data::Row& /*row*/, Predictions own) const override {
+    return labels_[own.front()];
   }
-  std::string vote(const data::Row& row, Prediction prediction) const override {
-    return spell(row, prediction);
-  }
-
   std::string describe_truncation() const override {
     return fmt::format("{} tokens", model_.max_length);
   }
@@ -105,12 +114,20 @@ class Classification final : public Problem {
 ProblemKind classification() {
   ProblemKind kind{.task = "classification",
                    .select_method = "knn",
+                   .order_methods = {"max-entropy", "bald-vr"},
                    .make = [](const config::Study&, const data::Corpus& corpus,
                               const TextModel& model) -> std::unique_ptr<Problem> {
                      return std::make_unique<Classification>(corpus, model);
                    }};
   for (const stats::Metric& metric : stats::classification_metrics())
     kind.metrics.push_back(metric.name);
+  return kind;
+}
+
+ProblemKind images() {
+  ProblemKind kind = classification();
+  kind.task = config::image_task;
+  kind.order_methods = {"max-entropy", "bald-mi", "batchbald"};
   return kind;
 }
 

@@ -11,16 +11,19 @@
 #include "domsweep/nn/model.hpp"
 #include "jobs/models.hpp"
 
-/// All that differs between classification and question answering.
+/// All that differs between the tasks.
 namespace domsweep::jobs {
 
 using Rows = std::vector<const data::Row*>;
 
-/// A class's number, or a range of the passage's bytes as begin x 2^32 + end.
+/// A class's number, a word's tag, or a range of the passage's bytes as begin x 2^32 + end.
 using Prediction = std::int64_t;
 
+/// Of one row, or of several end to end.
+using Predictions = std::span<const Prediction>;
+
 struct Reading {
-  Prediction prediction = 0;
+  std::vector<Prediction> predictions;
   acquire::Uncertainty uncertainty{};
   std::vector<float> probabilities;  ///< Of each class, if there are classes.
 };
@@ -36,6 +39,7 @@ class Encoded {
   virtual Targets gold_targets() const = 0;
   virtual Targets soft_targets(const Matrix& logits) const = 0;
   virtual std::vector<Reading> read(const Matrix& logits) const = 0;
+  virtual std::vector<Prediction> predict(const Matrix& logits) const;
 
   std::vector<Tokens> sequences;
   std::vector<std::size_t> first_sequences;  ///< By row.
@@ -53,19 +57,21 @@ class Problem {
   /// Of all that it adds to the model's own.
   virtual Digest digest() const = 0;
 
+  /// Of a row that has its label.
+  virtual std::size_t count_predictions(const data::Row& /*row*/) const { return 1; }
+  std::vector<Predictions> by_row(const Rows& rows, Predictions all) const;
+
   /// Percentages, in the order of the task's metrics.
-  virtual std::vector<double> score(const Rows& rows,
-                                    std::span<const Prediction> predictions) const = 0;
-  virtual bool is_right(const data::Row& row, Prediction prediction) const = 0;
-  virtual bool has_collapsed(const Rows& /*rows*/,
-                             std::span<const Prediction> /*predictions*/) const {
+  virtual std::vector<double> score(const Rows& rows, Predictions predictions) const = 0;
+  virtual bool is_right(const data::Row& row, Predictions own) const = 0;
+  virtual bool has_collapsed(const Rows& /*rows*/, Predictions /*predictions*/) const {
     return false;
   }
 
-  /// The label, or the answer.
-  virtual std::string spell(const data::Row& row, Prediction prediction) const = 0;
+  /// The label, the tags or the answer.
+  virtual std::string spell(const data::Row& row, Predictions own) const = 0;
   /// Equal for predictions that count as the same answer.
-  virtual std::string vote(const data::Row& row, Prediction prediction) const = 0;
+  virtual std::string vote(const data::Row& row, Predictions own) const { return spell(row, own); }
 
   /// What `truncated_rows` were cut to, as in "128 tokens".
   virtual std::string describe_truncation() const = 0;
@@ -75,6 +81,7 @@ struct ProblemKind {
   std::string task;
   std::vector<std::string> metrics;  ///< The first is the default.
   std::string select_method;
+  std::vector<std::string> order_methods;
 
   /// The arguments must outlive the problem.
   std::unique_ptr<Problem> (*make)(const config::Study&, const data::Corpus&, const TextModel&);
@@ -82,11 +89,19 @@ struct ProblemKind {
 
 ProblemKind classification();
 ProblemKind question_answering();
+ProblemKind tagging();
+ProblemKind images();
 
 const std::vector<ProblemKind>& problem_kinds();
 const ProblemKind& problem_kind(const config::Study& study);
 
 /// In place, over every `stride`th value from `first`, to a sum of `total`.
 void softmax(std::span<float> values, std::size_t first, std::size_t stride, double total);
+
+std::vector<Prediction> predictions_in(std::span<const Reading> readings);
+
+/// The first of the greatest.
+Prediction likeliest(std::span<const float> logits);
+acquire::Softmax over_classes(std::span<const float> logits);
 
 }  // namespace domsweep::jobs

@@ -110,7 +110,7 @@ class EncodedQuestions final : public Encoded {
       }
       logits = logits.subspan(2 * window.tokens.size());
     }
-    return {spans.best(), spans.uncertainty()};
+    return {{spans.best()}, spans.uncertainty()};
   }
 
   std::size_t longest_answer_;
@@ -143,8 +143,7 @@ class QuestionAnswering final : public Problem {
     return digest_of("qa", sizes_.question, sizes_.overlap, longest_answer_);
   }
 
-  std::vector<double> score(const Rows& rows,
-                            std::span<const Prediction> predictions) const override {
+  std::vector<double> score(const Rows& rows, Predictions predictions) const override {
     stats::AnswerScore total;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const stats::AnswerScore one =
@@ -155,14 +154,14 @@ class QuestionAnswering final : public Problem {
     return {total.f1 * percent, total.exact_match * percent};
   }
 
-  bool is_right(const data::Row& row, Prediction prediction) const override {
-    return stats::score_answer(answer_in(row, prediction), row.answers).exact_match > 0;
+  bool is_right(const data::Row& row, Predictions own) const override {
+    return stats::score_answer(answer_in(row, own.front()), row.answers).exact_match > 0;
   }
-  std::string spell(const data::Row& row, Prediction prediction) const override {
-    return std::string(answer_in(row, prediction));
+  std::string spell(const data::Row& row, Predictions own) const override {
+    return std::string(answer_in(row, own.front()));
   }
-  std::string vote(const data::Row& row, Prediction prediction) const override {
-    return stats::normalize_answer(answer_in(row, prediction));
+  std::string vote(const data::Row& row, Predictions own) const override {
+    return stats::normalize_answer(answer_in(row, own.front()));
   }
   std::string describe_truncation() const override {
     return fmt::format("a question of {} tokens", sizes_.question);
@@ -180,6 +179,7 @@ ProblemKind question_answering() {
   return {.task = config::qa_task,
           .metrics = {"f1", "exact_match"},
           .select_method = "knn-qc",
+          .order_methods = {"max-entropy"},
           .make = [](const config::Study& study, const data::Corpus&,
                      const TextModel& model) -> std::unique_ptr<Problem> {
             return std::make_unique<QuestionAnswering>(study.questions, model);

@@ -2,6 +2,7 @@
 
 #include "jobs/shares.hpp"
 #include "jobs/tasks/embedding.hpp"
+#include "jobs/tasks/matching.hpp"
 #include "jobs/tasks/scoring.hpp"
 #include "jobs/tasks/training.hpp"
 
@@ -35,8 +36,11 @@ void link_exhibits(const Exhibits& exhibits, const sweep::TaskGraph& graph,
 
 EvidencePlan::EvidencePlan(sweep::TaskGraph& graph, const Materials& materials,
                            const Target& target, const RankingRequest& request, Exhibits& exhibits)
-    : materials_(materials), target_(target), seed_(request.seed) {
-  settings_.add(seed_);
+    : materials_(materials),
+      target_(target),
+      seed_(request.seed),
+      method_seed_(request.method_seed()) {
+  settings_.add(method_seed_);
   for (const Source& source : target.sources) settings_.add(source.rows.texts);
 
   const acquire::Needs& needs = acquire::method_named(request.method).needs;
@@ -45,6 +49,13 @@ EvidencePlan::EvidencePlan(sweep::TaskGraph& graph, const Materials& materials,
   if (needs.half_b_errors) use_errors(graph);
   if (needs.child_scores) use_children(graph);
   if (needs.texts) use_texts();
+  if (needs.lengths) {
+    use({}, [&materials, &target](sweep::Inputs, Evidence& evidence) {
+      for (const Source& source : target.sources)
+        std::ranges::copy(lengths_of(materials.rows(source.rows)),
+                          std::back_inserter(evidence.pool_lengths));
+    });
+  }
   if (needs.shares != acquire::Shares::none) {
     const std::vector<double> shares =
         shares_for(needs.shares, materials.study, materials.corpus, target);
@@ -100,9 +111,19 @@ void EvidencePlan::use_predictions(sweep::TaskGraph& graph, const acquire::Needs
   if (needs.probabilities) use_pool(&Evidence::probabilities, "probabilities", read);
   if (needs.probabilities && needs.labelled)
     use_rows(&Evidence::labelled_probabilities, "probabilities", read(target_.labelled));
+  const auto use_samples = [&](Field field_of_evidence, Sampled kept) {
+    use_pool(field_of_evidence, "values", [&](RowSet shard, std::size_t) {
+      return add_samples(graph, materials_, model(), std::move(shard), method_seed_, kept);
+    });
+  };
+  if (needs.sampled_disagreement)
+    use_samples(&Evidence::sampled_disagreement, Sampled::disagreement);
+  if (needs.sampled_probabilities)
+    use_samples(&Evidence::sampled_probabilities, Sampled::probabilities);
+
   if (!needs.disagreement) return;
   use_pool(&Evidence::disagreement, "values", [&](RowSet shard, std::size_t) {
-    return add_disagreement(graph, materials_, model(), std::move(shard), seed_);
+    return add_disagreement(graph, materials_, model(), std::move(shard), method_seed_);
   });
 }
 
@@ -140,7 +161,8 @@ void EvidencePlan::use_errors(sweep::TaskGraph& graph) {
   use({add_readings(graph, materials_, half_model, target_.half_b)},
       [&materials = materials_, &target = target_](sweep::Inputs own, Evidence& evidence) {
         const Rows rows = materials.rows(target.half_b);
-        const auto& predictions = field<Integers>(*own[0], "predictions");
+        const auto predictions =
+            materials.problem->by_row(rows, field<Integers>(*own[0], "predictions"));
         for (std::size_t row = 0; row < rows.size(); ++row)
           evidence.half_b_errors.push_back(
               !materials.problem->is_right(*rows[row], predictions[row]));
@@ -168,7 +190,7 @@ void EvidencePlan::use_children(sweep::TaskGraph& graph) {
 }
 
 Evidence EvidencePlan::collect(sweep::Inputs results) const {
-  Evidence evidence{.seed = seed_,
+  Evidence evidence{.seed = method_seed_,
                     .threads = materials_.threads,
                     .half_b_size = target_.half_b.size(),
                     .dev_size = target_.dev.size()};

@@ -18,7 +18,12 @@ void link_exhibits(const Exhibits& exhibits, const sweep::TaskGraph& graph,
 struct RankingRequest {
   std::string method;
   std::size_t seed = 0;
-  std::size_t budget = 0;  ///< Most methods rank alike at any.
+  std::size_t budget = 0;               ///< Most methods rank alike at any.
+  std::optional<std::size_t> own_seed;  ///< For the method's randomness, apart from the model's.
+
+  std::size_t method_seed() const { return own_seed.value_or(seed); }
+
+  RankingRequest of(std::string other) const { return {std::move(other), seed, budget, own_seed}; }
 };
 
 /// Adds the tasks that one method's evidence comes from, and later collects their results.
@@ -52,6 +57,7 @@ class EvidencePlan {
   const Materials& materials_;
   const Target& target_;
   std::size_t seed_;
+  std::size_t method_seed_;
   std::vector<sweep::TaskId> inputs_;
   std::vector<Collector> collectors_;
   Hasher settings_;

@@ -1,10 +1,11 @@
 #include "jobs/tasks/ranking.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
-#include <numeric>
 #include "domsweep/core/random.hpp"
+#include "jobs/tasks/matching.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -18,20 +19,14 @@ constexpr double flops_per_ranked_row = 1e6;
 
 store::Record to_record(const Materials& materials, const Target& target,
                         acquire::Ranking ranking) {
-  std::vector<Pick> pool;
-  for (std::size_t source = 0; source < target.sources.size(); ++source) {
-    for (std::size_t position = 0; position < target.sources[source].rows.size(); ++position) {
-      pool.push_back({source, position});
-    }
-  }
+  const std::vector<Pick> pool = target.picks();
   Integers sources;
   Integers positions;
   Integers ids;
   for (const std::int64_t row : ranking.rows) {
-    const RowSet& set = target.sources[pool[row].source].rows;
     sources.push_back(static_cast<std::int64_t>(pool[row].source));
     positions.push_back(static_cast<std::int64_t>(pool[row].position));
-    ids.push_back(materials.corpus.domains[set.domain].rows[set.rows[pool[row].position]].id());
+    ids.push_back(target.row_at(pool[row]).in(materials.corpus).id());
   }
   return {{"source", sources},
           {"position", positions},
@@ -72,22 +67,44 @@ Way by_combining(char sign, std::vector<sweep::TaskId> parts, const Target& targ
           }};
 }
 
+Way by_matching(sweep::TaskId inner, Matching matching, const Target& target) {
+  matching.inputs.push_back(inner);
+  return {matching.settings, std::move(matching.inputs),
+          [&target, bins = std::move(matching.bins)](sweep::Inputs results) {
+            return acquire::match_shares(ranking_in(*results.back(), target),
+                                         bins(results.first(results.size() - 1)));
+          }};
+}
+
+Way find_way(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
+             const RankingRequest& request, Exhibits& exhibits) {
+  const std::string& method = request.method;
+  const auto add_part = [&](const std::string& part) {
+    return add_ranking(graph, materials, target, request.of(part), exhibits);
+  };
+
+  if (const std::string inner = config::unwrap_method(method).inner; inner != method) {
+    const sweep::TaskId ranking = add_part(inner);
+    return by_matching(ranking, plan_matching(graph, materials, target, request), target);
+  }
+  for (const char sign : {config::allocation_sign, config::fusion_sign}) {
+    if (method.find(sign) == std::string::npos) continue;
+    std::vector<sweep::TaskId> parts;
+    std::ranges::transform(config::split_method(method, {&sign, 1}), std::back_inserter(parts),
+                           add_part);
+    return by_combining(sign, std::move(parts), target, request.method_seed());
+  }
+  return by_evidence(acquire::method_named(method),
+                     EvidencePlan(graph, materials, target, request, exhibits));
+}
+
 }  // namespace
 
 sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
                           const RankingRequest& request, Exhibits& exhibits) {
-  const auto& [method, seed, budget] = request;
-  const char sign = method.find(config::allocation_sign) != std::string::npos
-                        ? config::allocation_sign
-                        : config::fusion_sign;
-  std::vector<sweep::TaskId> parts;
-  for (const std::string& part : config::split_method(method, {&sign, 1})) {
-    if (part != method)
-      parts.push_back(add_ranking(graph, materials, target, {part, seed, budget}, exhibits));
-  }
-  Way way = parts.empty() ? by_evidence(acquire::method_named(method),
-                                        EvidencePlan(graph, materials, target, request, exhibits))
-                          : by_combining(sign, std::move(parts), target, seed);
+  const std::string& method = request.method;
+  const std::size_t seed = request.seed;
+  Way way = find_way(graph, materials, target, request, exhibits);
 
   const auto run = [&materials, &target, rank = std::move(way.rank)](sweep::Inputs results,
                                                                      const sweep::Saved&) {

@@ -14,4 +14,10 @@ sweep::TaskId add_readings(sweep::TaskGraph& graph, const Materials& materials, 
 sweep::TaskId add_disagreement(sweep::TaskGraph& graph, const Materials& materials,
                                sweep::TaskId model, RowSet rows, std::size_t seed);
 
+enum class Sampled : unsigned char { disagreement, probabilities };
+
+/// Stores that of the sampled passes as "values".
+sweep::TaskId add_samples(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId model,
+                          RowSet rows, std::size_t seed, Sampled kept);
+
 }  // namespace domsweep::jobs

@@ -2,6 +2,7 @@
 
 #include <ATen/ops/from_blob.h>
 
+#include "domsweep/train/early_stopping.hpp"
 #include "domsweep/train/inference.hpp"
 
 namespace domsweep::jobs {
@@ -40,6 +41,20 @@ void TaskModel::fine_tune(const train::Examples& examples, const train::Schedule
   train::fine_tune(*model_, state_, examples, schedule, seed, materials_.compute);
 }
 
+void TaskModel::train_to_best(const train::Examples& examples, const train::Schedule& schedule,
+                              std::size_t seed, const RowSet& judges) {
+  const auto encoded = materials_.problem->encode(materials_.rows(judges));
+  train::train_to_best(*model_, state_, examples, schedule,
+                       {materials_.study.order.patience, [&] { return score(judges, *encoded); }},
+                       seed, materials_.compute);
+}
+
+Matrix TaskModel::sampled_logits(const Encoded& encoded,
+                                 std::span<const std::uint64_t> seeds) const {
+  return train::sample_logits(*model_, state_.weights, encoded.sequences, materials_.compute,
+                              seeds);
+}
+
 Matrix TaskModel::logits(const Encoded& encoded, std::span<const std::uint64_t> noise_seeds) const {
   return train::predict_logits(*model_, state_.weights, encoded.sequences, materials_.compute,
                                noise_seeds);
@@ -51,12 +66,14 @@ std::vector<Reading> TaskModel::read(const RowSet& rows) const {
   return encoded->read(logits(*encoded));
 }
 
-store::Integers TaskModel::predict(const RowSet& rows) const { return predictions_in(read(rows)); }
+store::Integers TaskModel::predict(const RowSet& rows) const {
+  if (rows.size() == 0) return {};
+  const auto encoded = materials_.problem->encode(materials_.rows(rows));
+  return encoded->predict(logits(*encoded));
+}
 
-store::Integers predictions_in(std::span<const Reading> readings) {
-  store::Integers predictions(readings.size());
-  std::ranges::transform(readings, predictions.begin(), &Reading::prediction);
-  return predictions;
+double TaskModel::score(const RowSet& rows, const Encoded& encoded) const {
+  return materials_.score(rows, encoded.predict(logits(encoded)));
 }
 
 Matrix TaskModel::embed(const RowSet& rows) const {

@@ -14,14 +14,22 @@ class TaskModel {
 
   void fine_tune(const train::Examples& examples, const train::Schedule& schedule,
                  std::size_t seed);
+
+  /// Keeps the weights of the epoch that scores best on these rows.
+  void train_to_best(const train::Examples& examples, const train::Schedule& schedule,
+                     std::size_t seed, const RowSet& judges);
+
   double loss() const { return state_.epoch_loss; }
 
   /// With a noise seed per sequence, dropout is on.
   Matrix logits(const Encoded& encoded, std::span<const std::uint64_t> noise_seeds = {}) const;
+  Matrix sampled_logits(const Encoded& encoded, std::span<const std::uint64_t> seeds) const;
   std::vector<Reading> read(const RowSet& rows) const;
   store::Integers predict(const RowSet& rows) const;
 
-  /// The last layer's first token, of each row's first sequence.
+  double score(const RowSet& rows, const Encoded& encoded) const;
+
+  /// Of each row's first sequence.
   Matrix embed(const RowSet& rows) const;
 
   /// Until training ends, with the optimizer's moments.
@@ -35,7 +43,5 @@ class TaskModel {
   std::unique_ptr<nn::Model> model_ = materials_.problem->make_model();
   train::TrainingState state_;
 };
-
-store::Integers predictions_in(std::span<const Reading> readings);
 
 }  // namespace domsweep::jobs

@@ -16,6 +16,8 @@ constexpr sweep::TaskKind model_kind{.name = "weights", .version = 1, .shared = 
 constexpr sweep::TaskKind child_kind{.name = "child", .version = 1, .shared = true};
 constexpr sweep::TaskKind trial_kind{.name = "trial", .version = 1, .shared = true};
 
+constexpr sweep::TaskKind score_kind{.name = "score", .version = 1, .shared = true};
+
 /// One way to fine-tune the task model.
 struct Recipe {
   Recipe(const Materials& source, const config::Setting& setting, std::size_t trial_seed)
@@ -26,23 +28,40 @@ struct Recipe {
             .examples_per_step = source.study.train.batch_size * setting.gradient_accumulation},
         seed(trial_seed) {}
 
+  /// The rows that decide when to stop, in an order. Otherwise null.
+  const RowSet* judges() const {
+    return materials->study.use == config::Use::order ? &materials->targets.front().model_selection
+                                                      : nullptr;
+  }
+
   Digest digest() const {
-    return digest_of(materials->task_model_digest, schedule.learning_rate, schedule.epochs,
-                     schedule.examples_per_step, seed, materials->precision(),
-                     materials->study.train.ranks_per_trial);
+    const config::Study& study = materials->study;
+    const Digest plain = digest_of(materials->task_model_digest, schedule.learning_rate,
+                                   schedule.epochs, schedule.examples_per_step, seed,
+                                   materials->precision(), study.train.ranks_per_trial);
+    if (judges() == nullptr) return plain;
+    return digest_of(plain, judges()->texts_and_labels, study.order.patience, study.metric);
   }
 
   double cost(double forward_flops) const {
-    return flops_per_forward_flop_in_training * static_cast<double>(schedule.epochs) *
-           forward_flops;
+    const double epoch = flops_per_forward_flop_in_training * forward_flops;
+    if (judges() == nullptr) return static_cast<double>(schedule.epochs) * epoch;
+    const std::size_t likely_epochs =
+        std::min(schedule.epochs, 2 * materials->study.order.patience);
+    return static_cast<double>(likely_epochs) * (epoch + materials->flops(*judges()));
   }
 
-  /// Trains on from whatever was saved, and returns `use(model)`. A stop in either saves the work.
+  /// Trains on from whatever was saved, and returns `use(model)`. A stop in either saves the work,
+  /// but for that of an order.
   Record fit(const Encoded& rows, Encoded::Targets targets, sweep::Saved saved,
              const auto& use) const {
     const Stopwatch working;
     TaskModel model = saved ? TaskModel(*materials, *saved) : TaskModel(*materials, seed);
     saved.reset();
+    if (judges() != nullptr) {
+      model.train_to_best({rows.sequences, std::move(targets)}, schedule, seed, *judges());
+      return use(model);
+    }
     try {
       model.fine_tune({rows.sequences, std::move(targets)}, schedule, seed);
       return use(model);
@@ -75,15 +94,18 @@ sweep::Task model_task(const Recipe& recipe, const RowSet& rows) {
           }};
 }
 
+Rows training_rows(const Materials& materials, const Target& target, std::span<const Pick> picks) {
+  Rows rows = materials.rows(target.train);
+  for (const Pick& pick : picks) rows.push_back(&target.row_at(pick).in(materials.corpus));
+  return rows;
+}
+
 Record run_trial(const Recipe& recipe, const Target& target, const Acquisition& acquisition,
                  sweep::Inputs inputs, sweep::Saved saved) {
   if (acquisition.ranking && inputs[0]->contains("undefined")) return *inputs[0];
   const Materials& materials = *recipe.materials;
-  Rows rows = materials.rows(target.train);
-  for (const Pick& pick : acquisition.pick(inputs)) {
-    const RowSet& source = target.sources[pick.source].rows;
-    rows.push_back(&materials.corpus.domains[source.domain].rows[source.rows[pick.position]]);
-  }
+  const Rows rows = training_rows(materials, target, acquisition.pick(inputs));
+
   const auto evaluate = [&](const TaskModel& model) {
     return Record{{"dev_predictions", model.predict(target.dev)},
                   {"test_predictions", model.predict(target.test)},
@@ -162,6 +184,30 @@ std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& 
     trials.push_back(graph.add(std::move(task)));
   }
   return trials;
+}
+
+sweep::TaskId add_dev_score(sweep::TaskGraph& graph, const Materials& materials,
+                            const Target& target, std::size_t seed, const Acquisition& acquisition,
+                            const std::shared_ptr<const Encoded>& dev) {
+  const Recipe recipe(materials, materials.study.train.settings.front(), seed);
+  const auto run = [recipe, &target, pick = acquisition.pick, dev](sweep::Inputs inputs,
+                                                                   sweep::Saved saved) {
+    try {
+      return recipe.fit(
+          training_rows(*recipe.materials, target, pick(inputs)), std::move(saved),
+          [&](const TaskModel& model) { return Record{{"dev", model.score(target.dev, *dev)}}; });
+    } catch (const train::Diverged&) {
+      return Record{{"dev", std::numeric_limits<double>::quiet_NaN()}};
+    }
+  };
+  return graph.add({.kind = score_kind,
+                    .settings = digest_of(recipe.digest(), target.train.texts_and_labels,
+                                          target.dev.texts_and_labels, materials.study.metric,
+                                          acquisition.settings),
+                    .title = fmt::format("{}: {}, seed {}", target.name, acquisition.title, seed),
+                    .cost = materials.flops(target.dev) +
+                            recipe.cost(materials.flops(target.train) + acquisition.forward_flops),
+                    .run = run});
 }
 
 }  // namespace domsweep::jobs

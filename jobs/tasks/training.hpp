@@ -13,12 +13,6 @@ namespace domsweep::jobs {
 
 inline constexpr double flops_per_forward_flop_in_training = 3;
 
-/// A row of a target's pool.
-struct Pick {
-  std::size_t source = 0;
-  std::size_t position = 0;
-};
-
 /// The source rows that a trial adds to the target's training set. Their labels are looked up only
 /// after they are chosen.
 struct Acquisition {
@@ -53,5 +47,11 @@ std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& 
                                       const Target& target, std::size_t seed,
                                       const Acquisition& acquisition,
                                       std::optional<sweep::TaskId> trained = {});
+
+/// Trains as the first trial would, and stores only its score, as "dev"; NaN if it diverged. `dev`
+/// is the target's, encoded once for thousands of these.
+sweep::TaskId add_dev_score(sweep::TaskGraph& graph, const Materials& materials,
+                            const Target& target, std::size_t seed, const Acquisition& acquisition,
+                            const std::shared_ptr<const Encoded>& dev);
 
 }  // namespace domsweep::jobs

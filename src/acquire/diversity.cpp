@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <queue>
 
-#include <functional>
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/acquire/uncertainty.hpp"
 #include "domsweep/core/matrix.hpp"
@@ -61,8 +61,8 @@ class Picks {
   std::vector<std::size_t> picks_;
 };
 
-/// The loss's gradient by the logits, if the prediction were the label. QA has no classes that
-/// rows share, so only the predicted span's part is kept.
+/// The loss's gradient by the logits, if the prediction were the label. QA and tagging have no
+/// classes that rows share, so only the prediction's own part is kept.
 Matrix logit_gradients(const Evidence& evidence) {
   Matrix gradients;
   for (std::size_t row = 0; row < evidence.pool_size(); ++row) {

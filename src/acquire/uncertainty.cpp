@@ -59,4 +59,40 @@ Scores disagreement(const Evidence& evidence) {
   return {column_of(evidence.disagreement, 0), column_of(evidence.disagreement, 1)};
 }
 
+Scores sampled_votes(const Evidence& evidence) {
+  return disagreement({.disagreement = evidence.sampled_disagreement});
+}
+
+Scores mutual_information(const Evidence& evidence) {
+  return {column_of(evidence.sampled_disagreement, 2)};
+}
+
+/// A tagger's confidence is the geometric mean over the words.
+Scores log_confidence_of_all(const Evidence& evidence) {
+  Scores scores = confidence(evidence);
+  for (std::size_t row = 0; row < scores.main.size(); ++row)
+    scores.main[row] = std::log(scores.main[row]) * static_cast<float>(evidence.pool_lengths[row]);
+  return scores;
+}
+
+std::array<float, 3> summarize_passes(std::span<const float> probabilities, std::size_t classes) {
+  const auto entropy_of = [](const auto& distribution) {
+    double sum = 0;
+    for (const double each : distribution) sum -= each > 0 ? each * std::log(each) : 0;
+    return sum;
+  };
+  const double share = static_cast<double>(classes) / static_cast<double>(probabilities.size());
+  std::vector<double> mean(classes);
+  std::vector<int> votes(classes);
+  double mean_entropy = 0;
+  for (std::size_t first = 0; first < probabilities.size(); first += classes) {
+    const auto pass = probabilities.subspan(first, classes);
+    ++votes[std::ranges::max_element(pass) - pass.begin()];
+    mean_entropy += share * entropy_of(pass);
+    for (std::size_t i = 0; i < classes; ++i) mean[i] += share * pass[i];
+  }
+  return {static_cast<float>(1 - (share * std::ranges::max(votes))),
+          static_cast<float>(mean_entropy), static_cast<float>(entropy_of(mean) - mean_entropy)};
+}
+
 }  // namespace domsweep::acquire

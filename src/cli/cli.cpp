@@ -42,7 +42,7 @@ void add_shorthand(CLI::App& command, Options& options) {
       ->type_name("N");
   command.add_option("--model", given.values["model.name"], "A hub id, a folder, or builtin:tiny");
   command.add_option("--embedding", given.values["embedding.name"], "The same, or builtin:hashed");
-  command.add_option("--task", given.values["task"], "classification or qa");
+  command.add_option("--task", given.values["task"], "classification, qa or tagging");
 }
 
 void add_overrides(CLI::App& command, Options& options) {
@@ -81,10 +81,20 @@ void add_job_options(CLI::App& command, Options& options) {
       ->check(CLI::Range(1, max_count));
 }
 
+std::string describe_versions() {
+  auto versions = jobs::versions();
+  std::string text =
+      fmt::format("domsweep {}, commit {}", versions["domsweep"], versions["commit"]);
+  for (const auto& [name, version] : versions) {
+    if (name != "domsweep" && name != "commit") text += fmt::format("\n  {:9} {}", name, version);
+  }
+  return text;
+}
+
 class Parser {
  public:
   Parser() {
-    app_.set_version_flag("--version", "domsweep " + jobs::own_version());
+    app_.set_version_flag("--version", describe_versions);
     app_.require_subcommand(1);
     app_.footer(
         "Exit codes: 0 all done, 1 some work failed, 2 bad usage, config or data, 75 stopped "

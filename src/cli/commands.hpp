@@ -42,9 +42,7 @@ struct Options {
   fs::path slurm_records;
   bool no_table = false;
 
-  cluster::DeviceRequest device_request(const config::Study& study) const {
-    return {device, study.train.allow_bf16, threads};
-  }
+  cluster::DeviceRequest device_request(const config::Study& study) const;
 
   fs::path output_folder() const;
   config::Study load(const jobs::Job& reader) const;

@@ -54,7 +54,8 @@ class Planner {
   explicit Planner(const Options& options)
       : options_(options),
         output_(options.output_folder()),
-        placement_(cluster::place_alone(options.device_request(options.load()))) {
+        placement_(cluster::place_alone(
+            options.device_request(options.load(*jobs::jobs_in(options.load()).back())))) {
     if (options.tflops > 0) pace_ = {.flops_per_second = options.tflops * 1e12};
   }
 
@@ -64,6 +65,7 @@ class Planner {
         job, study, output_.exists() ? jobs::Weights::fetch : jobs::Weights::skip,
         {placement_.device});
     const Survey found = survey(job, *materials);
+    if (found.outlook) return look_ahead(found, *materials, answer);
     answer.json.update({{"tasks", found.progress.total}, {"tasks_done", found.progress.done()}});
     answer.text += fmt::format("  {} of {} done in {}\n", with_commas(found.progress.done()),
                                count_of(found.progress.total, "task"), output_.folder().string());
@@ -85,7 +87,23 @@ class Planner {
     sweep::TaskGraph graph;
     std::vector<bool> stored;
     sweep::Progress progress;
+    std::optional<jobs::Plan::Outlook> outlook;  ///< If the graph is only the next round's.
+
+    std::size_t left() const { return progress.left() + (outlook ? outlook->tasks : 0); }
   };
+
+  void look_ahead(const Survey& found, const jobs::Materials& materials, Answer& answer) {
+    answer.json["tasks_left"] = found.left();
+    answer.text += fmt::format("  About {} left in {}\n", count_of(found.left(), "task"),
+                               output_.folder().string());
+    if (found.left() == 0) return;
+    if (!pace_) pace_ = jobs::calibrate(materials);
+    const double seconds =
+        (found.progress.cost_left + found.outlook->cost) / pace_->flops_per_second;
+    answer.json["rank_hours"] = seconds / 3600;
+    answer.text += fmt::format("  Very roughly {} on one rank, since training stops early.\n",
+                               format_duration(seconds));
+  }
 
   /// The job may have run on GPUs that this machine lacks, so every precision is looked for.
   Survey survey(const jobs::Job& job, jobs::Materials& materials) const {
@@ -96,14 +114,18 @@ class Planner {
       const auto plan = job.plan(materials);
       plan->catch_up(output_.store());
       Survey found{.graph = std::move(plan->graph)};
+      if (plan->forgets_rounds()) found.outlook = plan->outlook();
       const auto is_stored = sweep::stored_in(output_.store(), found.graph);
       for (sweep::TaskId task = 0; task < found.graph.size(); ++task)
         found.stored.push_back(is_stored(task));
       found.progress = sweep::Scheduler(found.graph, [&](sweep::TaskId task) {
                          return found.stored[task];
                        }).progress();
-      if (!furthest || found.progress.done() > furthest->progress.done())
-        furthest = std::move(found);
+      const auto is_further = [&] {
+        return found.outlook ? found.left() < furthest->left()
+                             : found.progress.done() > furthest->progress.done();
+      };
+      if (!furthest || is_further()) furthest = std::move(found);
     }
     materials.compute.device = placement_.device;
     return std::move(*furthest);
@@ -125,7 +147,7 @@ ExitCode plan(const Options& options) {
   Answer all{.json = {{"seeds", study.seeds.size()}, {"settings", study.train.settings.size()}}};
   for (const jobs::Job* job : jobs::all_jobs()) {
     const bool is_asked = std::ranges::count(asked, job) > 0;
-    if (!is_asked && job->use == config::Use::selection) continue;
+    if (!is_asked && job->use != config::Use::study) continue;
     const config::Study own = options.load(*job);
     if (job->scope(own).written) jobs::require_within_limit(*job, own);
     Answer answer = count_work(*job, own);

@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "domsweep/core/json.hpp"
 #include "jobs/load.hpp"
+#include "jobs/small_models.hpp"
 
 namespace domsweep::cli {
 namespace {
@@ -56,6 +57,13 @@ std::vector<std::string> as_overrides(const Options& options) {
 }
 
 }  // namespace
+
+cluster::DeviceRequest Options::device_request(const config::Study& study) const {
+  if (!jobs::uses_small_model(study)) return {device, study.train.allow_bf16, threads};
+  if (device == "cuda")
+    throw InputError("--device cuda: the small built-in models run on CPUs alone");
+  return {"cpu", study.train.allow_bf16, threads};
+}
 
 fs::path Options::output_folder() const {
   if (!out.empty()) return out;

@@ -3,6 +3,7 @@
 #include "domsweep/core/log.hpp"
 #include "jobs/batch_script.hpp"
 #include "jobs/scaling.hpp"
+#include "jobs/small_models.hpp"
 
 namespace domsweep::cli {
 namespace {
@@ -31,6 +32,8 @@ std::vector<std::string> job_command(const Options& options, const config::Slurm
 
 void require_fit(const config::Study& study, bool is_scaling) {
   const config::Slurm& slurm = study.slurm;
+  if (slurm.gpus > 0 && jobs::uses_small_model(study))
+    throw InputError("slurm.gpus asks for GPUs, but the small built-in models run on CPUs alone");
   const std::size_t group = study.train.ranks_per_trial;
   const bool shares_trials =
       is_scaling ? std::ranges::count(study.scaling.parallelism, "data") > 0 : group > 1;
@@ -53,8 +56,8 @@ void require_fit(const config::Study& study, bool is_scaling) {
 ExitCode submit(const Options& options) {
   const jobs::Output output(fs::absolute(options.output_folder()));
   const bool is_scaling = options.job == jobs::scaling_name;
-  const jobs::Job job =
-      is_scaling ? jobs::scaled_job(options.load()) : jobs::job_named(options.job);
+  const std::string name = is_scaling ? options.load().scaling.job : options.job;
+  const jobs::Job& job = jobs::job_named(name);
   const config::Study study = options.load(job);
   require_fit(study, is_scaling);
 

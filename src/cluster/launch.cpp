@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "build_facts.hpp"
 #include "child.hpp"
 #include "domsweep/core/environment.hpp"
 #include "domsweep/core/files.hpp"
@@ -65,7 +66,7 @@ bool was_launched() {
 std::string this_program() { return fs::read_symlink("/proc/self/exe"); }
 
 ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
-  std::vector<std::string> command{DOMSWEEP_MPIRUN, "--allow-run-as-root", "--oversubscribe",
+  std::vector<std::string> command{built_with_mpirun, "--allow-run-as-root", "--oversubscribe",
                                    "--bind-to", "none"};
   command.insert(command.end(), {"--host", fmt::format("localhost:{}", ranks), "-n",
                                  std::to_string(ranks), this_program()});

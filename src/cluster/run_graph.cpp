@@ -78,13 +78,17 @@ class Servant {
 /// MPI.
 class RankCrew final : public sweep::Crew {
  public:
-  RankCrew(const Post& post, std::vector<Span>& spans)
-      : world_(post.world), group_size_(post.group.size()), spans_(spans), started_(size()) {}
+  RankCrew(const Post& post, const sweep::TaskGraph& graph, std::vector<Span>& spans)
+      : world_(post.world),
+        graph_(graph),
+        group_size_(post.group.size()),
+        spans_(spans),
+        started_(size()) {}
 
   std::size_t size() const override { return world_.size() / group_size_; }
 
   void assign(std::size_t worker, sweep::TaskId task) override {
-    started_[worker] = {worker * group_size_, task, clock_.seconds()};
+    started_[worker] = {worker * group_size_, graph_[task].kind.name, clock_.seconds()};
     order(worker, std::to_string(task));
   }
 
@@ -125,6 +129,7 @@ class RankCrew final : public sweep::Crew {
   }
 
   const Ranks& world_;
+  const sweep::TaskGraph& graph_;
   std::size_t group_size_;
   std::vector<Span>& spans_;
   std::vector<Span> started_;  ///< By worker.
@@ -156,7 +161,7 @@ GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store:
   Servant servant(post, graph, store);
   std::vector<Span> spans;
   if (scheduler) {
-    RankCrew crew(post, spans);
+    RankCrew crew(post, graph, spans);
     // An exception here ends the process, and with it the job: the other ranks would wait for ever.
     const std::jthread coordinator([&] {
       sweep::coordinate(*scheduler, crew, observe);

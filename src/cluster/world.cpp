@@ -27,4 +27,11 @@ void World::abort(const std::string& reason) {
   std::_Exit(none_of_our_exit_codes);
 }
 
+std::string mpi_version() {
+  std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return text.substr(0, text.find_first_of(std::string_view(",\n\0", 3)));
+}
+
 }  // namespace domsweep::cluster

@@ -44,27 +44,24 @@ Origin read_origin(Section& section, std::span<const fs::path> paths) {
 }  // namespace
 
 Domain read_domain(Section& domains, const std::string& name, const fs::path& folder,
-                   bool of_questions, const Catalog& catalog) {
+                   const std::string& task, const Catalog& catalog) {
   if (name.empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
     domains.fail(quote(name), "a domain's name cannot be empty or hold control characters");
   }
-  std::vector<std::string> keys{"path",   "format", "encoding", "url",
-                                "sha256", "terms",  "text",     "label"};
-  if (of_questions) {
-    keys.emplace_back("subset");
-  } else {
-    keys.insert(keys.end(), {"label_map", "sample"});
-  }
+  std::vector<std::string> keys{"path", "url", "sha256", "terms"};
+  if (task != image_task) keys.insert(keys.end(), {"format", "encoding", "text", "label"});
+  keys.emplace_back(task == qa_task ? "subset" : "label_map");
+  if (task != image_task && task != qa_task) keys.emplace_back("sample");
   Section section = domains.section(name, keys);
   Domain domain{.name = name,
                 .text = read_column(section, "text"),
                 .label = read_column(section, "label"),
                 .subset = section.optional<std::string>("subset").value_or(""),
-                .of_questions = of_questions};
+                .task = task};
   for (const std::string& path : section.list<std::string>("path", {}))
     domain.paths.push_back(folder / path);
   if (section.find("format") != nullptr) domain.format = section.choice("format", catalog.formats);
-  domain.encoding = section.value("encoding", domain.encoding);
+  if (task != image_task) domain.encoding = section.value("encoding", domain.encoding);
   if (section.find("label_map") != nullptr) {
     const Section map = section.section("label_map", {});
     for (const std::string& from : map.keys()) {

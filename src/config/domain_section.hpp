@@ -7,6 +7,6 @@ namespace domsweep::config {
 
 /// Paths are taken from `folder`.
 Domain read_domain(Section& domains, const std::string& name, const std::filesystem::path& folder,
-                   bool of_questions, const Catalog& catalog);
+                   const std::string& task, const Catalog& catalog);
 
 }  // namespace domsweep::config

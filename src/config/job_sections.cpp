@@ -1,8 +1,9 @@
 #include "job_sections.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include <fmt/format.h>
 #include "domain_section.hpp"
 #include "domsweep/core/wording.hpp"
 
@@ -15,6 +16,8 @@ constexpr std::size_t max_distance_rows = 10'000;
 constexpr std::size_t max_fast_trials = 1000;
 constexpr std::size_t max_fresh_seeds = 1000;
 
+}  // namespace
+
 std::size_t read_at_most(Section& section, const std::string& key, std::size_t fallback,
                          std::size_t limit) {
   const std::size_t value = section.value(key, fallback);
@@ -23,36 +26,16 @@ std::size_t read_at_most(Section& section, const std::string& key, std::size_t f
   return value;
 }
 
-Sizes read_targets(Section& section, const Names& domains) {
-  Sizes targets;
-  for (const std::string& name : section.choices("targets", domains, domains)) {
-    targets.push_back(std::ranges::find(domains, name) - domains.begin());
-  }
-  return sorted(targets);
+std::size_t index_of(const std::string& name, const Names& domains) {
+  return std::ranges::find(domains, name) - domains.begin();
 }
 
-void require_method(const Section& section, const std::string& key, const std::string& name,
-                    const Names& known) {
-  if (std::ranges::count(name, allocation_sign) > 1)
-    section.fail(key, fmt::format("found {}, which has more than one allocation", quote(name)));
-  for (const std::string& part : split_method(name)) {
-    if (std::ranges::count(known, part) == 0)
-      section.fail(key, fmt::format("found {}; {}", quote(part), suggest(part, known)));
-  }
-}
-
-}  // namespace
-
-std::vector<std::string> split_method(const std::string& name, std::string_view signs) {
-  std::vector<std::string> parts(1);
-  for (const char letter : name) {
-    if (signs.find(letter) == std::string_view::npos) {
-      parts.back() += letter;
-    } else {
-      parts.emplace_back();
-    }
-  }
-  return parts;
+Sizes read_domain_list(Section& section, const std::string& key, const Names& domains,
+                       const Names& fallback) {
+  Sizes indices;
+  for (const std::string& name : section.choices(key, domains, fallback))
+    indices.push_back(index_of(name, domains));
+  return sorted(indices);
 }
 
 Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog) {
@@ -63,7 +46,7 @@ Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog
   std::erase(methods, "none");  // Every grid has it.
   for (const std::string& name : methods) require_method(section, "methods", name, catalog.methods);
   return {.written = written,
-          .targets = read_targets(section, domains),
+          .targets = read_domain_list(section, "targets", domains, domains),
           .methods = sorted(methods),
           .budgets = sorted(section.positives("budgets", Sizes{8000, 18000, 28000})),
           .domains_or_examples = section.scalars("domains_or_examples").empty()
@@ -78,7 +61,7 @@ Search read_search(Section& root, const Names& domains) {
                                             "trials", "finalists", "fresh_seeds"});
 
   Search search{.written = written,
-                .targets = read_targets(section, domains),
+                .targets = read_domain_list(section, "targets", domains, domains),
                 .budget = section.positive("budget", 8000),
                 .increment = section.positive("increment", 2000),
                 .fresh_draws = section.choice("draws", {"shared", "fresh"}) == "fresh",
@@ -97,8 +80,8 @@ Search read_search(Section& root, const Names& domains) {
 
 Published read_published(Section& root) {
   if (root.find("published") == nullptr) return {};
-  Section section =
-      root.section("published", {"source", "gain", "optimal", "mean", "single", "method"});
+  Section section = root.section(
+      "published", {"source", "gain", "optimal", "mean", "single", "method", "quality"});
   Published published{.source = section.value<std::string>("source", "")};
   for (const std::string& name : section.keys()) {
     if (name == "source") continue;
@@ -111,25 +94,23 @@ Published read_published(Section& root) {
 
 Select read_select(Section& root, const Names& domains, const Study& study,
                    const Catalog& catalog) {
-  if (root.find("select") == nullptr && study.use == Use::study) return {};
+  if (root.find("select") == nullptr && study.use != Use::selection) return {};
   Section section = root.section("select", {"target", "method", "budget", "holdout", "labelled"});
+  if (study.task == image_task) root.fail("task", "`select` and `train` are for texts");
   if (section.find("target") == nullptr)
     section.fail("target", "is missing; name the domain that has your labels");
   const Catalog::Task& task = catalog.tasks.at(study.task);
-  Select select{
-      .written = true,
-      .target = static_cast<std::size_t>(
-          std::ranges::find(domains, section.choice("target", domains)) - domains.begin()),
-      .method = section.value("method", task.select_method),
-      .budget = section.positive("budget", 500),
-      .holdout = section.value("holdout", 0.2)};
+  Select select{.written = true,
+                .target = index_of(section.choice("target", domains), domains),
+                .method = section.value("method", task.select_method),
+                .budget = section.positive("budget", 500),
+                .holdout = section.value("holdout", 0.2)};
   require_method(section, "method", select.method, task.methods);
   if (select.holdout < 0 || select.holdout >= 1)
     section.fail("holdout", fmt::format("found {}, expected 0 to below 1", select.holdout));
-  select.labelled.of_questions = study.task == qa_task;
+  select.labelled.task = study.task;
   if (section.find("labelled") != nullptr)
-    select.labelled =
-        read_domain(section, "labelled", study.folder, study.task == qa_task, catalog);
+    select.labelled = read_domain(section, "labelled", study.folder, study.task, catalog);
   select.labelled.labels = Labels::returned;
   return select;
 }

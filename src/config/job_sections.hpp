@@ -7,6 +7,18 @@ namespace domsweep::config {
 
 using Names = std::vector<std::string>;
 
+std::size_t read_at_most(Section& section, const std::string& key, std::size_t fallback,
+                         std::size_t limit);
+
+std::size_t index_of(const std::string& name, const Names& domains);
+
+/// As sorted indices.
+std::vector<std::size_t> read_domain_list(Section& section, const std::string& key,
+                                          const Names& domains, const Names& fallback);
+
+void require_method(const Section& section, const std::string& key, const std::string& name,
+                    const Names& known, bool may_match_labels = false);
+
 Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog);
 Search read_search(Section& root, const Names& domains);
 /// The study must have its task, use and folder.

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "domsweep/core/error.hpp"
+
 namespace domsweep::config {
 
 /// One table of the config. Its errors name the file, line and key. Each default that is used is

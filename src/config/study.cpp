@@ -10,6 +10,8 @@
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/wording.hpp"
 #include "job_sections.hpp"
+#include "model_section.hpp"
+#include "order_section.hpp"
 #include "section.hpp"
 
 namespace domsweep::config {
@@ -22,23 +24,38 @@ constexpr std::size_t max_settings = 1000;
 constexpr const char* minilm = "sentence-transformers/all-MiniLM-L6-v2";
 
 struct Defaults {
-  const char* model;
+  std::string model;
   std::size_t max_length;
   std::size_t epochs;
   std::size_t batch_size;
   std::size_t pool_rows = 0;  ///< Of all sources together.
 };
 
-/// A study's are the paper's. Those of a selection suit a few hundred labels and a laptop.
-Defaults defaults_for(Use use, bool qa) {
-  constexpr const char* bert = "google-bert/bert-base-cased";
-  if (use == Use::study) return qa ? Defaults{bert, 512, 2, 25} : Defaults{bert, 128, 3, 20};
+/// A study's and an order's are the papers'. Those of a selection suit a few hundred labels and a
+/// laptop.
+Defaults defaults_for(const Study& study, const Catalog::Task& task) {
+  const bool qa = study.task == qa_task;
+  const std::string usual =
+      study.task == image_task ? task.builtins.front() : "google-bert/bert-base-cased";
+  if (study.use == Use::order)
+    return {task.order_model.empty() ? usual : task.order_model, qa ? 512U : 128U, 100,
+            study.order.batch};
+  if (study.use == Use::study || study.task == image_task)
+    return qa ? Defaults{usual, 512, 2, 25} : Defaults{usual, 128, 3, 20};
   return qa ? Defaults{"distilbert/distilbert-base-cased-distilled-squad", 384, 2, 12, 2000}
             : Defaults{minilm, 128, 5, 16, 20'000};
 }
 
 Split read_split(Section section, const Study& study, const Defaults& usual) {
-  Split split{.seed = section.value<std::size_t>("seed", 0)};
+  Split split;
+  if (study.use == Use::order) {
+    split = {.target_train = 40,
+             .dev = 4000,
+             .test = 4000,
+             .pool = 800,
+             .model_selection = study.order.model_selection};
+  }
+  split.seed = section.value<std::size_t>("seed", 0);
   if (study.use == Use::selection) {
     constexpr std::size_t rows_per_pick = 4;
     const std::size_t rows = std::max(usual.pool_rows, rows_per_pick * study.select.budget);
@@ -55,29 +72,6 @@ Split read_split(Section section, const Study& study, const Defaults& usual) {
   return split;
 }
 
-Model read_model(Section section, const fs::path& folder, const std::string& fallback,
-                 const std::string& builtin) {
-  Model model{.name = section.value("name", fallback),
-              .max_length = section.optional<std::size_t>("max_length"),
-              .dropout = section.optional<double>("dropout")};
-  if (section.find("pooling") != nullptr)
-    model.mean_pooling = section.choice("pooling", {"mean", "first"}) == "mean";
-  if (model.name.starts_with("builtin:")) {
-    section.choice("name", {builtin});
-  } else if (model.name.empty()) {
-    section.fail("name", "is empty; give a hub id, a folder or " + builtin);
-  } else if (model.name.find_first_of("./") == 0 || fs::is_directory(folder / model.name)) {
-    model.name = fs::absolute(folder / model.name).lexically_normal();
-  }
-  if (model.max_length.value_or(3) < 3) {
-    section.fail("max_length", "must be 3 or more, since two tokens mark a text's ends");
-  }
-  if (model.dropout && (*model.dropout < 0 || *model.dropout >= 1)) {
-    section.fail("dropout", fmt::format("found {}, expected 0 to below 1", *model.dropout));
-  }
-  return model;
-}
-
 /// At 512 tokens, these are the usual 64 and 128.
 Questions read_questions(Section& model, std::size_t max_length) {
   return {.question_length =
@@ -87,10 +81,8 @@ Questions read_questions(Section& model, std::size_t max_length) {
 }
 
 Train read_train(Section section, const Study& study, const Defaults& usual) {
-  // An untrained model learns next to nothing at a fine-tuning rate.
-  double usual_rate = study.model.name == builtin_tiny ? 1e-3 : 5e-5;
-  if (study.use == Use::selection && study.model.name == minilm) usual_rate = 1e-4;
-  const auto rates = section.positives<double>("learning_rate", {usual_rate});
+  const auto rates = section.positives<double>("learning_rate",
+                                               {usual_learning_rate(study.model.name, study.use)});
   const Sizes epoch_counts = section.positives("epochs", Sizes{usual.epochs});
   const Sizes accumulations = section.positives("gradient_accumulation", Sizes{1});
   if (rates.size() * epoch_counts.size() * accumulations.size() > max_settings) {
@@ -98,6 +90,10 @@ Train read_train(Section section, const Study& study, const Defaults& usual) {
                                               "over {} settings",
                                               with_commas(max_settings)));
   }
+  if (study.use == Use::order && rates.size() * epoch_counts.size() * accumulations.size() > 1)
+    section.fail("learning_rate",
+                 "`order` takes one value of this, of epochs and of gradient_accumulation");
+
   Train train{.batch_size = section.positive("batch_size", usual.batch_size),
               .ranks_per_trial = section.positive("ranks_per_trial", 1),
               .allow_bf16 = section.choice("precision", {"auto", "fp32"}) == "auto",
@@ -114,13 +110,20 @@ Train read_train(Section section, const Study& study, const Defaults& usual) {
 
 }  // namespace
 
+double usual_learning_rate(const std::string& model, Use use) {
+  if (is_builtin(model))
+    return 1e-3;  // Untrained, it learns next to nothing at a fine-tuning rate.
+  return use == Use::order || (use == Use::selection && model == minilm) ? 1e-4 : 5e-5;
+}
+
 Study load_study(const Document& source, std::span<const std::string> overrides,
                  const Catalog& catalog, Use use) {
   toml::table document = parse_document(source, overrides);
   const fs::path& folder = source.folder;
-  Section root(document, "",
-               {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding",
-                "train", "grid", "search", "select", "shares", "scaling", "slurm", "published"});
+  Section root(
+      document, "",
+      {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding", "train",
+       "grid", "search", "select", "order", "shares", "scaling", "slurm", "published"});
   Names tasks;
   for (const auto& [name, task] : catalog.tasks) tasks.push_back(name);
   Study study{.use = use,
@@ -129,7 +132,8 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
               .labels = root.scalars("labels"),
               .folder = folder};
   const bool qa = study.task == qa_task;
-  study.metric = root.choice("metric", catalog.tasks.at(study.task).metrics);
+  const Catalog::Task& task = catalog.tasks.at(study.task);
+  study.metric = root.choice("metric", task.metrics);
   if (qa && !study.labels.empty()) root.fail("labels", "question answering has none");
 
   Section domains = root.section("domains", {});
@@ -139,7 +143,7 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
                      source.name);
   }
   for (const std::string& name : names) {
-    study.domains.push_back(read_domain(domains, name, folder, qa, catalog));
+    study.domains.push_back(read_domain(domains, name, folder, study.task, catalog));
   }
 
   study.select = read_select(root, names, study, catalog);
@@ -149,22 +153,23 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   }
   study.shares = read_shares(root, names);
 
-  const Defaults usual = defaults_for(use, qa);
+  study.order = read_order(root, names, study, task);
+  const Defaults usual = defaults_for(study, task);
   study.split = read_split(root.section("split", {"seed", "target_train", "dev", "test", "pool"}),
                            study, usual);
-  Names model_keys{"name", "max_length", "dropout"};
+  Names model_keys{"name", "max_length", "dropout", "word_vectors"};
   if (qa) model_keys.insert(model_keys.end(), {"question_length", "overlap", "answer_length"});
   Section model = root.section("model", model_keys);
   const auto max_length = model.value<std::size_t>("max_length", usual.max_length);
   if (qa) study.questions = read_questions(model, max_length);
-  study.model = read_model(model, folder, usual.model, builtin_tiny);
+  study.model = read_model(model, folder, usual.model, task.builtins);
   study.embedding = read_model(root.section("embedding", {"name", "max_length", "pooling"}), folder,
-                               minilm, builtin_hashed);
+                               minilm, {builtin_hashed});
   study.train = read_train(
       root.section("train", {"learning_rate", "epochs", "gradient_accumulation", "batch_size",
                              "ranks_per_trial", "precision", "peer_timeout_seconds"}),
       study, usual);
-  study.grid = read_grid(root, names, catalog.tasks.at(study.task));
+  study.grid = read_grid(root, names, task);
   study.search = read_search(root, names);
   study.scaling = read_scaling(root);
   study.slurm = read_slurm(root, folder);

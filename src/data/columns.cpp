@@ -20,7 +20,8 @@ struct Role {
 };
 
 Role text_role(const config::Domain& domain) {
-  if (domain.of_questions) return {"question", {"text"}, domain.text};
+  if (domain.of_questions()) return {"question", {"text"}, domain.text};
+  if (domain.of_tags()) return {"tokens", {"words", "text", "sentence"}, domain.text};
   return {"text",
           {"reviewtext", "review_text", "review_body", "review", "sentence", "content", "body",
            "comment", "utterance", "tweet", "message"},
@@ -28,10 +29,11 @@ Role text_role(const config::Domain& domain) {
 }
 
 Role label_role(const config::Domain& domain) {
-  if (domain.of_questions) return {"answer", {"label"}, domain.label};
+  if (domain.of_questions()) return {"answer", {"label"}, domain.label};
+  if (domain.of_tags()) return {"ner_tags", {"tags", "labels", "label"}, domain.label};
   return {"label",
           {"labels", "overall", "stars", "star_rating", "rating", "sentiment", "polarity", "class",
-           "category", "intent", "target"},
+           "category", "intent", "target", "semantic_parse"},
           domain.label};
 }
 
@@ -104,7 +106,7 @@ Columns find_columns(std::span<const std::string> names, const config::Domain& d
     return !found.empty();
   };
   if (domain.labels == config::Labels::returned) add_if_there(&RawRow::id, {"id"});
-  if (!domain.of_questions) return columns;
+  if (!domain.of_questions()) return columns;
   if (!add_if_there(&RawRow::passage, {"context", {"passage"}}))
     throw InputError("{}: not MRQA or SQuAD, nor a table with a 'context' column", source);
   add_if_there(&RawRow::answer_start, {"answer_start"});

@@ -19,8 +19,6 @@
 namespace domsweep::data {
 namespace {
 
-constexpr int max_columns = 16'384;  // As in a spreadsheet.
-
 /// Every cell as text, the header's too.
 struct Cells {
   std::vector<std::shared_ptr<arrow::LargeStringArray>> columns;
@@ -32,7 +30,27 @@ struct Cells {
   }
 };
 
+/// Of the first record, which Arrow holds all others to.
+std::size_t count_columns(std::string_view text, const Dialect& dialect) {
+  std::size_t columns = 1;
+  bool opened_with_quote = false;
+  bool in_quotes = false;
+  char before = dialect.delimiter;
+  for (const char c : text.substr(dialect.start)) {
+    if (!in_quotes && c == '\n') break;
+    if (!in_quotes && before == dialect.delimiter) opened_with_quote = dialect.quoted && c == '"';
+    if (opened_with_quote && c == '"') in_quotes = !in_quotes;
+    if (!in_quotes && c == dialect.delimiter) ++columns;
+    before = c;
+  }
+  return columns;
+}
+
 Cells parse_cells(std::string_view text, const Dialect& dialect, const fs::path& path) {
+  const std::size_t columns = count_columns(text, dialect);
+  if (columns > max_columns)
+    throw InputError("{}: over {} columns", path.string(), with_commas(max_columns));
+
   Cells cells;
   std::string ragged;
   const arrow::csv::ReadOptions read{
@@ -53,7 +71,7 @@ Cells parse_cells(std::string_view text, const Dialect& dialect, const fs::path&
     return arrow::csv::InvalidRowResult::Error;
   };
   arrow::csv::ConvertOptions convert;
-  for (int column = 0; column < max_columns; ++column) {
+  for (std::size_t column = 0; column < columns; ++column) {
     convert.column_types[fmt::format("f{}", column)] = arrow::large_utf8();
   }
 
@@ -65,10 +83,10 @@ Cells parse_cells(std::string_view text, const Dialect& dialect, const fs::path&
                    ->Read();
   if (!ragged.empty()) throw InputError("{}", ragged);
   const auto batch = unwrap(unwrap(std::move(table), path)->CombineChunksToBatch(), path);
-  if (batch->num_columns() > max_columns)
-    throw InputError("{}: over {} columns", path.string(), with_commas(max_columns));
   for (const auto& column : batch->columns()) {
-    cells.columns.push_back(std::static_pointer_cast<arrow::LargeStringArray>(column));
+    cells.columns.push_back(std::dynamic_pointer_cast<arrow::LargeStringArray>(column));
+    if (!cells.columns.back())
+      throw InputError("{}: the first row's quotes do not pair up", path.string());
   }
   return cells;
 }
@@ -97,7 +115,7 @@ struct Header {
 
 Header read_header(const Cells& cells, const Dialect& dialect, const config::Domain& domain,
                    std::string_view source) {
-  if (!dialect.has_header && !domain.of_questions && domain.text.index() == 0 &&
+  if (!dialect.has_header && !domain.of_questions() && domain.text.index() == 0 &&
       domain.label.index() == 0) {
     if (dialect.delimiter == no_delimiter) return {{{&RawRow::text, 0}}};
     if (auto guessed = guess_columns(cells)) return {std::move(*guessed)};

@@ -29,7 +29,7 @@ std::optional<Dialect> find_line(std::string_view text, std::string_view signs,
   for (const std::string_view line : split(text, '\n') | std::views::take(lines_to_search)) {
     for (const char delimiter : signs) {
       std::vector<std::string> cells;
-      for (const std::string_view cell : split(line, delimiter))
+      for (const std::string_view cell : split(line, delimiter) | std::views::take(max_columns))
         std::erase(cells.emplace_back(cell), '"');
       if (!is_header(cells)) continue;
       return Dialect{.delimiter = delimiter,

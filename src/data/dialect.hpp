@@ -7,6 +7,8 @@
 
 namespace domsweep::data {
 
+inline constexpr std::size_t max_columns = 16'384;  // As in a spreadsheet.
+
 /// The delimiter of a file with one column.
 inline constexpr char no_delimiter = '\x1f';
 

@@ -1,14 +1,18 @@
 #include "domain_reader.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/stop.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
-#include "domsweep/data/labels.hpp"
 #include "domsweep/data/questions.hpp"
 #include "domsweep/data/readers.hpp"
+#include "formats.hpp"
+#include "idx.hpp"
+#include "label_counter.hpp"
 #include "paths.hpp"
 
 namespace domsweep::data {
@@ -22,21 +26,18 @@ class DomainReader {
       : settings_(settings),
         split_seed_(split_seed),
         originals_(originals),
-        domain_{.name = settings.name, .key = settings.key()} {
-    for (const auto& [from, to] : settings.label_map) {
-      const std::string mapped = canonical_label(to);
-      if (label_map_.emplace(canonical_label(from), mapped).first->second != mapped) {
-        throw InputError("{}.label_map maps {} in two ways", domain_.key, quote(from));
-      }
-    }
-  }
+        domain_{.name = settings.name, .key = settings.key()} {}
 
   Domain read() && {
     const FoundFiles found = find_files(settings_);
     tally_.files_passed_over = found.passed_over;
     for (const fs::path& path : found.files) {
+      if (settings_.task == config::image_task && is_idx_labels(path)) continue;
       const std::size_t before = tally_.read;
-      if (settings_.of_questions) {
+      if (settings_.task == config::image_task) {
+        require_file(path, settings_);
+        read_idx(path, [&](const RawImage& raw) { add(path, raw); });
+      } else if (settings_.of_questions()) {
         read_questions(path, settings_, [&](const RawQuestion& raw) { add(path, raw); });
       } else {
         read_rows(path, settings_.origin.sample ? as_sampled() : settings_, [&](const RawRow& raw) {
@@ -70,7 +71,10 @@ class DomainReader {
 
   /// The config's format and columns are those of the whole file, and not of its sample.
   config::Domain as_sampled() const {
-    return {.name = settings_.name, .origin = settings_.origin, .labels = settings_.labels};
+    return {.name = settings_.name,
+            .origin = settings_.origin,
+            .task = settings_.task,
+            .labels = settings_.labels};
   }
 
   void count_row(const fs::path& file, std::size_t line, std::size_t bytes) {
@@ -96,32 +100,21 @@ class DomainReader {
     return found == originals_.end() ? nullptr : found->second;
   }
 
-  /// Empty if the row is left out.
-  std::string count_label(const fs::path& file, const RawRow& raw) {
-    const auto where = [&] { return fmt::format("{}:{}", file.string(), raw.line); };
-    std::string written = canonical_label(raw.label);
-    if (written.empty()) {
-      ++tally_.no_label;
-      return written;
-    }
-    if (!label_map_.empty() && !label_map_.contains(written)) {
-      throw InputError(
-          "{}: the label {} is not in {}.label_map; map it to a label, or to "
-          "\"\" to leave such rows out",
-          where(), quote(written), domain_.key);
-    }
-    const std::string& label = label_map_.empty() ? written : label_map_.at(written);
-    if (label.empty()) {
-      ++tally_.mapped_out;
-      return label;
-    }
-    if (label != written) ++tally_.relabelled;
-    if (tally_.labels[label].rows++ == 0) tally_.labels[label].first_seen = where();
-    if (tally_.labels.size() > max_labels) {
-      throw InputError("{}: over {} different labels; is {}.label the right column?", where(),
-                       with_commas(max_labels), domain_.key);
-    }
-    return label;
+  void add(const fs::path& file, const RawImage& raw) {
+    count_row(file, raw.number, raw.pixels.size());
+    if (domain_.image_size == ImageSize()) domain_.image_size = raw.size;
+    require_size(file, raw.size, domain_.image_size);
+
+    const std::string label =
+        labels_.count(file, {.label = std::to_string(raw.label), .line = raw.number});
+    if (label.empty()) return;
+    const Digest digest = digest_bytes(raw.pixels);
+    keep(file, 0,
+         {.label = label,
+          .pixels = std::string(raw.pixels),
+          .text_digest = digest,
+          .place = digest_of(split_seed_, digest),
+          .line = raw.number});
   }
 
   void add(const fs::path& file, RawRow raw) {
@@ -132,13 +125,16 @@ class DomainReader {
       ++tally_.no_text;
       return;
     }
-    const std::string label = needs_labels() ? count_label(file, raw) : "";
+    const std::string label = needs_labels() ? labels_.count(file, raw) : "";
     if (needs_labels() && label.empty()) return;
 
+    const std::string text = settings_.of_tags()
+                                 ? fmt::to_string(fmt::join(words_in(raw.text), " "))
+                                 : std::string(trim(raw.text));
     keep(file, count_words(folded),
-         {.text = std::string(trim(raw.text)),
+         {.text = text,
           .label = label,
-          .text_digest = digest_bytes(trim(raw.text)),
+          .text_digest = digest_bytes(text),
           .place = digest_of(split_seed_, folded),
           .line = raw.line});
   }
@@ -190,11 +186,11 @@ class DomainReader {
   const config::Domain& settings_;
   std::size_t split_seed_;
   const Originals& originals_;
-  std::map<std::string, std::string> label_map_;
   std::vector<std::size_t> word_counts_;
   Passage passage_;  ///< The latest.
   Domain domain_;
   Tally& tally_ = domain_.tally;
+  LabelCounter labels_{settings_, tally_};
 };
 
 }  // namespace

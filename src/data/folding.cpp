@@ -34,6 +34,15 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+std::vector<std::string_view> words_in(std::string_view text) {
+  std::vector<std::string_view> words;
+  while (!(text = trim(text)).empty()) {
+    words.emplace_back(text.begin(), std::ranges::find_if(text, is_space));
+    text.remove_prefix(words.back().size());
+  }
+  return words;
+}
+
 std::string fold(std::string_view text) {
   const bool ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
   std::string folded(trim(ascii ? text : fold_unicode(text)));

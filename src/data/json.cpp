@@ -6,6 +6,7 @@
 #include "formats.hpp"
 #include "json_records.hpp"
 #include "label_studio.hpp"
+#include "tags.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -65,14 +66,23 @@ class JsonTable {
     return sampled > 0;
   }
 
+  static std::string joined(Element list) {
+    std::string words;
+    for (const Element item : list.get_array())
+      append_word(words, item.is_string() ? std::string(item.get_string().value())
+                                          : simdjson::minify(item));
+    return words;
+  }
+
   /// Empty if it is missing or null.
   std::string cell(Element fields, const Column& column) const {
     const std::string& key = keys_[column.index];
     Element value;
     if (fields[key].get(value) != simdjson::SUCCESS || value.is_null()) return {};
     if (value.is_string()) return std::string(value.get_string().value());
-    const bool spans = domain_.of_questions && column.field == &RawRow::label &&
-                       value.at_pointer("/0/text").is_string();
+    const bool spans = column.field == &RawRow::label && value.at_pointer("/0/start").is_number() &&
+                       (domain_.of_questions() || domain_.of_tags());
+    if (domain_.of_tags() && value.is_array() && !spans) return joined(value);
     if (spans || (!value.is_array() && !value.is_object())) return simdjson::minify(value);
     throw InputError("{}:{}: {} holds {}, expected text or a number", path_.string(), line_,
                      quote(key), quote(simdjson::minify(value)));

@@ -3,6 +3,8 @@
 
 #include "label_studio.hpp"
 
+#include <fmt/ranges.h>
+
 #include "domsweep/core/error.hpp"
 
 namespace domsweep::data {
@@ -11,20 +13,24 @@ namespace {
 namespace dom = simdjson::dom;
 
 /// In the form that the plain exports have: the choice, or a list of spans as JSON.
-std::vector<std::string> labels_in(dom::element annotation, bool of_questions) {
-  std::vector<std::string> labels;
+std::vector<std::string> labels_in(dom::element annotation, const config::Domain& domain) {
   if (bool cancelled = false;
       annotation["was_cancelled"].get(cancelled) == simdjson::SUCCESS && cancelled)
-    return labels;
+    return {};
+
+  std::vector<std::string> choices;
+  std::vector<std::string> spans;
   for (const dom::element result : annotation["result"].get_array()) {
     const std::string_view type = result["type"];
-    if (of_questions && type == "labels")
-      labels.push_back('[' + simdjson::minify(result["value"]) + ']');
-    if (of_questions || type != "choices") continue;
+    if (type == "labels") spans.push_back(simdjson::minify(result["value"]));
+    if (type != "choices") continue;
     for (const std::string_view choice : result["value"]["choices"].get_array())
-      labels.emplace_back(choice);
+      choices.emplace_back(choice);
   }
-  return labels;
+  // With no span, a text has no entity, but a question has no answer.
+  if (domain.of_tags() || (domain.of_questions() && !spans.empty()))
+    return {fmt::format("[{}]", fmt::join(spans, ","))};
+  return domain.of_questions() ? spans : choices;
 }
 
 }  // namespace
@@ -33,9 +39,9 @@ void read_annotations(JsonRecords::Element task, RawRow row, const config::Domai
                       const fs::path& path, const RowSink& sink) {
   bool any = false;
   for (const dom::element annotation : task["annotations"].get_array()) {
-    const std::vector<std::string> labels = labels_in(annotation, domain.of_questions);
+    const std::vector<std::string> labels = labels_in(annotation, domain);
     if (labels.empty()) continue;
-    if (labels.size() > 1 && !domain.of_questions) {
+    if (labels.size() > 1) {
       throw InputError("{}:{}: the annotation has {} choices, and a text can have one label",
                        path.string(), row.line, labels.size());
     }

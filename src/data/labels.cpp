@@ -11,6 +11,7 @@
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
+#include "tags.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -83,8 +84,12 @@ std::optional<double> label_number(std::string_view label) {
 
 std::string canonical_label(std::string_view written) {
   constexpr std::string_view fasttext_prefix = "__label__";
+  constexpr std::string_view parse_prefix = "[in:";
   std::string label = fold(written);
   if (label.starts_with(fasttext_prefix)) label.erase(0, fasttext_prefix.size());
+
+  if (label.starts_with(parse_prefix))
+    label = label.substr(0, label.find(' ')).substr(parse_prefix.size());
 
   std::string decimal = label;
   const std::size_t comma = label.find(',');
@@ -104,7 +109,10 @@ void require_among(const Domain& domain, std::span<const std::string> labels) {
 }
 
 std::vector<std::string> settle_labels(std::span<const Domain> domains,
-                                       std::span<const std::string> declared) {
+                                       const config::Study& study) {
+  const std::vector<std::string>& declared = study.labels;
+  if (study.task == config::tagging_task) return settle_tags(domains, declared);
+
   std::set<std::string> labels;
   if (declared.empty()) {
     for (const Domain& domain : domains) {

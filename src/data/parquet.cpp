@@ -15,7 +15,9 @@
 #include "columns.hpp"
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/wording.hpp"
+#include "domsweep/data/labels.hpp"
 #include "formats.hpp"
+#include "tags.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -31,6 +33,32 @@ std::string cell_text(const arrow::Array& column, std::int64_t row, const fs::pa
   }
   std::string number = value->ToString();
   return number == "nan" ? "" : number;  // How pandas writes a missing number.
+}
+
+/// Its items between spaces. Numbers stand for any `names`.
+std::string list_text(const arrow::Array& column, std::int64_t row,
+                      std::span<const std::string> names, const fs::path& path) {
+  const auto cell = unwrap(column.GetScalar(row), path);
+  const auto* list = dynamic_cast<const arrow::BaseListScalar*>(cell.get());
+  if (list == nullptr || !list->is_valid) return cell_text(column, row, path);
+  std::string words;
+  for (std::int64_t i = 0; i < list->value->length(); ++i) {
+    const std::string item = cell_text(*list->value, i, path);
+    const double number = label_number(item).value_or(-1);
+    const bool is_named = number >= 0 && number < static_cast<double>(names.size());
+    append_word(words, is_named ? names[static_cast<std::size_t>(number)] : item);
+  }
+  return words;
+}
+
+/// Of the items of a list, in a Hugging Face export.
+std::vector<std::string> class_names(const std::string& features, const std::string& column,
+                                     const fs::path& path) {
+  if (features.empty()) return {};
+  return interpret_json(features, path, [&](const Json& json) {
+    return json.value(Json::json_pointer("/info/features") / column / "feature" / "names",
+                      std::vector<std::string>());
+  });
 }
 
 Json to_json(const arrow::Scalar& value, const fs::path& path) {
@@ -105,24 +133,31 @@ void read_parquet(const fs::path& path, const config::Domain& domain, const RowS
   const auto& fields = reader->manifest().schema_fields;
   const std::vector<std::string> names = parquet_columns(path);
   const Columns columns = find_columns(names, domain, path.string());
-  std::vector<int> leaves;
-  for (const auto& [field, column] : columns) {
-    if (!fields[column].is_leaf()) {
-      throw InputError("{}: column {} holds {}, expected text or numbers", path.string(),
-                       quote(names[column]), fields[column].field->type()->ToString());
-    }
-    leaves.push_back(fields[column].column_index);
-  }
   const auto metadata = reader->parquet_reader()->metadata()->key_value_metadata();
-  const bool minus_one_is_unlabelled =
-      metadata && metadata->Get("huggingface").ValueOr("").find("ClassLabel") != std::string::npos;
+  const std::string features = metadata ? metadata->Get("huggingface").ValueOr("") : "";
+  const bool minus_one_is_unlabelled = features.find("ClassLabel") != std::string::npos;
+
+  std::vector<int> leaves;
+  std::vector<std::vector<std::string>> item_names;
+  for (const auto& [field, column] : columns) {
+    const auto& stored = fields[column];
+    const bool is_list = domain.of_tags() && arrow::is_list(stored.field->type()->id());
+    const auto& leaf = is_list ? stored.children.front() : stored;
+    if (!leaf.is_leaf()) {
+      throw InputError("{}: column {} holds {}, expected text or numbers", path.string(),
+                       quote(names[column]), stored.field->type()->ToString());
+    }
+    leaves.push_back(leaf.column_index);
+    item_names.push_back(class_names(is_list ? features : "", names[column], path));
+  }
 
   std::size_t number = 0;
   std::vector<std::string> cells(columns.size());
   for_each_row(*reader, leaves, path, [&](const arrow::RecordBatch& batch, std::int64_t row) {
     ++number;
     for (int i = 0; i < batch.num_columns(); ++i) {
-      cells[i] = cell_text(*batch.column(i), row, path);
+      cells[i] = domain.of_tags() ? list_text(*batch.column(i), row, item_names[i], path)
+                                  : cell_text(*batch.column(i), row, path);
       if (!simdjson::validate_utf8(cells[i]))
         throw InputError("{}:{}: the row is not valid UTF-8", path.string(), number);
     }

@@ -52,7 +52,7 @@ Paths files_in(const fs::path& folder) {
 void add_folder(const fs::path& folder, const config::Domain& domain, FoundFiles& found) {
   Paths files = files_in(folder);
   if (std::ranges::any_of(files, is_aclimdb_review)) return found.files.push_back(folder);
-  if (domain.format.empty())
+  if (domain.format.empty() && domain.task != config::image_task)
     found.passed_over += std::erase_if(files, std::not_fn(has_known_ending));
   if (files.empty()) {
     throw InputError(

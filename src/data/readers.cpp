@@ -22,6 +22,7 @@ const std::vector<Format>& formats() {
                                          {"tsv", {".tsv"}, read_delimited},
                                          {"txt", {}, read_delimited},
                                          {"parquet", {".parquet"}, read_parquet},
+                                         {"conll", {".conll", ".bio", ".iob"}, read_conll},
                                          {"aclimdb", {".tar", ".tgz"}, read_aclimdb}};
   return table;
 }
@@ -57,14 +58,22 @@ std::vector<std::string> format_names() {
 
 bool has_known_ending(const fs::path& path) { return format_ending_in(ending_of(path)) != nullptr; }
 
-std::string format_of(const fs::path& path, const config::Domain& domain) {
+void require_file(const fs::path& path, const config::Domain& domain) {
   if (!fs::exists(path) && !domain.origin.urls.empty())
     throw InputError("{}: no such file; `domsweep fetch` downloads it", path.string());
   if (!fs::exists(path)) {
     throw InputError("{}: no such file ({}.path; paths are relative to the config file)",
                      path.string(), domain.key());
   }
-  return domain.format.empty() ? format_by_ending(path) : domain.format;
+}
+
+std::string format_of(const fs::path& path, const config::Domain& domain) {
+  require_file(path, domain);
+  if (!domain.format.empty()) return domain.format;
+  std::string format = format_by_ending(path);
+  if (!domain.of_tags() || (format != "txt" && format != "tsv")) return format;
+  const bool must_be_conll = format == "txt" && domain.labels == config::Labels::required;
+  return must_be_conll || looks_like_conll(path, domain) ? "conll" : format;
 }
 
 void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink) {

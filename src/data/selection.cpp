@@ -83,7 +83,7 @@ Corpus load_for_selection(const config::Study& study) {
   }
   drop_repeats_from_pools(corpus.domains);
   Domain& target = corpus.domains[study.select.target];
-  corpus.labels = settle_labels({&target, 1}, study.labels);
+  corpus.labels = settle_labels({&target, 1}, study);
   if (study.select.labelled.paths.empty()) return corpus;
 
   Domain returned = read_domain(study.select.labelled, study, index_by_code(corpus.domains));

@@ -47,7 +47,8 @@ void order_and_split(Domain& domain, const config::Split& sizes) {
   };
   TargetSplits splits;
   const std::array parts{Part{splits.test, sizes.test}, Part{splits.dev, sizes.dev},
-                         Part{splits.train, sizes.target_train}};
+                         Part{splits.train, sizes.target_train},
+                         Part{splits.model_selection, sizes.model_selection}};
   std::size_t rows_behind = all.size();
   for (const std::span<Row> group : groups) {
     domain.places.push_back(group[0].place);
@@ -67,15 +68,26 @@ void order_and_split(Domain& domain, const config::Split& sizes) {
   const bool adapts = sizes.target_train == config::all_the_rest;
   const bool enough =
       adapts ? !splits.train.empty()
-             : all.size() >= sizes.test + sizes.dev + sizes.target_train &&
-                   std::ranges::none_of(parts, [](const Part& part) { return part.rows.empty(); });
+             : all.size() >= sizes.test + sizes.dev + sizes.target_train + sizes.model_selection &&
+                   std::ranges::none_of(
+                       parts, [](const Part& part) { return part.size > 0 && part.rows.empty(); });
   if (enough) domain.as_target = std::move(splits);
 }
 
 std::vector<RowIndex> pool_positions_for(const Domain& target, const Domain& source) {
+  std::vector<bool> is_in_a_split(source.rows.size());
+  if (&source == &target) {
+    const auto& [test, dev, train, model_selection] = *target.as_target;
+    for (const auto* split : {&test, &dev, &train, &model_selection}) {
+      for (const RowIndex row : *split) is_in_a_split[row] = true;
+    }
+  }
+
   std::vector<RowIndex> positions;
   for (RowIndex position = 0; position < source.pool.size(); ++position) {
-    if (!target.has_text_of(source.rows[source.pool[position]])) positions.push_back(position);
+    const RowIndex row = source.pool[position];
+    if (&source == &target ? !is_in_a_split[row] : !target.has_text_of(source.rows[row]))
+      positions.push_back(position);
   }
   return positions;
 }

@@ -8,8 +8,11 @@
 
 namespace domsweep::data {
 
+TextFile::TextFile(const fs::path& path, text::Decoder decoder)
+    : name_(path.string()), bytes_(path), decoder_(std::move(decoder)) {}
+
 TextFile::TextFile(const fs::path& path, const config::Domain& domain)
-    : name_(path.string()), bytes_(path), decoder_(domain.encoding, domain.key() + ".encoding") {}
+    : TextFile(path, text::Decoder(domain.encoding, domain.key() + ".encoding")) {}
 
 bool TextFile::read_more() {
   buffer_.erase(0, std::exchange(position_, 0));
@@ -41,13 +44,22 @@ std::optional<std::string_view> TextFile::next_line() {
 }
 
 std::string TextFile::take_rest(std::size_t max_bytes) {
-  while (read_more()) {
-    if (buffer_.size() > max_bytes) {
+  // In parts, since one string that doubles would take several times the limit to reach it.
+  std::vector<std::string> parts;
+  std::size_t size = 0;
+  for (bool has_more = true; has_more;) {
+    has_more = read_more();
+    size += parts.emplace_back(buffer_).size();
+    buffer_.clear();
+    if (size > max_bytes) {
       throw InputError("{}: over {} MiB, the limit for one JSON document; save it as JSON lines",
                        name_, max_bytes >> 20);
     }
   }
-  return std::exchange(buffer_, {});
+  std::string rest;
+  rest.reserve(size);
+  for (const std::string& part : parts) rest += part;
+  return rest;
 }
 
 }  // namespace domsweep::data

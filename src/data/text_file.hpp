@@ -13,6 +13,7 @@ namespace domsweep::data {
 /// A file's text, decompressed and decoded as it is read.
 class TextFile {
  public:
+  TextFile(const fs::path& path, text::Decoder decoder);
   TextFile(const fs::path& path, const config::Domain& domain);
 
   /// The start of what is unread.

@@ -1,5 +1,6 @@
 #include "domsweep/nn/batch.hpp"
 
+#include <ATen/ceil_div.h>
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
@@ -12,9 +13,7 @@
 namespace domsweep::nn {
 namespace {
 
-std::int64_t round_up(std::int64_t value, std::int64_t unit) {
-  return (value + unit - 1) / unit * unit;
-}
+using at::round_up;
 
 std::int64_t packed_size(const BatchShape& shape, bool with_noise) {
   return (4 * shape.tokens) + (2 * (shape.sequences + 1)) +
@@ -22,6 +21,12 @@ std::int64_t packed_size(const BatchShape& shape, bool with_noise) {
 }
 
 std::int32_t* values_of(const at::Tensor& part) { return part.data_ptr<std::int32_t>(); }
+
+void draw_noise_keys(std::int32_t* keys, std::int64_t count, std::uint64_t seed) {
+  std::generate_n(keys, count, [noise = Random("dropout", seed)]() mutable {
+    return static_cast<std::int32_t>(noise.next());
+  });
+}
 
 }  // namespace
 
@@ -88,12 +93,19 @@ at::Tensor Batch::pack(std::span<const Tokens> sequences, const BatchShape& shap
     if (noise_seeds.empty()) continue;
 
     std::int32_t* keys = values_of(batch.all_tokens.noise_keys) + start;
-    std::generate_n(keys, length, [noise = Random("dropout", noise_seeds[i])]() mutable {
-      return static_cast<std::int32_t>(noise.next());
-    });
+    draw_noise_keys(keys, length, noise_seeds[i]);
     values_of(batch.first_tokens.noise_keys)[i] = keys[0];
   }
   return packed;
+}
+
+Batch Batch::with_common_noise(std::uint64_t seed) const {
+  const at::Tensor keys = at::zeros({all_tokens.spans.longest}, at::kInt);
+  draw_noise_keys(values_of(keys), keys.size(0), seed);
+  Batch noisy = *this;
+  noisy.all_tokens.noise_keys = keys.to(tokens.device()).index_select(0, positions);
+  noisy.first_tokens.noise_keys = noisy.all_tokens.noise_keys.index_select(0, starts);
+  return noisy;
 }
 
 }  // namespace domsweep::nn

@@ -2,7 +2,6 @@
 
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/ops/from_blob.h>
-#include <ATen/ops/zeros.h>
 #include <c10/util/accumulate.h>
 #include <fmt/ranges.h>
 
@@ -20,7 +19,6 @@ namespace domsweep::nn {
 namespace {
 
 constexpr std::uint64_t max_header_bytes = 100'000'000;  // The format's own limit.
-constexpr double initial_deviation = 0.02;
 
 std::optional<at::ScalarType> scalar_type(std::string_view dtype) {
   if (dtype == "F32") return at::kFloat;
@@ -108,15 +106,16 @@ void Checkpoint::copy_into(const at::Tensor& weights, const Layout& layout) cons
 }
 
 at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, std::uint64_t seed) {
-  at::Tensor weights = at::zeros({layout.size()});
+  at::Tensor weights = zeroed_buffer(layout.size());
   if (checkpoint != nullptr) checkpoint->copy_into(weights, layout);
   for (const auto& entry : layout.entries()) {
     if (checkpoint != nullptr && checkpoint->supplies(entry)) continue;
-    if (entry.start == Layout::Start::ones) entry.slot.in(weights).fill_(1);
-    if (entry.start == Layout::Start::normal) {
-      const auto generator = at::detail::createCPUGenerator(Random(entry.name, seed).next());
-      entry.slot.in(weights).normal_(0, initial_deviation, generator);
-    }
+    const at::Tensor values = entry.slot.in(weights);
+    const auto generator = at::detail::createCPUGenerator(Random(entry.name, seed).next());
+    if (entry.start == Layout::Start::ones) values.fill_(1);
+    if (entry.start == Layout::Start::normal) values.normal_(0, entry.spread, generator);
+    if (entry.start == Layout::Start::uniform)
+      values.uniform_(-entry.spread, entry.spread, generator);
   }
   return weights;
 }

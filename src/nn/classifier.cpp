@@ -21,7 +21,7 @@ Linear make_head(Layout& layout, std::int64_t width, std::int64_t classes) {
 }  // namespace
 
 Classifier::Classifier(const EncoderConfig& config, std::int64_t classes)
-    : Model(config),
+    : EncoderModel(config),
       classes_(classes),
       pooler_(make_pooler(layout_, config)),
       head_(make_head(layout_, config.width, classes)) {}
@@ -41,7 +41,7 @@ Classifier::HeadTape Classifier::run_head(const at::Tensor& weights, const Batch
 }
 
 at::Tensor Classifier::logits(const at::Tensor& weights, const Batch& batch) const {
-  return run_head(weights, batch, first_tokens(weights, batch)).logits;
+  return run_head(weights, batch, embed(weights, batch)).logits;
 }
 
 void Classifier::add_gradients(const Buffers& buffers, const Batch& batch,
@@ -49,12 +49,8 @@ void Classifier::add_gradients(const Buffers& buffers, const Batch& batch,
   Encoder::Tape tape;
   const at::Tensor first = encoder_.forward(buffers.weights, batch, Outputs::first_tokens, &tape);
   const HeadTape head = run_head(buffers.weights, batch, first);
-  const at::Tensor log_probabilities = head.logits.log_softmax(1, at::kFloat);
-  buffers.loss().sub_(log_probabilities.mul(targets).sum());
-
-  at::Tensor gradient = log_probabilities.exp().mul_(targets.sum(1, true)).sub_(targets);
-  gradient = dropped(head_.backward(buffers, head.kept, gradient.to(first.scalar_type())),
-                     head.pooled_dropout);
+  at::Tensor gradient = add_cross_entropy(buffers, head.logits, targets);
+  gradient = dropped(head_.backward(buffers, head.kept, gradient), head.pooled_dropout);
   gradient =
       uses_relu() ? gradient.mul_(head.pooled.gt(0)) : at::tanh_backward(gradient, head.pooled);
   gradient = dropped(pooler_.backward(buffers, head.input, gradient), head.input_dropout);

@@ -17,6 +17,11 @@ Linear::Linear(Layout& layout, const std::vector<std::string>& names, std::int64
     : weight_(layout.add(with_suffix(names, ".weight"), {outputs, inputs}, Layout::Start::normal)),
       bias_(layout.add(with_suffix(names, ".bias"), {outputs}, Layout::Start::zeros)) {}
 
+Linear::Linear(Layout& layout, const std::string& name, std::int64_t inputs, std::int64_t outputs,
+               double bound)
+    : weight_(layout.add({name + ".weight"}, {outputs, inputs}, Layout::Start::uniform, bound)),
+      bias_(layout.add({name + ".bias"}, {outputs}, Layout::Start::uniform, bound)) {}
+
 at::Tensor Linear::forward(const at::Tensor& weights, const at::Tensor& input) const {
   at::Tensor output = input.new_empty({input.size(0), weight_.shape.front()});
   ops::on(input).multiply(output, input, weight_.in(weights).t(), bias_.in(weights));

@@ -27,7 +27,7 @@ at::Tensor log_softmax_by_sequence(const at::Tensor& logits, const ops::Spans& s
 }  // namespace
 
 SpanFinder::SpanFinder(const EncoderConfig& config)
-    : Model(config), head_(make_head(layout_, config.width)) {}
+    : EncoderModel(config), head_(make_head(layout_, config.width)) {}
 
 at::Tensor SpanFinder::logits(const at::Tensor& weights, const Batch& batch) const {
   return head_.forward(

@@ -45,6 +45,7 @@ std::string transformers_name(std::string ours, Architecture architecture) {
     replace(ours, "pooler.dense.", "pre_classifier.");
     for (const auto& [to, from] : distilbert_parts) replace(ours, from, to);
   }
+  replace(ours, "tagger.", "classifier.");
   const bool of_head = ours.find("classifier.") != std::string::npos || ours.starts_with("qa_");
   return of_head ? ours : std::string(prefixes.at(static_cast<std::size_t>(architecture))) + ours;
 }

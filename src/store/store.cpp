@@ -62,6 +62,7 @@ void Store::remove(const std::string& name) const {
 
 std::vector<std::string> Store::names_starting(std::string_view prefix) const {
   std::vector<std::string> names;
+  if (!fs::is_directory(directory_)) return names;
   for (const auto& entry : fs::directory_iterator(directory_)) {
     const std::string name = entry.path().stem();
     if (entry.path().extension() == ".h5" && name.starts_with(prefix)) names.push_back(name);

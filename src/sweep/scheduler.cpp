@@ -18,9 +18,10 @@ bool share_an_input(const Task& a, const Task& b) {
 
 }  // namespace
 
-Progress Progress::after(const Progress& earlier) const {
+Progress Progress::after(const Progress& earlier, std::size_t carried) const {
   Progress both = *this;
-  both.reused = reused - earlier.total + earlier.reused;
+  both.total = total - carried + earlier.total;
+  both.reused = reused - carried + earlier.reused;
   both.finished += earlier.finished;
   both.blocked += earlier.blocked;
   both.failures.insert(both.failures.begin(), earlier.failures.begin(), earlier.failures.end());

@@ -29,13 +29,18 @@ class HashingTokenizer final : public Tokenizer {
 
 }  // namespace
 
+void Marks::put_around(std::vector<TokenId>& tokens) const {
+  if (!are_used) return;
+  tokens.insert(tokens.begin(), first);
+  tokens.push_back(last);
+}
+
 Encoding Tokenizer::encode(std::string_view utf8, std::size_t max_length) const {
-  const std::size_t room = max_length - 2;
+  const std::size_t room = max_length - marks_.count();
   Encoding encoding{.tokens = split(utf8, room + 1).tokens};
   encoding.truncated = encoding.tokens.size() > room;
   if (encoding.truncated) encoding.tokens.resize(room);
-  encoding.tokens.insert(encoding.tokens.begin(), marks_.first);
-  encoding.tokens.push_back(marks_.last);
+  marks_.put_around(encoding.tokens);
   return encoding;
 }
 

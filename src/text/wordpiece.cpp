@@ -14,7 +14,7 @@ struct ViewHash {
   }
 };
 
-using Vocabulary = std::unordered_map<std::string, TokenId, ViewHash, std::equal_to<>>;
+using Ids = std::unordered_map<std::string, TokenId, ViewHash, std::equal_to<>>;
 
 Normalization read_normalization(const Json& normalizer) {
   const bool lowercase = normalizer.at("lowercase");
@@ -59,7 +59,7 @@ class WordPiece final : public FileTokenizer {
   /// The longest piece that fits, again and again. If ever none does, the whole word is unknown.
   bool append_word(std::string_view word, const WordSplitter& words, Pieces& pieces) const {
     if (word.size() > longest_word_ && count_characters(word) > longest_word_) return false;
-    for (const Vocabulary* known = &starts_; !word.empty(); known = &continuations_) {
+    for (const Ids* known = &starts_; !word.empty(); known = &continuations_) {
       std::string_view piece = word.substr(0, longest_piece_);
       auto found = known->find(piece);
       while (found == known->end() && piece.size() > 1) {
@@ -74,8 +74,8 @@ class WordPiece final : public FileTokenizer {
   }
 
   Normalization normalization_;
-  Vocabulary starts_;
-  Vocabulary continuations_;
+  Ids starts_;
+  Ids continuations_;
   TokenId unknown_ = 0;
   std::size_t longest_word_ = 0;   ///< In characters.
   std::size_t longest_piece_ = 1;  ///< In bytes.

@@ -1,7 +1,6 @@
 #include "domsweep/train/adam.hpp"
 
 #include <ATen/ops/from_blob.h>
-#include <ATen/ops/zeros.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,18 +12,18 @@ namespace {
 constexpr double beta1 = 0.9;
 constexpr double beta2 = 0.999;
 constexpr float epsilon = 1e-8F;
-constexpr double max_gradient_norm = 1.0;
 
 }  // namespace
 
 Adam::Adam(TrainingState& state, const nn::Layout& layout, std::int64_t vocabulary,
-           const nn::Device& device)
-    : steps_(state.steps), steps_taken_(vocabulary) {
+           const nn::Device& device, double max_gradient_norm)
+    : steps_(state.steps), max_gradient_norm_(max_gradient_norm), steps_taken_(vocabulary) {
   for (at::Tensor* flat : {&state.weights, &state.first_moments, &state.second_moments}) {
-    *flat = flat->defined() ? flat->to(device.place) : at::zeros({layout.size()}, device.fp32());
+    *flat =
+        flat->defined() ? flat->to(device.place) : nn::zeroed_buffer(layout.size(), device.place);
   }
   buffers_ = {.weights = state.weights.to(device.precision),
-              .gradients = at::zeros({layout.size() + 1}, device.fp32())};
+              .gradients = nn::zeroed_buffer(layout.size() + 1, device.place)};
   const auto as_rows = [&](const at::Tensor& flat) {
     return flat.narrow(0, 0, layout.size()).view({-1, layout.row_width()});
   };
@@ -46,6 +45,7 @@ void Adam::catch_up(std::span<const std::int64_t> words) {
 }
 
 void Adam::prepare(std::span<const Tokens> sequences) {
+  if (steps_taken_.empty()) return;
   words_.clear();
   for (const Tokens sequence : sequences)
     words_.insert(words_.end(), sequence.begin(), sequence.end());
@@ -77,7 +77,7 @@ at::Tensor Adam::step(double learning_rate) {
        .second_correction = static_cast<float>(1 / std::sqrt(1 - std::pow(beta2, step)))});
 
   at::Tensor norm = kernels.gradient_norm(rows_);
-  kernels.adam_update(rows_, norm.add(1e-6).reciprocal_().mul_(max_gradient_norm).clamp_max_(1),
+  kernels.adam_update(rows_, norm.add(1e-6).reciprocal_().mul_(max_gradient_norm_).clamp_max_(1),
                       history_.back());
   for (const std::int64_t word : words_) steps_taken_[word] = history_.size();
   ++steps_;

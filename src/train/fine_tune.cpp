@@ -2,8 +2,6 @@
 
 #include <ATen/ops/scalar_tensor.h>
 
-#include <cmath>
-
 #include "domsweep/core/random.hpp"
 
 namespace domsweep::train {
@@ -44,12 +42,7 @@ void fine_tune(const nn::Model& model, TrainingState& state, const Examples& exa
 
     if ((step + 1) % steps_between_looks != 0 && step + 1 != total_steps) continue;
     state.epoch_loss = loss.item<double>();
-    if (!std::isfinite(state.epoch_loss)) {
-      throw Diverged(
-          "training diverged by step {}: the loss or its gradient is NaN or infinite; lower "
-          "train.learning_rate",
-          step + 1);
-    }
+    require_finite(state.epoch_loss, state.steps);
   }
   trainer.settle();
   state.first_moments.reset();

@@ -1,5 +1,6 @@
 #include "domsweep/train/inference.hpp"
 
+#include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/ops/zeros.h>
 
 #include "domsweep/train/trainer.hpp"
@@ -13,6 +14,7 @@ struct Inference {
   std::function<at::Tensor(const at::Tensor& weights, const nn::Batch&)> forward;
   std::int64_t columns;
   std::span<const Tokens> sequences;
+  std::size_t pass_scale = 1;
   std::function<std::int64_t(const nn::BatchShape&)> rows_for = one_a_sequence;
   std::span<const std::uint64_t> noise_seeds;
 
@@ -31,7 +33,7 @@ struct Inference {
   void fill(const at::Tensor& rows, const at::Tensor& weights, Slice left,
             const nn::Device& device) const {
     std::int64_t row = rows_of({0, left.first});
-    for (PassPlanner planner(device.tokens_per_pass); left.count > 0;) {
+    for (PassPlanner planner(device.tokens_per_pass * pass_scale); left.count > 0;) {
       for (const Slice& planned : planner.plan(left.of(sequences))) {
         throw_if_stop_requested();
         const Slice pass{left.first, planned.count};
@@ -48,6 +50,7 @@ struct Inference {
   }
 
   Matrix run(const at::Tensor& weights, const Compute& compute) const {
+    const at::AutoDispatchBelowADInplaceOrView without_autograd;
     const nn::Device& device = compute.device;
     Team& team = *compute.team;
     const at::Tensor rows = at::zeros({rows_of({0, sequences.size()}), columns}, device.fp32());
@@ -71,15 +74,27 @@ struct Inference {
 Matrix predict_logits(const nn::Model& model, const at::Tensor& weights,
                       std::span<const Tokens> sequences, const Compute& compute,
                       std::span<const std::uint64_t> noise_seeds) {
-  return Inference{std::bind_front(&nn::Model::logits, &model), model.columns(), sequences,
-                   std::bind_front(&nn::Model::rows, &model), noise_seeds}
+  return Inference{
+      std::bind_front(&nn::Model::logits, &model), model.columns(), sequences, model.pass_scale(),
+      std::bind_front(&nn::Model::rows, &model),   noise_seeds}
+      .run(weights, compute);
+}
+
+Matrix sample_logits(const nn::Model& model, const at::Tensor& weights,
+                     std::span<const Tokens> sequences, const Compute& compute,
+                     std::span<const std::uint64_t> seeds) {
+  const auto sample = [&](const at::Tensor& working_weights, const nn::Batch& batch) {
+    return model.sampled_logits(working_weights, batch, seeds);
+  };
+  return Inference{sample, model.columns() * std::ssize(seeds), sequences, model.pass_scale(),
+                   std::bind_front(&nn::Model::rows, &model)}
       .run(weights, compute);
 }
 
 Matrix embed(const nn::Model& model, const at::Tensor& weights, std::span<const Tokens> sequences,
              const Compute& compute) {
-  return Inference{std::bind_front(&nn::Model::first_tokens, &model), model.config().width,
-                   sequences}
+  return Inference{std::bind_front(&nn::Model::embed, &model), model.embedding_width(), sequences,
+                   model.pass_scale()}
       .run(weights, compute);
 }
 

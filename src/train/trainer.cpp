@@ -1,5 +1,9 @@
 #include "domsweep/train/trainer.hpp"
 
+#include <ATen/core/LegacyTypeDispatch.h>
+
+#include <cmath>
+
 #include "domsweep/core/random.hpp"
 #include "domsweep/train/bucketed_sum.hpp"
 
@@ -13,14 +17,22 @@ PassRunner::Pass part_of(const PassRunner::Pass& whole, const Slice& slice) {
 
 }  // namespace
 
+void require_finite(double loss, std::int64_t step) {
+  if (std::isfinite(loss)) return;
+  throw Diverged(
+      "training diverged by step {}: the loss or its gradient is NaN or infinite; lower "
+      "train.learning_rate",
+      step);
+}
+
 Trainer::Trainer(const nn::Model& model, TrainingState& state, const Examples& examples,
-                 std::uint64_t seed, Compute compute)
+                 std::uint64_t seed, Compute compute, double max_gradient_norm)
     : state_(state),
       examples_(examples),
       seed_(seed),
       compute_(std::move(compute)),
-      adam_(state, model.layout(), model.config().vocabulary, compute_.device),
-      planner_(compute_.device.tokens_per_pass),
+      adam_(state, model.layout(), model.vocabulary(), compute_.device, max_gradient_norm),
+      planner_(compute_.device.tokens_per_pass * model.pass_scale()),
       runner_(model, adam_.buffers(), compute_.device) {
   if (state.steps > 0) adam_.prepare(examples.sequences);  // Any of their words may have moments.
 }
@@ -70,6 +82,7 @@ const nn::Buffers& Trainer::add_gradients(std::span<const std::size_t> batch) {
 }
 
 at::Tensor Trainer::step(std::span<const std::size_t> batch, double learning_rate) {
+  const at::AutoDispatchBelowADInplaceOrView without_autograd;
   const at::Tensor loss = add_gradients(batch).loss();
   return adam_.step(learning_rate).mul_(0).add_(loss);
 }

@@ -5,6 +5,7 @@
 
 #include "device/simulated_gpu.hpp"
 #include "domsweep/nn/classifier.hpp"
+#include "domsweep/train/early_stopping.hpp"
 #include "domsweep/train/inference.hpp"
 #include "domsweep/train/nccl.hpp"
 
@@ -81,6 +82,18 @@ Array Specimen::logits() const {
       train::predict_logits(*model_, state_.weights, examples_.sequences, compute_, {}));
 }
 
+void Specimen::add_to_weights(const Arrays& changes) {
+  for (const auto& entry : model_->layout().entries()) {
+    Array change = changes.at(entry.name);
+    entry.slot.in(state_.weights).add_(at::from_blob(change.mutable_data(), entry.slot.shape));
+  }
+}
+
+Array Specimen::sampled_logits(const std::vector<std::uint64_t>& seeds) const {
+  return to_array(
+      train::sample_logits(*model_, state_.weights, examples_.sequences, compute_, seeds));
+}
+
 Array Specimen::logits_of(const std::vector<std::size_t>& rows, bool dropout) const {
   std::vector<Tokens> sequences;
   sequences.reserve(rows.size());
@@ -107,6 +120,15 @@ void Specimen::fine_tune(double learning_rate, std::size_t epochs, std::size_t b
   train::fine_tune(*model_, state_, examples_, {learning_rate, epochs, batch_size}, 0, compute_);
 }
 
+std::size_t Specimen::train_to_best(double learning_rate, std::size_t epochs,
+                                    std::size_t batch_size, std::size_t patience,
+                                    const std::vector<double>& scores) {
+  std::size_t taken = 0;
+  train::train_to_best(*model_, state_, examples_, {learning_rate, epochs, batch_size},
+                       {patience, [&] { return scores.at(taken++); }}, 0, compute_);
+  return taken;
+}
+
 Arrays Specimen::by_name(const at::Tensor& flat) const {
   const at::Tensor host = flat.cpu();
   Arrays arrays;
@@ -124,7 +146,10 @@ void bind_training(py::module_& module) {
   py::class_<Specimen>(module, "Specimen")
       .def(py::init(&copy_model))
       .def("weights", &Specimen::weights)
+      .def("add_to_weights", &Specimen::add_to_weights)
       .def("logits", &Specimen::logits)
+      .def("sampled_logits", &Specimen::sampled_logits)
+      .def("train_to_best", &Specimen::train_to_best)
       .def("logits_of", &Specimen::logits_of)
       .def("loss_and_gradients", &Specimen::loss_and_gradients)
       .def("steps", &Specimen::steps)

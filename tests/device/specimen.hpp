@@ -36,13 +36,19 @@ class Specimen {
            const std::function<at::Tensor(const nn::Layout&)>& make_weights);
 
   Arrays weights() const { return by_name(state_.weights); }
+  void add_to_weights(const Arrays& changes);
   Array logits() const;
+  Array sampled_logits(const std::vector<std::uint64_t>& seeds) const;
   Array logits_of(const std::vector<std::size_t>& rows, bool dropout) const;
   std::pair<double, Arrays> loss_and_gradients(const std::vector<std::size_t>& batch);
 
   /// Returns the last loss, and waits for the device only then.
   double steps(const std::vector<std::vector<std::size_t>>& batches, double learning_rate);
   void fine_tune(double learning_rate, std::size_t epochs, std::size_t batch_size);
+
+  /// With these scores for the epochs. Returns how many epochs it took.
+  std::size_t train_to_best(double learning_rate, std::size_t epochs, std::size_t batch_size,
+                            std::size_t patience, const std::vector<double>& scores);
 
  private:
   Arrays by_name(const at::Tensor& flat) const;

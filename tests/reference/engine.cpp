@@ -1,6 +1,7 @@
 // The engine's insides as a Python module, for tests and benchmarks alone.
 
 #include <ATen/ops/from_blob.h>
+
 #include "device/specimen.hpp"
 #include "domsweep/acquire/folds.hpp"
 #include "domsweep/data/questions.hpp"
@@ -11,6 +12,7 @@
 #include "domsweep/train/inference.hpp"
 #include "jobs/load.hpp"
 #include "jobs/tasks/task_model.hpp"
+#include "reference/orders.hpp"
 #include "statistics.hpp"
 
 namespace domsweep {
@@ -183,6 +185,7 @@ PYBIND11_MODULE(engine, module) {
   py::register_exception<InputError>(module, "InputError");
   bind_training(module);
   bind_statistics(module);
+  bind_orders(module);
   py::class_<Embedder>(module, "Embedder")
       .def(py::init<nn::Device, const std::string&, std::optional<bool>>())
       .def("embed", &Embedder::embed)

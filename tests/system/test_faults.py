@@ -1,7 +1,10 @@
 """Full disks, damaged files and failed tasks give no wrong number and lose nothing."""
 
+import io
+import os
 import random
 import resource
+import tarfile
 
 import pytest
 
@@ -19,6 +22,31 @@ def test_a_full_disk(study, room):
     assert list(study.out.rglob("*.domsweep-partial")) == []
     study.run("grid")
     assert study.csv_bytes("grid") == study.fresh_bytes("grid")
+
+
+@pytest.mark.parametrize("part", [".", "store"])
+def test_a_read_only_output_folder_is_refused_before_any_work(study, part):
+    study.run("search")
+    before = study.stored(), study.csv_bytes("search")
+    (study.out / part).chmod(0o555)
+    as_anyone = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    prefix = as_anyone * (os.geteuid() == 0)
+    assert "Permission denied" in study.run("search", "seeds=1", prefix=prefix, expect=2).stderr
+    assert "search finished" in domsweep("status", study.out, prefix=prefix).stdout
+    assert (study.stored(), study.csv_bytes("search")) == before
+
+
+def test_an_archives_names_write_nothing(study):
+    with tarfile.open(study.folder / "b.tar", "w") as tar:
+        for number, (text, label) in enumerate(generate_rows("b")):
+            folder = [study.folder, ".."][number % 2]
+            member = tarfile.TarInfo(f"{folder}/escaped/pos/{number}_{label + 1}.txt")
+            member.size = len(text)
+            tar.addfile(member, io.BytesIO(text.encode()))
+    (study.folder / "here").mkdir()
+    settings = ["domains.b.path=b.tar", "domains.b.label_map={1=0, 2=1}"]
+    assert "b: 120 rows read" in study.run("search", *settings, cwd=study.folder / "here").stderr
+    assert not list(study.folder.parent.glob("escaped")) + list(study.folder.rglob("escaped"))
 
 
 def test_damaged_and_foreign_files_in_the_store(study):

@@ -2,6 +2,7 @@
 
 import hashlib
 import http.server
+import json
 import os
 import threading
 
@@ -28,7 +29,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         headers = {"Content-Length": len(body)}
         if file.suffix != ".safetensors":
             git_hash = hashlib.sha1(b"blob %d\0" % len(body) + body).hexdigest()
-            headers |= {"X-Repo-Commit": COMMIT, "ETag": f'"{git_hash}"'}
+            headers |= {"X-Repo-Commit": COMMIT, "ETag": f'"{git_hash}"'} | server.lies
         elif server.storage:
             headers = {
                 "X-Repo-Commit": COMMIT,
@@ -56,7 +57,7 @@ class Server(http.server.ThreadingHTTPServer):
     def __init__(self, folder, storage=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder, self.storage = folder, storage
-        self.fault = None
+        self.fault, self.lies = None, {}
         self.tokens_seen = []
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -71,11 +72,11 @@ def hub(tmp_path):
         storage.shutdown()
 
 
-def search(study, hub, variables=None, **options):
+def search(study, hub, variables=None, job="search", **options):
     environment = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
     environment |= {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(study.folder / "cache")}
     environment |= {"HF_TOKEN": TOKEN} | (variables or {})
-    return study.run("search", "model.name=test/small", env=environment, **options)
+    return study.run(job, "model.name=test/small", env=environment, **options)
 
 
 def test_a_download_fills_the_standard_cache_once(study, hub):
@@ -109,6 +110,22 @@ def test_a_bad_download_leaves_nothing_that_looks_whole(study, hub, fault, messa
     assert len(list(study.folder.glob("cache/*/blobs/*"))) == 2
     hub.storage.fault = None
     search(study, hub)
+
+
+@pytest.mark.parametrize("header", ["X-Repo-Commit", "ETag"])
+def test_the_hubs_names_cannot_leave_the_cache(study, hub, header):
+    hub.lies = {header: "../../../escaped"}
+    assert "names no commit or checksum" in search(study, hub, expect=2).stderr
+    assert not list(study.folder.rglob("escaped*"))
+
+
+@pytest.mark.parametrize("path", ["../../../../escaped", "/escaped", "a/../../../../../escaped"])
+def test_a_models_names_cannot_leave_the_cache(study, hub, path):
+    modules = [{"type": "sentence_transformers.models.Pooling", "path": path}]
+    (hub.folder / "modules.json").write_text(json.dumps(modules))
+    study.config.write_text(study.config.read_text().replace("builtin:hashed", "test/small"))
+    assert "names the unusable file" in search(study, hub, job="grid", expect=2).stderr
+    assert not list(study.folder.rglob("escaped*"))
 
 
 def test_offline_mode_asks_nothing(study, hub):

@@ -1,14 +1,13 @@
 """Ranks, kills, resumes and rival jobs change no byte."""
 
-import os
 import random
 import signal
-import time
 
 import h5py
 import pytest
 
-from support.study import children_of, domsweep, is_running, wait_until
+from support.kills import kill_at_random
+from support.study import domsweep, wait_until
 
 MORE_WORK = ["seeds=[0,1,2]", "train.learning_rate=[1e-3,2e-3]"]
 
@@ -47,18 +46,8 @@ def test_seeds_differ(study):
 def test_kills_at_random_moments(study, job, ranks):
     draw = random.Random(job + str(ranks))
     for _ in range(5):
-        kept = study.stored()
-        process = study.start(job, *MORE_WORK, ranks=ranks)
-        wait_until(lambda: study.stored() != kept or process.poll() is not None)  # noqa: B023
-        time.sleep(draw.uniform(0, 0.15))
-        if process.poll() is not None:
+        if not kill_at_random(study, job, MORE_WORK, ranks, draw, 0.15):
             break
-        family = [process.pid, *children_of(process.pid)]
-        family += [rank for mpirun in family[1:] for rank in children_of(mpirun)]
-        os.kill(draw.choice(family), signal.SIGKILL)
-        process.wait(60)
-        wait_until(lambda: not any(map(is_running, family)))  # noqa: B023
-        assert kept <= study.stored()
     study.run(job, *MORE_WORK)
     assert study.csv_bytes(job) == study.fresh_bytes(job, *MORE_WORK)
 

@@ -3,19 +3,9 @@ import re
 import signal
 import time
 
-import pytest
-
-from support.slurm import Slurm
 from support.study import domsweep, parent_of, wait_until
 
 LONG = ["train.epochs=200"]
-
-
-@pytest.fixture
-def slurm():
-    cluster = Slurm()
-    yield cluster
-    cluster.close()
 
 
 def submit(slurm, study, job, *settings):

@@ -12,6 +12,8 @@ namespace domsweep::acquire {
 /// A view of each row's numbers, so that a pool's embeddings are never copied.
 using Rows = std::vector<std::span<const float>>;
 
+inline constexpr std::size_t sampled_passes = 100;
+
 /// All that a method may see, which includes no label of the pool. Only what the method's `Needs`
 /// ask for is filled in.
 struct Evidence {
@@ -24,6 +26,10 @@ struct Evidence {
   Rows probabilities;  ///< Of each class, under M_A. In QA they are empty.
   Rows disagreement;   ///< Among M_A's dropout passes: the variation ratio and the mean entropy.
 
+  // Of `sampled_passes` dropout passes, in each of which all rows meet the same masks.
+  Rows sampled_disagreement;   ///< As above, and the mutual information.
+  Rows sampled_probabilities;  ///< Of each class, a pass after another.
+
   Rows pool_embeddings;
   Rows target_embeddings;  ///< Of the training set: half A, then half B.
   std::size_t half_b_size = 0;
@@ -35,6 +41,7 @@ struct Evidence {
 
   std::vector<std::string> pool_texts;
   std::vector<std::string> target_texts;
+  std::vector<std::size_t> pool_lengths;  ///< In words.
 
   // Percentages, on the target's dev set.
   std::vector<double> child_scores;  ///< By source.
@@ -65,13 +72,25 @@ struct Needs {
   bool uncertainty = false;
   bool probabilities = false;
   bool disagreement = false;
+  bool sampled_disagreement = false;
+  bool sampled_probabilities = false;
   Embedding embedding = Embedding::none;
   bool labelled = false;  ///< Their embeddings and probabilities, whichever the pool's are needed.
   bool half_b_errors = false;
   bool child_scores = false;
   bool texts = false;
+  bool lengths = false;
   Shares shares = Shares::none;
   bool budget = false;  ///< It picks one row after another, and stops there.
+
+  bool dropout() const { return disagreement || sampled_disagreement || sampled_probabilities; }
+  bool words() const { return texts || lengths || is_sentence_embedding(embedding); }
+
+  /// M_A.
+  bool full_model() const {
+    return uncertainty || probabilities || dropout() || child_scores ||
+           embedding == Embedding::model;
+  }
 };
 
 /// The method has no answer for this evidence. That is a result, and no failure.
@@ -94,8 +113,8 @@ struct Method {
   Scores (*score)(const Evidence&);
   First first = First::highest;
   Needs needs;
-  std::string only_for;  ///< One task, or empty for all.
-  int version = 1;       ///< Raise it when the scores change, so that no stored ranking is reused.
+  std::vector<std::string> only_for;  ///< Tasks, or none for all.
+  int version = 1;  ///< Raise it when the scores change, so that no stored ranking is reused.
 };
 
 inline constexpr const char* random_method = "random";
@@ -104,6 +123,10 @@ inline constexpr const char* random_method = "random";
 const std::vector<Method>& paper_methods();
 /// The paper's too.
 const std::vector<Method>& methods();
+/// For a program of your own, before it calls `cli::main`. Throws InputError if the name is taken,
+/// or has anything but letters, digits, - and _.
+void add_method(Method method);
+
 const Method& method_named(std::string_view name);
 
 }  // namespace domsweep::acquire

@@ -37,4 +37,7 @@ inline constexpr std::size_t dropout_passes = 20;
 /// One minus the share of votes for the commonest answer.
 float variation_ratio(std::span<const std::string> votes);
 
+/// The variation ratio, the mean entropy and the mutual information of one row's dropout passes.
+std::array<float, 3> summarize_passes(std::span<const float> probabilities, std::size_t classes);
+
 }  // namespace domsweep::acquire

@@ -17,7 +17,7 @@ struct Post {
 /// A task's time on a rank, or on the group that it leads.
 struct Span {
   std::size_t rank = 0;
-  sweep::TaskId task = 0;
+  const char* kind = nullptr;
   double start_seconds = 0;
   double end_seconds = 0;
 };

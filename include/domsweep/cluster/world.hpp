@@ -19,4 +19,7 @@ class World : public Ranks {
   static std::shared_ptr<const Communicator> start_mpi();
 };
 
+/// As "Open MPI v5.0.8". MPI need not have started.
+std::string mpi_version();
+
 }  // namespace domsweep::cluster

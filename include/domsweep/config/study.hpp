@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <map>
 #include <optional>
 #include <span>
@@ -9,11 +10,14 @@
 #include <variant>
 #include <vector>
 
-#include <limits>
 #include "domsweep/config/cluster.hpp"
 
 /// A config file, checked and typed. docs/config.md describes each key.
 namespace domsweep::config {
+
+inline constexpr const char* qa_task = "qa";
+inline constexpr const char* tagging_task = "tagging";
+inline constexpr const char* image_task = "image";
 
 /// A column by its usual name, by a given name, or by number from 1.
 using Column = std::variant<std::monostate, std::string, std::size_t>;
@@ -42,8 +46,11 @@ struct Domain {
   std::map<std::string, std::string> label_map;
   std::string subset;  ///< Of a QA file that holds several.
   Origin origin;
-  bool of_questions = false;
+  std::string task;
   Labels labels = Labels::required;
+
+  bool of_questions() const { return task == qa_task; }
+  bool of_tags() const { return task == tagging_task; }
 
   /// Where the config has it.
   std::string key() const {
@@ -60,6 +67,7 @@ struct Split {
   std::size_t dev = 5000;
   std::size_t test = 5000;
   std::size_t pool = 50000;
+  std::size_t model_selection = 0;  ///< For `order` alone.
 };
 
 struct Model {
@@ -67,6 +75,7 @@ struct Model {
   std::optional<std::size_t> max_length;
   std::optional<double> dropout;
   std::optional<bool> mean_pooling;
+  std::filesystem::path word_vectors;  ///< May be empty.
 };
 
 /// In tokens.
@@ -76,10 +85,10 @@ struct Questions {
   std::size_t answer_length = 0;
 };
 
-inline constexpr const char* qa_task = "qa";
-
 inline constexpr const char* builtin_tiny = "builtin:tiny";
 inline constexpr const char* builtin_hashed = "builtin:hashed";
+
+inline bool is_builtin(std::string_view model) { return model.starts_with("builtin:"); }
 
 /// One point of the hyperparameter search.
 struct Setting {
@@ -126,12 +135,51 @@ struct Select {
   Domain labelled;     ///< It may have no paths.
 };
 
+struct Order {
+  bool written = false;
+  std::size_t target = 0;
+  std::vector<std::size_t> sources;  ///< The target may be one.
+  std::size_t batch = 0;
+  std::size_t rounds = 0;
+  std::size_t model_selection = 0;
+  std::size_t patience = 0;
+
+  std::vector<std::string> methods;  ///< Without random.
+  std::size_t random_orders = 0;
+  std::size_t method_seed = 0;
+
+  std::size_t steps = 0;
+  std::size_t greedy_steps = 0;
+  double cooling = 0;
+  std::size_t chains = 0;
+
+  std::string bins = "domains";  ///< Of IDMR. Or "lengths" or "clusters".
+  double bin_share = 0;
+
+  std::vector<std::size_t> transfer_seeds;
+  std::vector<Model> transfer_models;
+
+  bool searches() const { return steps + greedy_steps > 0; }
+};
+
 /// In the name of a method, "A/B" allocates by A and ranks by B, and "A+B" fuses. The first binds
 /// less tightly.
 inline constexpr char allocation_sign = '/';
 inline constexpr char fusion_sign = '+';
 
 std::vector<std::string> split_method(const std::string& name, std::string_view signs = "/+");
+
+/// "idmr:A" and the kinds of "odmr:A" wrap any method, or any combination.
+struct Wrapped {
+  std::string wrapper;  ///< May be empty.
+  std::string inner;
+
+  bool matches_labels() const { return wrapper.starts_with("odmr"); }
+  bool sees_test_labels() const { return wrapper.starts_with("odmr-test"); }
+  bool sees_pool_labels() const { return wrapper.ends_with("-true"); }
+};
+
+Wrapped unwrap_method(const std::string& name);
 
 /// What a search found for one target.
 struct Searched {
@@ -140,7 +188,7 @@ struct Searched {
 };
 
 /// It decides some defaults, and which domains need labels.
-enum class Use : unsigned char { study, selection };
+enum class Use : unsigned char { study, selection, order };
 
 /// Figures that the report shows beside the study's own.
 struct Published {
@@ -166,6 +214,7 @@ struct Study {
   Grid grid;
   Search search;
   Select select;
+  Order order;
   std::map<std::string, double> shares;      ///< By source.
   std::map<std::string, Searched> searched;  ///< By target. It is for the caller to fill in.
   Scaling scaling;
@@ -179,14 +228,20 @@ struct Study {
 struct Catalog {
   struct Task {
     std::vector<std::string> methods;
-    std::vector<std::string> grid_methods;  ///< The default.
-    std::string select_method;              ///< Likewise.
-    std::vector<std::string> metrics;       ///< The first is the default.
+    std::vector<std::string> grid_methods;   ///< The default.
+    std::string select_method;               ///< Likewise.
+    std::vector<std::string> order_methods;  ///< Likewise.
+    std::vector<std::string> builtins;       ///< Models. builtin:tiny is first, if transformers do.
+    std::string order_model;                 ///< The default, if it is not a study's.
+    std::vector<std::string> metrics;        ///< The first is the default.
   };
 
   std::map<std::string, Task> tasks;  ///< The first is the default.
   std::vector<std::string> formats;
 };
+
+/// Of training, unless the config gives one.
+double usual_learning_rate(const std::string& model, Use use);
 
 /// A config's TOML, and where it came from.
 struct Document {

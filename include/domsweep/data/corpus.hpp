@@ -5,9 +5,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
-#include <unordered_set>
 #include "domsweep/config/study.hpp"
 #include "domsweep/core/hash.hpp"
 #include "domsweep/core/tokens.hpp"
@@ -20,6 +20,9 @@ struct Row {
   std::string text;  ///< Or the question.
   std::string label;
   std::int64_t class_number = 0;
+
+  std::vector<std::int64_t> tags;  ///< Of a tagged text, a class a word. Its label has their names.
+  std::string pixels;              ///< Of an image, a byte each. It has no text.
 
   // Of a question alone.
   std::shared_ptr<const std::string> passage;
@@ -38,6 +41,13 @@ struct Row {
   Digest identity() const;
 };
 
+struct ImageSize {
+  std::size_t height = 0;
+  std::size_t width = 0;
+
+  bool operator==(const ImageSize&) const = default;
+};
+
 /// What became of every row in a domain's files.
 struct Tally {
   struct LabelUse {
@@ -50,6 +60,7 @@ struct Tally {
   std::size_t no_label = 0;
   std::size_t mapped_out = 0;  ///< Left out by label_map.
   std::size_t relabelled = 0;
+  std::size_t converted = 0;  ///< To BIO tags.
   std::size_t other_subsets = 0;
   std::size_t answers_lost = 0;  ///< Left out, as their passage does not hold them.
   std::size_t answers_moved = 0;
@@ -72,12 +83,14 @@ struct TargetSplits {
   std::vector<RowIndex> test;
   std::vector<RowIndex> dev;
   std::vector<RowIndex> train;
+  std::vector<RowIndex> model_selection;
 };
 
 struct Domain {
   std::string name;
   std::string key;  ///< In the config.
   std::vector<std::string> files;
+  ImageSize image_size;
   std::vector<Row> rows;                  ///< Those in use, in the domain's one order.
   std::vector<Digest> places;             ///< Of all rows, the unused ones too, sorted.
   std::optional<TargetSplits> as_target;  ///< Empty if there are too few rows.

@@ -13,6 +13,7 @@ namespace domsweep::data {
 inline constexpr std::size_t max_labels = 1000;
 
 /// One spelling for each label: 5, 5.0, "5,0" and __label__5 are "5", and "Good " is "good".
+/// A parse as in TOPv2 stands for its outermost intent.
 std::string canonical_label(std::string_view written);
 
 std::optional<double> label_number(std::string_view label);
@@ -21,8 +22,7 @@ std::optional<double> label_number(std::string_view label);
 void require_among(const Domain& domain, std::span<const std::string> labels);
 
 /// The labels of all domains, numbers first and in order. Throws InputError for a label that is
-/// not `declared` or, if none are, for domains that seem to label in different ways.
-std::vector<std::string> settle_labels(std::span<const Domain> domains,
-                                       std::span<const std::string> declared);
+/// not among the study's or, if it lists none, for domains that seem to label in different ways.
+std::vector<std::string> settle_labels(std::span<const Domain> domains, const config::Study& study);
 
 }  // namespace domsweep::data

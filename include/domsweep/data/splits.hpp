@@ -13,7 +13,8 @@ namespace domsweep::data {
 /// split that has room for them all.
 void order_and_split(Domain& domain, const config::Split& sizes);
 
-/// Positions in the source's pool of the rows whose text the target does not have.
+/// Positions in the source's pool of the rows whose text the target does not have. If it is
+/// its own source, of those in none of its splits.
 std::vector<RowIndex> pool_positions_for(const Domain& target, const Domain& source);
 
 }  // namespace domsweep::data

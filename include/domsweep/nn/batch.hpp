@@ -42,6 +42,9 @@ struct Batch {
 
   Batch(const at::Tensor& packed, const BatchShape& shape);
 
+  /// With dropout, whose masks are the same for every sequence.
+  Batch with_common_noise(std::uint64_t seed) const;
+
   at::Tensor tokens;
   at::Tensor positions;
   at::Tensor token_types;  ///< 1 in the second text of a pair.

@@ -43,7 +43,7 @@ class Checkpoint {
   std::map<std::string, Stored> tensors_;
 };
 
-/// Weights to start training from: the checkpoint's, if there is one, and BERT's random start for
+/// Weights to start training from: the checkpoint's, if there is one, and the layout's start for
 /// the rest.
 at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, std::uint64_t seed);
 

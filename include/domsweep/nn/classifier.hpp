@@ -1,11 +1,11 @@
 #pragma once
 
-#include "domsweep/nn/model.hpp"
+#include "domsweep/nn/encoder_model.hpp"
 
 namespace domsweep::nn {
 
 /// Two dense layers on the first token, as transformers has them for each architecture.
-class Classifier final : public Model {
+class Classifier final : public EncoderModel {
  public:
   Classifier(const EncoderConfig& config, std::int64_t classes);
 

@@ -18,6 +18,9 @@ struct Slot {
   at::Tensor in(const at::Tensor& flat) const;
 };
 
+/// A flat fp32 buffer. On the host it asks for huge pages, which cost less to fault in and to walk.
+at::Tensor zeroed_buffer(std::int64_t size, at::Device place = at::kCPU);
+
 /// What a backward pass reads, and what it adds to.
 struct Buffers {
   at::Tensor weights;  ///< In the working precision.
@@ -34,14 +37,17 @@ using OnFinal = std::function<void(std::int64_t offset)>;
 /// and moments are each one buffer, to be copied, stored or updated in one pass.
 class Layout {
  public:
-  enum class Start : unsigned char { normal, zeros, ones };
+  enum class Start : unsigned char { normal, uniform, zeros, ones };
 
   enum class Source : unsigned char { checkpoint, checkpoint_if_there, fresh };
+
+  static constexpr double bert_deviation = 0.02;
 
   struct Entry {
     std::string name;  ///< As in a Hugging Face checkpoint.
     Slot slot;
     Start start;
+    double spread;  ///< The normal deviation, or the uniform bound.
     Source source;
   };
 
@@ -49,7 +55,8 @@ class Layout {
   explicit Layout(std::int64_t row_width) : row_width_(row_width) {}
 
   /// Parameters that a checkpoint holds apart, stacked along their first dimension.
-  Slot add(const std::vector<std::string>& names, std::vector<std::int64_t> shape, Start start);
+  Slot add(const std::vector<std::string>& names, std::vector<std::int64_t> shape, Start start,
+           double spread = bert_deviation);
 
   /// For the parameters added from now on.
   void take_from(Source source) { source_ = source; }

@@ -16,7 +16,13 @@ class Linear {
   Linear(Layout& layout, const std::vector<std::string>& names, std::int64_t inputs,
          std::int64_t outputs);
 
+  /// Its weights and its bias start uniform within the bound, and not as BERT's do.
+  Linear(Layout& layout, const std::string& name, std::int64_t inputs, std::int64_t outputs,
+         double bound);
+
   std::int64_t offset() const { return weight_.offset; }
+  at::Tensor weight(const at::Tensor& flat) const { return weight_.in(flat); }
+  at::Tensor bias(const at::Tensor& flat) const { return bias_.in(flat); }
 
   at::Tensor forward(const at::Tensor& weights, const at::Tensor& input) const;
 

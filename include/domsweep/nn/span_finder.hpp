@@ -1,12 +1,12 @@
 #pragma once
 
-#include "domsweep/nn/model.hpp"
+#include "domsweep/nn/encoder_model.hpp"
 
 namespace domsweep::nn {
 
 /// Two logits a token: that an answer starts there, and that it ends there. Each has its softmax
 /// over the sequence. A checkpoint's own head is used if it has one.
-class SpanFinder final : public Model {
+class SpanFinder final : public EncoderModel {
  public:
   explicit SpanFinder(const EncoderConfig& config);
 

@@ -9,7 +9,7 @@ namespace domsweep::nn {
 
 std::string our_name(std::string theirs);
 
-/// In transformers' model for sequence classification or for question answering.
+/// In transformers' model for the same task.
 std::string transformers_name(std::string ours, Architecture architecture);
 
 }  // namespace domsweep::nn

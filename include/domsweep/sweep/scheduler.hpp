@@ -31,8 +31,8 @@ struct Progress {
   double cost_finished = 0;
   double cost_left = 0;
 
-  /// This round of a growing graph, which took all tasks of the `earlier` ones as done, with them.
-  Progress after(const Progress& earlier) const;
+  /// This round and the `earlier` ones, of whose tasks it took `carried` as done.
+  Progress after(const Progress& earlier, std::size_t carried) const;
 
   std::size_t done() const { return reused + finished; }
   std::size_t left() const { return total - done() - blocked - failures.size(); }

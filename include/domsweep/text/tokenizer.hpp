@@ -32,6 +32,10 @@ struct Marks {
   TokenId first = 0;
   TokenId last = 1;
   std::vector<TokenId> between{1};
+  bool are_used = true;
+
+  std::size_t count() const { return are_used ? 2 : 0; }
+  void put_around(std::vector<TokenId>& tokens) const;
 };
 
 class Tokenizer {

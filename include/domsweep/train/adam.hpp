@@ -1,8 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include <optional>
 #include "domsweep/core/tokens.hpp"
 #include "domsweep/nn/device.hpp"
 #include "domsweep/nn/layout.hpp"
@@ -20,7 +20,7 @@ struct TrainingState {
   double epoch_loss = 0;  ///< The mean over the current epoch, with its examples to come as zero.
 };
 
-/// Adam with PyTorch's defaults, no weight decay, and gradients clipped to a norm of 1.
+/// Adam with PyTorch's defaults, no weight decay, and clipped gradients.
 ///
 /// A word that is not in the batch has no gradient, so its update can wait until it is needed. The
 /// CPU then takes all the steps that it missed at once, to the same bits, and passes over its
@@ -29,7 +29,7 @@ class Adam {
  public:
   /// Moves the state to the device. The first `vocabulary` rows of the layout are word vectors.
   Adam(TrainingState& state, const nn::Layout& layout, std::int64_t vocabulary,
-       const nn::Device& device);
+       const nn::Device& device, double max_gradient_norm = 1);
 
   const nn::Buffers& buffers() const { return buffers_; }
 
@@ -46,6 +46,7 @@ class Adam {
   void catch_up(std::span<const std::int64_t> words);
 
   std::int64_t& steps_;
+  double max_gradient_norm_;
   nn::Buffers buffers_;
   nn::ops::AdamState rows_;
   std::vector<nn::ops::AdamStep> history_;

@@ -17,10 +17,12 @@ class Diverged : public Error {
   using Error::Error;
 };
 
+/// Throws Diverged if the loss is not.
+void require_finite(double loss, std::int64_t step);
+
 struct Examples {
   std::vector<Tokens> sequences;
-  std::vector<std::vector<float>>
-      targets;  ///< Each shaped like its sequence's logits, and summing to 1.
+  std::vector<std::vector<float>> targets;  ///< Each shaped like its sequence's logits.
 };
 
 /// Takes optimizer steps without ever waiting for the device. Every member of the team is given
@@ -29,7 +31,7 @@ struct Examples {
 class Trainer {
  public:
   Trainer(const nn::Model& model, TrainingState& state, const Examples& examples,
-          std::uint64_t seed, Compute compute);
+          std::uint64_t seed, Compute compute, double max_gradient_norm = 1);
 
   /// One step on the mean loss of these examples, which it returns; as NaN, if the gradient is not
   /// finite. If it throws, the state is unchanged.

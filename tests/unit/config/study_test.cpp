@@ -16,11 +16,16 @@ class Config : public testing::Test {
     return load_whole("[domains]\nb = \"b.csv\"\na = \"a.csv\"\n" + text, overrides);
   }
   Study load_whole(const std::string& text, const std::vector<std::string>& overrides = {}) const {
-    return load_study(
-        Document::read(folder_.write("study.toml", text)), overrides,
-        {.tasks = {{"classification",
-                    {{"random", "dal-e"}, {"random", "dal-e"}, "dal-e", {"accuracy"}}}},
-         .formats = {"csv"}});
+    return load_study(Document::read(folder_.write("study.toml", text)), overrides,
+                      {.tasks = {{"classification",
+                                  {{"random", "dal-e"},
+                                   {"random", "dal-e"},
+                                   "dal-e",
+                                   {"dal-e"},
+                                   {builtin_tiny},
+                                   "",
+                                   {"accuracy"}}}},
+                       .formats = {"csv"}});
   }
   std::string error_for(const std::string& text,
                         const std::vector<std::string>& overrides = {}) const {

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.28)
+project(own_method CXX)
+find_package(domsweep 0.1 REQUIRED)
+add_executable(my_domsweep main.cpp)
+target_link_libraries(my_domsweep PRIVATE domsweep::cli)

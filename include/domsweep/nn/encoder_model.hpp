@@ -1,0 +1,34 @@
+#pragma once
+
+#include "domsweep/nn/encoder.hpp"
+#include "domsweep/nn/model.hpp"
+
+namespace domsweep::nn {
+
+/// A transformer under a head. Its embedding is the last layer's first token.
+class EncoderModel : public Model {
+ public:
+  const EncoderConfig& config() const { return encoder_.config(); }
+
+  std::int64_t vocabulary() const final { return config().vocabulary; }
+  std::int64_t embedding_width() const final { return config().width; }
+
+  at::Tensor embed(const at::Tensor& weights, const Batch& batch) const final {
+    return encoder_.forward(weights, batch, Outputs::first_tokens);
+  }
+
+ protected:
+  explicit EncoderModel(const EncoderConfig& config)
+      : Model(config.width), encoder_(layout_, config) {}
+
+  /// The same mask serves the values and, later, their gradient.
+  static at::Tensor dropped(const at::Tensor& values, const ops::Dropout& dropout) {
+    at::Tensor copy = dropout.rate > 0 ? values.clone() : values;
+    ops::on(copy).apply_dropout(copy, dropout);
+    return copy;
+  }
+
+  Encoder encoder_;
+};
+
+}  // namespace domsweep::nn

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace domsweep::jobs {
+
+/// The texts of slurm/ and analysis/, by their paths in the repository.
+const std::map<std::string, std::string>& built_in_files();
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,40 @@
+#include "model_section.hpp"
+
+#include "domsweep/core/files.hpp"
+#include "domsweep/core/wording.hpp"
+
+namespace domsweep::config {
+
+std::string resolve_model(const Section& section, const std::string& key, const std::string& name,
+                          const fs::path& folder, const std::vector<std::string>& builtins) {
+  if (name.empty()) section.fail(key, "is empty; give a hub id, a folder or " + builtins.front());
+  const bool takes_transformers =
+      builtins.front() == builtin_tiny || builtins.front() == builtin_hashed;
+  if (is_builtin(name) || !takes_transformers) {
+    if (std::ranges::count(builtins, name) == 0)
+      section.fail(key, fmt::format("found {}; {}", quote(name), suggest(name, builtins)));
+    return name;
+  }
+  const bool is_folder = name.find_first_of("./") == 0 || fs::is_directory(folder / name);
+  return is_folder ? fs::absolute(folder / name).lexically_normal().string() : name;
+}
+
+Model read_model(Section section, const fs::path& folder, const std::string& fallback,
+                 const std::vector<std::string>& builtins) {
+  Model model{
+      .name = resolve_model(section, "name", section.value("name", fallback), folder, builtins),
+      .max_length = section.optional<std::size_t>("max_length"),
+      .dropout = section.optional<double>("dropout")};
+  if (section.find("pooling") != nullptr)
+    model.mean_pooling = section.choice("pooling", {"mean", "first"}) == "mean";
+  if (const auto file = section.optional<std::string>("word_vectors"))
+    model.word_vectors = folder / *file;
+
+  if (model.max_length.value_or(3) < 3)
+    section.fail("max_length", "must be 3 or more, since two tokens mark a text's ends");
+  if (model.dropout && (*model.dropout < 0 || *model.dropout >= 1))
+    section.fail("dropout", fmt::format("found {}, expected 0 to below 1", *model.dropout));
+  return model;
+}
+
+}  // namespace domsweep::config
