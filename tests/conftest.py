@@ -28,4 +28,6 @@ def slurm():
 
 @pytest.fixture
 def study(tmp_path):
-    return Study(tmp_path)
+    made = Study(tmp_path)
+    yield made
+    made.close()

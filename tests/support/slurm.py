@@ -76,10 +76,10 @@ class Slurm:
         self.process = subprocess.Popen(
             [*unshare, "bash", "-c", DAEMONS], cwd=self.folder, env=self.environment
         )
-        wait_until((self.folder / "started").exists, 30)
+        wait_until((self.folder / "started").exists)
         (self.init,) = children_of(self.process.pid)
         self.enter = ["nsenter", f"--target={self.init}", "--net", "--pid", "--mount"]
-        wait_until(lambda: self.run("sinfo", "--noheader", "--format=%D %t") == "2 idle", 30)
+        wait_until(lambda: self.run("sinfo", "--noheader", "--format=%D %t") == "2 idle")
 
     def close(self):
         self.process.kill()
@@ -98,13 +98,17 @@ class Slurm:
         return "".join((self.folder / f"{name}.log").read_text() for name in ("ctld", "n1", "n2"))
 
     def wait_for(self, job, *states):
+        """A requeued job is held for two minutes, until this is asked for a later state."""
+
         def has_arrived():
             state = self.show(job, "JobState")
+            if state in states:
+                return True
             if state == "PENDING" and self.show(job, "Reason") == "BeginTime":
                 time.sleep(1)  # Slurm refuses a start within the second of the last one's end.
                 self.run("scontrol", "update", f"JobId={job}", "StartTime=now")
-            assert state in (*states, "PENDING", "RUNNING", "COMPLETING", "REQUEUED"), self.logs()
-            return state in states
+            assert state in ("PENDING", "RUNNING", "COMPLETING", "REQUEUED"), self.logs()
+            return False
 
         wait_until(has_arrived, 300, pause=0.3)
 

@@ -1,10 +1,12 @@
 """A small study on disk, and the command that users call."""
 
 import csv
+import json
 import os
 import random
 import subprocess
 import time
+from fnmatch import fnmatch
 from pathlib import Path
 
 PROGRAM = Path(__file__).parents[2] / "build" / "release" / "domsweep"
@@ -43,6 +45,10 @@ budget = 30
 increment = 10
 fresh_seeds = 0
 """
+
+# A test that interrupts a job gives it one of these, so that no machine is fast enough to end it.
+ENDLESS_TRIALS = "train.epochs=100000"
+ENDLESS_SEEDS = f"seeds={list(range(2000))}"
 
 
 def generate_rows(name, count=120):
@@ -92,6 +98,7 @@ class Study:
         self.out = folder / "out"
         self.config = folder / "study.toml"
         self.config.write_text(CONFIG)
+        self.started = []
         for name in "abc":
             self.write(name, generate_rows(name))
 
@@ -108,12 +115,29 @@ class Study:
         return domsweep(*self.arguments(job, settings, ranks, out), **options)
 
     def start(self, job, *settings, ranks=None, stderr=subprocess.DEVNULL):
-        return subprocess.Popen(
+        process = subprocess.Popen(
             [PROGRAM, *self.arguments(job, settings, ranks)],
             stdout=subprocess.DEVNULL,
             stderr=stderr,
             env=os.environ | {"TMPDIR": str(self.folder)},
         )
+        self.started.append(process)
+        return process
+
+    def close(self):
+        for process in self.started:
+            process.kill()
+            process.wait()
+
+    def wait_for_work(self, job, seconds=0):
+        """Until the job has run tasks for so long by its own clock, or has ended."""
+        file = self.out / "logs" / f"{job}.status.json"
+
+        def has_worked():
+            status = json.loads(file.read_text())
+            return status["seconds"] >= seconds or status["state"] != "running"
+
+        wait_until(lambda: file.exists() and has_worked())
 
     def csv_bytes(self, job):
         return (self.out / f"{job}.csv").read_bytes()
@@ -128,8 +152,9 @@ class Study:
 
     def stored(self, kind=None):
         """Each task's file and its inode, which a task that ran again would change."""
-        files = (self.out / "store").glob(f"{kind or '*'}-{'?' * 32}.h5")
-        return {(file.name, file.stat().st_ino) for file in files}
+        folder, pattern = self.out / "store", f"{kind or '*'}-{'?' * 32}.h5"
+        files = os.scandir(folder) if folder.exists() else []
+        return {(file.name, file.inode()) for file in files if fnmatch(file.name, pattern)}
 
     def newly_run(self, job, *settings):
         """The kind of each task that this job had to run."""

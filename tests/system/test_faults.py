@@ -4,6 +4,7 @@ import io
 import os
 import random
 import resource
+import subprocess
 import tarfile
 
 import pytest
@@ -11,9 +12,34 @@ import pytest
 from support.small_bert import random_tensors, write_bert
 from support.study import domsweep, generate_rows
 
+OWN_MOUNTS = ["unshare", "--mount", "--map-root-user"]
+ON_A_SMALL_DISK = """
+mount -t tmpfs -o size="$1" none "$0" || exit 9
+"${@:2}"
+code=$?
+cp -a "$0" "$0.copy" && exit $code
+"""
+
+
+@pytest.mark.parametrize(("room", "ranks"), [("4k", 1), ("40k", 1), ("20m", 2), ("36m", 1)])
+def test_a_full_disk(study, room, ranks):
+    if subprocess.call([*OWN_MOUNTS, "true"]) != 0:
+        pytest.skip("this user cannot mount a small disk")
+    study.out.mkdir()
+    prefix = [*OWN_MOUNTS, "bash", "-c", ON_A_SMALL_DISK, study.out, room]
+    failed = study.run("grid", ranks=ranks, prefix=prefix, expect=1)
+    assert "No space left on device" in failed.stderr
+
+    study.out = study.out.with_suffix(".copy")
+    assert list(study.out.rglob("*.domsweep-partial")) == []
+    kept = study.stored()
+    study.run("grid")
+    assert kept <= study.stored()
+    assert study.csv_bytes("grid") == study.fresh_bytes("grid")
+
 
 @pytest.mark.parametrize("room", [1000, 8000, 100_000])
-def test_a_full_disk(study, room):
+def test_a_limit_on_file_size(study, room):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 

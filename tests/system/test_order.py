@@ -84,9 +84,10 @@ def test_ranks_kills_and_stops_change_no_step(order):
 
     order.out = order.folder / "interrupted"
     for stop, ranks in ((signal.SIGKILL, None), (signal.SIGTERM, 2), (signal.SIGKILL, None)):
-        before = len(order.stored("score"))
-        job = order.start("order", *long, ranks=ranks)
-        wait_until(lambda enough=before + 30: len(order.stored("score")) > enough)
+        before = order.stored("score")
+        # Up to its own length, a shorter search takes the same steps.
+        job = order.start("order", *long, "order.steps=1000000", ranks=ranks)
+        wait_until(lambda before=before: len(order.stored("score") - before) > 30)
         job.send_signal(stop)
         assert job.wait() == (75 if ranks else -stop)
     domsweep("report", order.out)

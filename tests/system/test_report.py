@@ -3,12 +3,13 @@ import html
 import os
 import re
 import shutil
+import signal
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
-from support.study import domsweep, generate_rows, wait_until
+from support.study import ENDLESS_SEEDS, domsweep, generate_rows, wait_until
 
 DRAWING = {key: value for key, value in os.environ.items() if key != "DOMSWEEP_NO_REPORT"}
 ODD_NAME = r"<script>alert(1)</script> $\frac{x$ & 50%_"
@@ -71,17 +72,18 @@ def test_a_failure_to_draw_loses_nothing(study):
 
 
 def test_a_running_or_killed_job_is_reduced_as_far_as_it_got(study):
-    process = study.start("search", f"seeds={list(range(1000))}")
-    try:
-        wait_until(lambda: len(study.stored("trial")) > 3)
-        domsweep("report", study.out)
-        assert "The search is still running" in page_of(study)
-    finally:
-        process.kill()
-        process.wait()
+    process = study.start("search", ENDLESS_SEEDS)
+    study.wait_for_work("search")
+    wait_until(lambda: len(study.stored("trial")) > 3)
+    process.send_signal(signal.SIGSTOP)
+    domsweep("report", study.out)
+    assert "The search is still running" in page_of(study)
+
+    process.kill()
+    process.wait()
     domsweep("report", study.out)
     assert "The search was killed" in page_of(study)
-    assert re.search(r"missing: 3,\d\d\d runs", page_of(study))
+    assert f"missing: {8000 - len(study.stored('trial')):,} runs" in page_of(study)
     assert not (study.out / "search.csv").exists()
 
     (study.folder / "b.csv").unlink()

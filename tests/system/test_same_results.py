@@ -7,7 +7,7 @@ import h5py
 import pytest
 
 from support.kills import kill_at_random
-from support.study import domsweep, wait_until
+from support.study import ENDLESS_SEEDS, ENDLESS_TRIALS, domsweep, wait_until
 
 MORE_WORK = ["seeds=[0,1,2]", "train.learning_rate=[1e-3,2e-3]"]
 
@@ -55,19 +55,19 @@ def test_kills_at_random_moments(study, job, ranks):
 @pytest.mark.parametrize("ranks", [1, 2])
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_the_job_with_what_it_has(study, ranks, stop):
-    many = f"seeds={list(range(50))}"
-    process = study.start("search", many, ranks=ranks)
+    process = study.start("search", ENDLESS_SEEDS, ranks=ranks)
+    study.wait_for_work("search")
     wait_until(lambda: study.stored("trial"))
     assert "search running" in domsweep("status", study.out).stdout
     process.send_signal(stop)
     assert process.wait(60) == 75
-    assert len(study.rows("search")) == len(study.stored("trial")) < 200
+    assert len(study.rows("search")) == len(study.stored("trial"))
     assert "search stopped" in domsweep("status", study.out).stdout
 
 
 def test_status_knows_a_killed_job(study):
-    process = study.start("search", "train.epochs=100000")
-    wait_until((study.out / "logs" / "search.status.json").exists)
+    process = study.start("search", ENDLESS_TRIALS)
+    study.wait_for_work("search")
     process.kill()
     process.wait()
     assert "search killed" in domsweep("status", study.out).stdout

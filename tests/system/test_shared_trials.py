@@ -3,12 +3,11 @@
 import os
 import signal
 import subprocess
-import time
 
 import h5py
 import pytest
 
-from support.study import children_of, wait_until
+from support.study import ENDLESS_TRIALS, children_of
 
 
 def losses(out):
@@ -40,23 +39,25 @@ def test_groups_must_divide_the_ranks(study):
     assert "start a multiple of 2 ranks" in failed.stderr
 
 
-def start_training(study, *settings, **options):
-    process = study.start("search", *settings, **options)
-    wait_until((study.out / "logs" / "search.status.json").exists)
-    time.sleep(1)  # Shorter work is not worth saving.
-    return process
+def stop_within_a_trial(study, size):
+    """Returns the settings. Trials are lengthened until one outlasts the wait on this machine."""
+    for attempt in range(5):
+        study.out = study.folder / f"attempt {attempt}"
+        settings = ["search.increment=30", f"train.ranks_per_trial={size}"]
+        settings.append(f"train.epochs={160 // size**3 * 2**attempt}")
+        process = study.start("search", *settings, ranks=size)
+        study.wait_for_work("search", seconds=1 + attempt // 2)  # Less is not worth saving.
+        process.send_signal(signal.SIGUSR1)
+        code = process.wait(120)
+        if any(study.out.glob("store/unfinished-*.h5")):
+            assert code == 75
+            return settings
+    pytest.fail("no stop saved a trial")
 
 
 @pytest.mark.parametrize("size", [1, 2])
 def test_a_trial_resumed_from_its_checkpoint_gives_the_same_bytes(study, size):
-    settings = [
-        "search.increment=30",
-        f"train.epochs={120 // size**3}",
-        f"train.ranks_per_trial={size}",
-    ]
-    process = start_training(study, *settings, ranks=size)
-    process.send_signal(signal.SIGUSR1)
-    assert process.wait(60) == 75
+    settings = stop_within_a_trial(study, size)
     (saved,) = study.out.glob("store/unfinished-*.h5")
     with h5py.File(saved) as checkpoint:
         assert checkpoint["steps"][()] > 0
@@ -71,9 +72,10 @@ def test_a_trial_resumed_from_its_checkpoint_gives_the_same_bytes(study, size):
 
 
 def test_a_frozen_peer_is_an_error_and_not_a_hang(study):
-    settings = ["train.epochs=100000", "train.ranks_per_trial=2", "train.peer_timeout_seconds=3"]
-    process = start_training(study, *settings, ranks=2, stderr=subprocess.PIPE)
+    settings = [ENDLESS_TRIALS, "train.ranks_per_trial=2", "train.peer_timeout_seconds=5"]
+    process = study.start("search", *settings, ranks=2, stderr=subprocess.PIPE)
+    study.wait_for_work("search", seconds=1)
     (mpirun,) = children_of(process.pid)
     os.kill(children_of(mpirun)[-1], signal.SIGSTOP)
-    assert b"has not answered for 3 s" in process.communicate(timeout=90)[1]
+    assert b"has not answered for 5 s" in process.communicate(timeout=90)[1]
     assert process.returncode == 75

@@ -1,11 +1,8 @@
 import os
 import re
 import signal
-import time
 
-from support.study import domsweep, parent_of, wait_until
-
-LONG = ["train.epochs=200"]
+from support.study import CONFIG, ENDLESS_SEEDS, ENDLESS_TRIALS, domsweep, parent_of, wait_until
 
 
 def submit(slurm, study, job, *settings):
@@ -24,26 +21,45 @@ def wait_for_start(slurm, study, job, number):
     wait_until(lambda: log_of(study, job).count("tasks on 2 ranks") == number)
 
 
+def wait_for_a_trial(study):
+    before = study.stored("trial")
+    wait_until(lambda: study.stored("trial") != before)
+
+
 def test_a_search_survives_a_warning_a_pre_emption_and_a_killed_rank(slurm, study):
     study.out = study.folder / "out of 100%j"
-    (job,) = submit(slurm, study, "search", *LONG, "slurm.max_restarts=1")
+    study.config.write_text(ENDLESS_SEEDS + CONFIG)
+    (job,) = submit(slurm, study, "search", "slurm.max_restarts=1")
     wait_for_start(slurm, study, job, 1)
-    time.sleep(1)
+    wait_for_a_trial(study)
     slurm.run("scancel", "--batch", "--signal=USR1", job)
     slurm.wait_for(job, "PENDING")
-    assert "Saved the work so far" in log_of(study, job)
     assert len(study.rows("search")) == len(study.stored("trial"))
 
     wait_for_start(slurm, study, job, 2)
+    wait_for_a_trial(study)
     slurm.run("scontrol", "requeue", job)
     slurm.wait_for(job, "PENDING")
 
+    # The launch after the kill reads a config with a few of the seeds that were begun.
     wait_for_start(slurm, study, job, 3)
+    begun = sorted({int(row["seed"]) for row in study.rows("search")})
+    study.config.write_text(f"seeds={begun[:: 1 + len(begun) // 5]}{CONFIG}")
     os.kill(slurm.processes("search")[-1], signal.SIGKILL)
     slurm.wait_for(job, "COMPLETED")
     assert slurm.show(job, "Restarts") == "2"
     assert log_of(study, job).count("A rank died") == 1
-    assert study.csv_bytes("search") == study.fresh_bytes("search", *LONG)
+    assert re.search(r"search finished: .* [1-9]\d* reused", log_of(study, job))
+    assert study.csv_bytes("search") == study.fresh_bytes("search")
+
+
+def test_a_warning_saves_long_trials(slurm, study):
+    (job,) = submit(slurm, study, "search", ENDLESS_TRIALS)
+    study.wait_for_work("search", seconds=3)
+    slurm.run("scancel", "--batch", "--signal=USR1", job)
+    slurm.wait_for(job, "PENDING")
+    assert "Saved the work so far" in log_of(study, job)
+    assert any(study.out.glob("store/unfinished-*.h5"))
 
 
 def test_a_task_that_keeps_killing_its_rank_is_set_aside(slurm, study):
@@ -58,7 +74,7 @@ def test_a_task_that_keeps_killing_its_rank_is_set_aside(slurm, study):
 
 
 def test_dead_nodes_are_survived_a_bounded_number_of_times(slurm, study):
-    (job,) = submit(slurm, study, "search", "train.epochs=100000", "slurm.max_restarts=1")
+    (job,) = submit(slurm, study, "search", ENDLESS_TRIALS, "slurm.max_restarts=1")
     for start in (1, 2):
         wait_for_start(slurm, study, job, start)
         (script,) = slurm.processes("slurm_script")
@@ -74,8 +90,8 @@ def test_dead_nodes_are_survived_a_bounded_number_of_times(slurm, study):
 
 
 def test_a_cancelled_job_stays_cancelled(slurm, study):
-    (job,) = submit(slurm, study, "search", "train.epochs=100000")
-    wait_for_start(slurm, study, job, 1)
+    (job,) = submit(slurm, study, "search", ENDLESS_TRIALS)
+    study.wait_for_work("search")
     slurm.run("scancel", job)
     slurm.wait_for(job, "CANCELLED")
     assert "Requeueing" not in log_of(study, job)
