@@ -12,6 +12,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+# Else CMake pads the search path with empty entries, which stand for the working directory.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(GNUInstallDirs)
@@ -44,6 +46,10 @@ domsweep_layer(jobs DIRECTORY jobs
 domsweep_layer(cli PUBLIC domsweep::acquire PRIVATE domsweep::jobs CLI11::CLI11)
 
 target_include_directories(domsweep_stats SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+
+# A cluster's own headers go before any copy that came with the other libraries.
+target_include_directories(domsweep_store SYSTEM BEFORE PRIVATE ${HDF5_INCLUDE_DIRS})
+target_include_directories(domsweep_cluster SYSTEM BEFORE PRIVATE ${MPI_C_INCLUDE_DIRS})
 
 # Highway includes each kernel file again, by name, once per instruction set.
 target_include_directories(domsweep_nn PRIVATE src)

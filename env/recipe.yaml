@@ -37,6 +37,7 @@ requirements:
     - libparquet 25.*
     - libtorch 2.14.* cpu_mkl*
     - libxgboost 3.4.* cpu*
+    - llvm-openmp
     - nlohmann_json 3.*
     - openmpi 5.0.*
     - openssl 3.*

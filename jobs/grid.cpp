@@ -6,11 +6,11 @@
 #include "domsweep/core/wording.hpp"
 #include "jobs/analyses/diagnostics.hpp"
 #include "jobs/analyses/methods.hpp"
+#include "jobs/inputs/method_needs.hpp"
 #include "jobs/job.hpp"
-#include "jobs/scoreboard.hpp"
+#include "jobs/outputs/scoreboard.hpp"
 #include "jobs/tasks/agreement.hpp"
 #include "jobs/tasks/ranking.hpp"
-#include "method_names.hpp"
 
 namespace domsweep::jobs {
 namespace {

@@ -9,8 +9,8 @@
 #include "domsweep/config/study.hpp"
 #include "domsweep/store/store.hpp"
 #include "domsweep/sweep/scheduler.hpp"
-#include "jobs/row_set.hpp"
-#include "jobs/table.hpp"
+#include "jobs/inputs/row_set.hpp"
+#include "jobs/outputs/table.hpp"
 
 namespace domsweep::jobs {
 

@@ -1,12 +1,12 @@
-#include "load.hpp"
+#include "jobs/load.hpp"
 
 #include <algorithm>
 
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/data/readers.hpp"
+#include "jobs/inputs/shares.hpp"
+#include "jobs/outputs/selection_files.hpp"
 #include "problems/problem.hpp"
-#include "selection_files.hpp"
-#include "shares.hpp"
 
 namespace domsweep::jobs {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "job.hpp"
-#include "output.hpp"
+#include "jobs/job.hpp"
+#include "jobs/outputs/output.hpp"
 
 namespace domsweep::jobs {
 

@@ -4,7 +4,7 @@
 #include "domsweep/core/wording.hpp"
 #include "jobs/analyses/orders.hpp"
 #include "jobs/job.hpp"
-#include "jobs/order/course.hpp"
+#include "jobs/order/order_progress.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -33,45 +33,44 @@ void require_pool(const config::Study& study, const Target& target) {
       with_commas(wanted), target.name, count_of(target.pool_size(), "row"));
 }
 
-/// Each round's graph is what the course asks for next, and no more.
+/// Each round's graph is what is needed next, and no more.
 class OrderPlan final : public Plan {
  public:
-  explicit OrderPlan(const Materials& materials) : workshop_(materials), course_(workshop_) {
-    const OrderShape& shape = workshop_.shape();
+  explicit OrderPlan(const Materials& materials) : tasks_(materials), progress_(tasks_) {
+    const OrderShape& shape = tasks_.shape();
     const Order middling =
         OrderShape{shape.pool, 1 + (shape.batch * shape.rounds / 2), 1}.random_order(0);
-    cost_of_a_training_ = workshop_.describe({Request::Kind::score, {}, middling}).cost;
+    cost_of_a_training_ = tasks_.describe({Request::Kind::score, {}, middling}).cost;
   }
 
   bool forgets_rounds() const override { return true; }
 
   Outlook outlook() const override {
-    const std::size_t trainings = course_.trainings_to_come();
+    const std::size_t trainings = progress_.trainings_to_come();
     return {trainings, cost_of_a_training_ * static_cast<double>(trainings)};
   }
 
   Choice choose(const store::Store& store) const override {
     Choice choice;
-    for (const Request& request : course_.advance(store)) choice.push_back(request.to_numbers());
+    for (const Request& request : progress_.advance(store)) choice.push_back(request.to_numbers());
     return choice;
   }
 
-  void tidy(const store::Store& store) override { course_.fold_scores(store); }
+  void tidy(const store::Store& store) override { progress_.fold_scores(store); }
 
   void extend(const Choice& choice) override {
     targets_.clear();
-    for (const auto& numbers : choice)
-      workshop_.add(graph, Request::from_numbers(numbers), targets_);
+    for (const auto& numbers : choice) tasks_.add(graph, Request::from_numbers(numbers), targets_);
   }
 
   Reduction reduce(const store::Store& store) const override {
-    course_.advance(store);
-    return analyse_orders(workshop_, course_);
+    progress_.advance(store);
+    return analyse_orders(tasks_, progress_);
   }
 
  private:
-  Workshop workshop_;
-  mutable Course course_;
+  OrderTasks tasks_;
+  mutable OrderProgress progress_;
   std::deque<Target> targets_;
   double cost_of_a_training_;
 };

@@ -8,12 +8,13 @@
 #include "domsweep/core/stopwatch.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/sweep/status.hpp"
-#include "jobs/accounting.hpp"
-#include "jobs/materials.hpp"
-#include "jobs/provenance.hpp"
-#include "jobs/report.hpp"
-#include "method_names.hpp"
-#include "shares.hpp"
+#include "jobs/inputs/accounting.hpp"
+#include "jobs/inputs/materials.hpp"
+#include "jobs/inputs/method_needs.hpp"
+#include "jobs/inputs/shares.hpp"
+#include "jobs/outputs/provenance.hpp"
+#include "jobs/outputs/report.hpp"
+#include "jobs/outputs/run_notes.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -59,7 +60,6 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
     for (const std::string& line : *lines) fmt::print("{}\n", line);
   }
   fmt::print("{}\n", where);
-  std::fflush(stdout);
   return code;
 }
 
@@ -79,7 +79,7 @@ ReadyJob::ReadyJob(const Site& site, const Job& job, const config::Study& study,
   for (const bool roots_turn : {true, false}) {
     world.together([&] {
       if (world.is_root() != roots_turn) return;
-      models = open_models(study, needs_sentence_model(job.scope(study).methods), Weights::fetch);
+      models = open_models_of(job, study, Weights::fetch);
       if (world.is_root()) output.prepare();
     });
   }
@@ -156,9 +156,12 @@ ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
 std::unique_ptr<Materials> load_materials(const Job& job, const config::Study& study,
                                           Weights weights, const train::Compute& compute) {
   CheckedData data = check_data(job, study);
-  return std::make_unique<Materials>(
-      study, std::move(data.corpus), std::move(data.targets),
-      open_models(study, needs_sentence_model(job.scope(study).methods), weights), compute);
+  return std::make_unique<Materials>(study, std::move(data.corpus), std::move(data.targets),
+                                     open_models_of(job, study, weights), compute);
+}
+
+Models open_models_of(const Job& job, const config::Study& study, Weights weights) {
+  return open_models(study, needs_sentence_model(job.scope(study).methods), weights);
 }
 
 }  // namespace domsweep::jobs

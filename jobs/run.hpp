@@ -2,8 +2,8 @@
 
 #include "domsweep/cluster/placement.hpp"
 #include "domsweep/cluster/run_graph.hpp"
-#include "jobs/materials.hpp"
-#include "jobs/output.hpp"
+#include "jobs/inputs/materials.hpp"
+#include "jobs/outputs/output.hpp"
 
 namespace domsweep::jobs {
 
@@ -46,5 +46,8 @@ ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
 /// The same checks in one process, which writes nothing. Throws InputError.
 std::unique_ptr<Materials> load_materials(const Job& job, const config::Study& study,
                                           Weights weights, const train::Compute& compute = {});
+
+/// The task model and, if the job's methods need it, the sentence encoder.
+Models open_models_of(const Job& job, const config::Study& study, Weights weights);
 
 }  // namespace domsweep::jobs

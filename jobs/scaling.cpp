@@ -5,7 +5,7 @@
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/sweep/status.hpp"
-#include "jobs/report.hpp"
+#include "jobs/outputs/report.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -167,7 +167,6 @@ ExitCode measure_scaling(const Site& site, const config::Study& study, const Out
                study.scaling.job, site.placement.device.name,
                count_of(site.placement.threads, "thread"), table,
                output.csv_file(scaling_name).string());
-    std::fflush(stdout);
     if (site.draws_report) report_at_end(output);
   });
   return ExitCode::done;

@@ -5,8 +5,8 @@
 
 #include "analyses/mixtures.hpp"
 #include "domsweep/core/wording.hpp"
-#include "fast_search.hpp"
-#include "job.hpp"
+#include "jobs/job.hpp"
+#include "jobs/search/fast_search.hpp"
 #include "tasks/mixture.hpp"
 
 namespace domsweep::jobs {
@@ -23,7 +23,7 @@ struct Candidate {
 };
 
 /// One target's work.
-struct Contest {
+struct TargetRounds {
   std::vector<Candidate> candidates;
   std::map<std::size_t, std::vector<Candidate>> heats;  ///< By round.
   std::vector<Candidate> finalists;
@@ -69,12 +69,29 @@ Seeds seeds_of_round(const config::Study& study, std::size_t round) {
   return seeds;
 }
 
+/// The pick, the best on dev, the best of one source, and an even split of the budget, each once.
+std::vector<Mixture> finalists_among(const TargetSearch& found, const config::Search& search) {
+  const std::vector<MixtureScores>& ranked = found.ranked;
+  std::vector<Mixture> finalists{found.pick.value_or(ranked.front().mixture)};
+  const auto add = [&](const Mixture& mixture) {
+    if (std::ranges::count(finalists, mixture) == 0) finalists.push_back(mixture);
+  };
+  for (const MixtureScores& each : ranked) {
+    if (finalists.size() < search.finalists) add(each.mixture);
+  }
+  if (const auto single = std::ranges::find_if(ranked, &MixtureScores::has_one_source);
+      single != ranked.end())
+    add(single->mixture);
+  add(split_evenly(ranked.front().mixture.size(), search.budget));
+  return finalists;
+}
+
 class SearchPlan final : public Plan {
  public:
   explicit SearchPlan(const Materials& materials)
-      : materials_(materials), contests_(materials.targets.size()) {
+      : materials_(materials), rounds_(materials.targets.size()) {
     const config::Search& search = study().search;
-    for (std::size_t index = 0; index < contests_.size(); ++index) {
+    for (std::size_t index = 0; index < rounds_.size(); ++index) {
       const std::size_t sources = materials.targets[index].sources.size();
       for (const Mixture& mixture :
            search.fast ? fast_round(study(), 0, so_far(index, {}))
@@ -86,8 +103,8 @@ class SearchPlan final : public Plan {
   /// Each line is a target's number, a round, and one of its mixtures.
   Choice choose(const store::Store& store) const override {
     Choice choice;
-    for (std::size_t index = 0; index < contests_.size(); ++index) {
-      if (contests_[index].next_round > final_round) continue;
+    for (std::size_t index = 0; index < rounds_.size(); ++index) {
+      if (rounds_[index].next_round > final_round) continue;
       Boards boards(*this, store);
       const auto [round, mixtures] = next_round(index, survey(boards, index));
       for (Mixture line : mixtures) {
@@ -106,8 +123,8 @@ class SearchPlan final : public Plan {
   Reduction reduce(const store::Store& store) const override {
     Boards boards(*this, store);
     std::vector<TargetSearch> searches;
-    for (std::size_t index = 0; index < contests_.size(); ++index) {
-      const std::vector<Candidate>& finalists = contests_[index].finalists;
+    for (std::size_t index = 0; index < rounds_.size(); ++index) {
+      const std::vector<Candidate>& finalists = rounds_[index].finalists;
       TargetSearch& search = searches.emplace_back(survey(boards, index).search);
       search.finalists = judge(boards.finals, index, finalists, final_round);
       if (search.finalists.size() < finalists.size()) search.finalists.clear();
@@ -157,11 +174,10 @@ class SearchPlan final : public Plan {
       candidate.trials.push_back(
           add_mixture_trials(graph, materials_, target, mixture, title, seed));
 
-    Contest& contest = contests_[index];
-    contest.next_round = study().search.fast || round > 0 ? round + 1 : final_round;
-    if (round == final_round) return contest.finalists.push_back(std::move(candidate));
-    (round < first_heat ? contest.candidates : contest.heats[round])
-        .push_back(std::move(candidate));
+    TargetRounds& rounds = rounds_[index];
+    rounds.next_round = study().search.fast || round > 0 ? round + 1 : final_round;
+    if (round == final_round) return rounds.finalists.push_back(std::move(candidate));
+    (round < first_heat ? rounds.candidates : rounds.heats[round]).push_back(std::move(candidate));
   }
 
   /// Of those that have a score for every seed.
@@ -188,17 +204,17 @@ class SearchPlan final : public Plan {
 
   /// All that comes before the final. No choice is made on test scores.
   Survey survey(Boards& boards, std::size_t index) const {
-    const Contest& contest = contests_[index];
+    const TargetRounds& rounds = rounds_[index];
     const auto unfinished = [&] { return boards.main.unfinished() + boards.heats.unfinished(); };
     const std::size_t before = unfinished();
-    Survey found{{contest.candidates.size(), judge(boards.main, index, contest.candidates, 0)}};
+    Survey found{{rounds.candidates.size(), judge(boards.main, index, rounds.candidates, 0)}};
     const auto note = [&](std::span<const MixtureScores> scores) {
       for (const MixtureScores& each : scores)
         found.measurements.push_back({each.mixture, each.mean().dev});
     };
     std::vector<MixtureScores>& ranked = found.search.ranked;
     note(ranked);
-    for (const auto& [round, heat] : contest.heats) note(judge(boards.heats, index, heat, round));
+    for (const auto& [round, heat] : rounds.heats) note(judge(boards.heats, index, heat, round));
     std::ranges::stable_sort(ranked, std::greater(),
                              [](const MixtureScores& each) { return rounded(each.mean().dev); });
 
@@ -222,14 +238,14 @@ class SearchPlan final : public Plan {
     SearchSoFar state{.sources = target.sources.size(),
                       .measurements = std::move(measurements),
                       .cost = [flops, mean](const Mixture& each) { return flops(each) / mean; }};
-    for (const Candidate& each : contests_[index].candidates) state.trained.push_back(each.mixture);
-    for (const Candidate& each : contests_[index].heats | std::views::values | std::views::join)
+    for (const Candidate& each : rounds_[index].candidates) state.trained.push_back(each.mixture);
+    for (const Candidate& each : rounds_[index].heats | std::views::values | std::views::join)
       state.trained.push_back(each.mixture);
     return state;
   }
 
   Round next_fast_round(std::size_t index, const Survey& found) const {
-    for (std::size_t round = contests_[index].next_round; round < final_round; ++round) {
+    for (std::size_t round = rounds_[index].next_round; round < final_round; ++round) {
       auto mixtures = fast_round(study(), round, so_far(index, found.measurements));
       if (!mixtures.empty()) return {round, std::move(mixtures)};
     }
@@ -244,7 +260,7 @@ class SearchPlan final : public Plan {
   }
 
   const Materials& materials_;
-  std::vector<Contest> contests_;
+  std::vector<TargetRounds> rounds_;
   mutable Scoreboard::Known known_;
 };
 

@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "domsweep/core/wording.hpp"
-#include "job.hpp"
-#include "method_names.hpp"
-#include "selection_files.hpp"
+#include "jobs/inputs/method_needs.hpp"
+#include "jobs/job.hpp"
+#include "jobs/outputs/selection_files.hpp"
 #include "tasks/ranking.hpp"
 
 namespace domsweep::jobs {

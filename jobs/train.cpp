@@ -1,9 +1,9 @@
 // The final model, from the target's rows and all that have been labelled since.
 
 #include "domsweep/core/wording.hpp"
-#include "job.hpp"
-#include "model_folder.hpp"
-#include "output.hpp"
+#include "jobs/job.hpp"
+#include "jobs/outputs/model_folder.hpp"
+#include "jobs/outputs/output.hpp"
 #include "tasks/scoring.hpp"
 #include "tasks/training.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "domsweep/stats/summaries.hpp"
 #include "jobs/analyses/diagnostics.hpp"
-#include "jobs/method_names.hpp"
+#include "jobs/inputs/method_needs.hpp"
 
 namespace domsweep::jobs {
 

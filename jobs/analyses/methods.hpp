@@ -1,8 +1,8 @@
 #pragma once
 
 #include "domsweep/stats/comparison.hpp"
+#include "jobs/inputs/materials.hpp"
 #include "jobs/job.hpp"
-#include "jobs/materials.hpp"
 
 /// Which method is best, and how sure that is.
 namespace domsweep::jobs {

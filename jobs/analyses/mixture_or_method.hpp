@@ -1,7 +1,7 @@
 #pragma once
 
-#include "jobs/materials.hpp"
-#include "jobs/table.hpp"
+#include "jobs/inputs/materials.hpp"
+#include "jobs/outputs/table.hpp"
 
 /// The paper's Table 2, which draws on both a search and a grid.
 namespace domsweep::jobs {

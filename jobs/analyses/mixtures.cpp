@@ -16,10 +16,6 @@ using stats::Interval;
 
 constexpr std::size_t mixtures_shown = 3;
 
-bool has_one_source(const MixtureScores& scores) {
-  return std::ranges::count(scores.mixture, 0) + 1 == std::ssize(scores.mixture);
-}
-
 /// Over the seeds, and over the parts of the test set, which is a sample too.
 Interval test_interval(const MixtureScores& own, const MixtureScores* baseline = nullptr,
                        std::size_t comparisons = 1, double grain = 0) {
@@ -102,7 +98,7 @@ class TargetAnalysis {
     tests.reserve(search_.ranked.size());
     for (const MixtureScores& each : search_.ranked) tests.push_back(each.mean().test);
     const Interval test = test_interval(chosen());
-    const auto single = std::ranges::find_if(search_.finalists, has_one_source);
+    const auto single = std::ranges::find_if(search_.finalists, &MixtureScores::has_one_source);
     const bool has_single = single != search_.finalists.end();
     table.add_rounded({target_.name, whole(study().search.budget), title(chosen()), test.mean,
                        test.low, test.high, std::ranges::max(tests), stats::mean(tests),
@@ -169,21 +165,6 @@ class TargetAnalysis {
 };
 
 }  // namespace
-
-std::vector<Mixture> finalists_among(const TargetSearch& found, const config::Search& search) {
-  const std::vector<MixtureScores>& ranked = found.ranked;
-  std::vector<Mixture> finalists{found.pick.value_or(ranked.front().mixture)};
-  const auto add = [&](const Mixture& mixture) {
-    if (std::ranges::count(finalists, mixture) == 0) finalists.push_back(mixture);
-  };
-  for (const MixtureScores& each : ranked) {
-    if (finalists.size() < search.finalists) add(each.mixture);
-  }
-  if (const auto single = std::ranges::find_if(ranked, has_one_source); single != ranked.end())
-    add(single->mixture);
-  add(split_evenly(ranked.front().mixture.size(), search.budget));
-  return finalists;
-}
 
 std::string summarize_mixtures(const Materials& materials, std::span<const TargetSearch> searches) {
   std::vector<std::vector<std::string>> rows{{"target", "mixture", "dev", "test"}};

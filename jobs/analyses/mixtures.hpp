@@ -1,7 +1,9 @@
 #pragma once
 
-#include "jobs/mixtures.hpp"
-#include "jobs/scoreboard.hpp"
+#include <algorithm>
+
+#include "jobs/outputs/scoreboard.hpp"
+#include "jobs/search/mixtures.hpp"
 
 /// Which sources are best for a target, and how sure that is.
 namespace domsweep::jobs {
@@ -12,6 +14,7 @@ struct MixtureScores {
   std::vector<Verdict> by_seed;
 
   Verdict mean() const { return over_seeds(by_seed); }
+  bool has_one_source() const { return std::ranges::count(mixture, 0) + 1 == std::ssize(mixture); }
 };
 
 struct TargetSearch {
@@ -20,9 +23,6 @@ struct TargetSearch {
   std::optional<Mixture> pick;           ///< Once all that decides it is done.
   std::vector<MixtureScores> finalists;  ///< On fresh seeds. Empty until all have scores.
 };
-
-/// The pick, the best on dev, the best of one source, and an even split of the budget, each once.
-std::vector<Mixture> finalists_among(const TargetSearch& found, const config::Search& search);
 
 /// The best on dev and the mean of all, for the terminal.
 std::string summarize_mixtures(const Materials& materials, std::span<const TargetSearch> searches);

@@ -12,10 +12,10 @@ namespace {
 /// What a row counts towards: its label, its length, or the type of each of its entities.
 using Kinds = std::function<std::vector<std::string>(const data::Row&)>;
 
-Table list_orders(const Workshop& workshop, const Course& course) {
-  const data::Corpus& corpus = workshop.materials().corpus;
+Table list_orders(const OrderTasks& tasks, const OrderProgress& progress) {
+  const data::Corpus& corpus = tasks.materials().corpus;
   std::vector<const Line*> lines;
-  for (const Line& line : course.lines()) {
+  for (const Line& line : progress.lines()) {
     if (!line.is_transfer && line.method != acquire::random_method) lines.push_back(&line);
   }
   std::ranges::sort(lines, {},
@@ -24,10 +24,10 @@ Table list_orders(const Workshop& workshop, const Course& course) {
   Table table({"method", "seed", "round", "domain", "id", "file", "line"});
   for (const Line* line : lines) {
     for (std::size_t place = 0; place < line->order.size(); ++place) {
-      const RowRef& ref = workshop.pool()[line->order[place]];
+      const RowRef& ref = tasks.pool()[line->order[place]];
       const data::Domain& domain = corpus.domains[ref.domain];
       const data::Row& row = ref.in(corpus);
-      table.add({line->method, whole(line->origin), whole(1 + (place / workshop.shape().batch)),
+      table.add({line->method, whole(line->origin), whole(1 + (place / tasks.shape().batch)),
                  domain.name, row.code(), domain.files[row.file], whole(row.line)});
     }
   }
@@ -35,9 +35,9 @@ Table list_orders(const Workshop& workshop, const Course& course) {
 }
 
 /// In percent of the labelled rows after each round. Those of the test set have the method "test".
-Table shares_along(const Workshop& workshop, const Course& course,
+Table shares_along(const OrderTasks& tasks, const OrderProgress& progress,
                    const std::vector<std::string>& names, const Kinds& kinds_of) {
-  const Materials& materials = workshop.materials();
+  const Materials& materials = tasks.materials();
   Table table({"method", "rows", "kind", "share"});
   const auto add = [&](const std::string& method, const Rows& rows) {
     std::map<std::string, double> counts;
@@ -53,22 +53,22 @@ Table shares_along(const Workshop& workshop, const Course& course,
           {method, whole(rows.size()), name, 100 * counts[name] / std::max(total, 1.0)});
   };
 
-  for (const Line* line : course.examples()) {
-    Rows rows = materials.rows(workshop.target().train);
+  for (const Line* line : progress.examples()) {
+    Rows rows = materials.rows(tasks.target().train);
     add(line->method, rows);
     for (std::size_t place = 0; place < line->order.size();) {
-      rows.push_back(&workshop.pool()[line->order[place]].in(materials.corpus));
-      if (++place % workshop.shape().batch == 0) add(line->method, rows);
+      rows.push_back(&tasks.pool()[line->order[place]].in(materials.corpus));
+      if (++place % tasks.shape().batch == 0) add(line->method, rows);
     }
   }
-  add("test", materials.rows(workshop.target().test));
+  add("test", materials.rows(tasks.target().test));
   return table;
 }
 
-Table label_shares(const Workshop& workshop, const Course& course) {
-  const std::vector<std::string>& labels = workshop.materials().corpus.labels;
-  if (workshop.materials().study.task != config::tagging_task)
-    return shares_along(workshop, course, labels,
+Table label_shares(const OrderTasks& tasks, const OrderProgress& progress) {
+  const std::vector<std::string>& labels = tasks.materials().corpus.labels;
+  if (tasks.materials().study.task != config::tagging_task)
+    return shares_along(tasks, progress, labels,
                         [](const data::Row& row) { return std::vector{row.label}; });
 
   const auto types_in = [&](const auto& tags) {
@@ -78,23 +78,23 @@ Table label_shares(const Workshop& workshop, const Course& course) {
     }
     return types;
   };
-  return shares_along(workshop, course, types_in(std::views::iota(std::size_t{0}, labels.size())),
+  return shares_along(tasks, progress, types_in(std::views::iota(std::size_t{0}, labels.size())),
                       [&](const data::Row& row) { return types_in(row.tags); });
 }
 
-Table length_shares(const Workshop& workshop, const Course& course) {
-  if (workshop.materials().study.task == config::image_task) return Table();
-  const acquire::LengthBins bins = length_bins(workshop.materials(), workshop.target());
+Table length_shares(const OrderTasks& tasks, const OrderProgress& progress) {
+  if (tasks.materials().study.task == config::image_task) return Table();
+  const acquire::LengthBins bins = length_bins(tasks.materials(), tasks.target());
   std::vector<std::string> names(bins.size());
   for (std::size_t bin = 0; bin < names.size(); ++bin) names[bin] = bins.name(bin);
-  return shares_along(workshop, course, names, [&](const data::Row& row) {
+  return shares_along(tasks, progress, names, [&](const data::Row& row) {
     return std::vector{names[bins.of(lengths_of({&row}).front())]};
   });
 }
 
-void add_map_tables(const Workshop& workshop, const Course& course, const Map& map,
+void add_map_tables(const OrderTasks& tasks, const OrderProgress& progress, const Map& map,
                     Reduction& reduction) {
-  const std::size_t warm = workshop.target().train.size();
+  const std::size_t warm = tasks.target().train.size();
   Table points({"point", "role", "pca_x", "pca_y", "tsne_x", "tsne_y"});
   for (std::size_t point = 0; point < map.pca.rows(); ++point) {
     Table::Row row{whole(point), point < warm ? "warm start" : "pool"};
@@ -105,8 +105,8 @@ void add_map_tables(const Workshop& workshop, const Course& course, const Map& m
   }
 
   Table batches({"method", "round", "point"});
-  const std::size_t batch = workshop.shape().batch;
-  for (const Line* line : course.examples()) {
+  const std::size_t batch = tasks.shape().batch;
+  for (const Line* line : progress.examples()) {
     for (std::size_t place = 0; place < std::min(line->order.size(), batches_mapped * batch);
          ++place) {
       const auto found = std::ranges::equal_range(map.rows, line->order[place]);
@@ -120,11 +120,12 @@ void add_map_tables(const Workshop& workshop, const Course& course, const Map& m
 
 }  // namespace
 
-void analyse_order_contents(const Workshop& workshop, const Course& course, Reduction& reduction) {
-  reduction.tables.insert({{"orders", list_orders(workshop, course)},
-                           {"label_shares", label_shares(workshop, course)},
-                           {"length_shares", length_shares(workshop, course)}});
-  if (course.map()) add_map_tables(workshop, course, *course.map(), reduction);
+void analyse_order_contents(const OrderTasks& tasks, const OrderProgress& progress,
+                            Reduction& reduction) {
+  reduction.tables.insert({{"orders", list_orders(tasks, progress)},
+                           {"label_shares", label_shares(tasks, progress)},
+                           {"length_shares", length_shares(tasks, progress)}});
+  if (progress.map()) add_map_tables(tasks, progress, *progress.map(), reduction);
 }
 
 }  // namespace domsweep::jobs

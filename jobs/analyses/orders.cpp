@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "domsweep/config/method_names.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/stats/summaries.hpp"
 #include "jobs/analyses/methods.hpp"
@@ -52,10 +53,10 @@ const char* yes_or_no(bool answer) { return answer ? "yes" : "no"; }
 
 class OrderAnalysis {
  public:
-  OrderAnalysis(const Workshop& workshop, const Course& course)
-      : workshop_(workshop), course_(course) {
+  OrderAnalysis(const OrderTasks& tasks, const OrderProgress& progress)
+      : tasks_(tasks), progress_(progress) {
     std::map<std::pair<std::string, std::size_t>, Lines> groups;
-    for (const Line& line : course.lines()) {
+    for (const Line& line : progress.lines()) {
       if (!line.is_transfer) groups[{line.method, line.learner.seed}].push_back(&line);
     }
     for (const auto& [key, lines] : groups) {
@@ -111,9 +112,9 @@ class OrderAnalysis {
           dev.push_back(curves_.at({method, cell.seed}).dev[round]);
           test.push_back(curves_.at({method, cell.seed}).test[round]);
         }
-        table.add_rounded(
-            {method, whole(workshop_.target().train.size() + (round * workshop_.shape().batch)),
-             stats::mean(dev), stats::mean(test)});
+        table.add_rounded({method,
+                           whole(tasks_.target().train.size() + (round * tasks_.shape().batch)),
+                           stats::mean(dev), stats::mean(test)});
       }
     }
     return table;
@@ -122,13 +123,13 @@ class OrderAnalysis {
   Table transfer() const {
     Table table({"order", "model", "seed", "test"});
     const auto add = [&](const std::string& name, const auto& is_wanted) {
-      for (const Learner& learner : course_.transfer_learners()) {
+      for (const Learner& learner : progress_.transfer_learners()) {
         Lines lines;
-        for (const Line& line : course_.lines()) {
+        for (const Line& line : progress_.lines()) {
           if (line.learner == learner && is_wanted(line)) lines.push_back(&line);
         }
         if (const auto curve = mean_curve(lines, rounds()))
-          table.add_rounded({name, workshop_.materials(learner.model).study.model.name,
+          table.add_rounded({name, tasks_.materials(learner.model).study.model.name,
                              whole(learner.seed), stats::mean(curve->test)});
       }
     };
@@ -145,11 +146,11 @@ class OrderAnalysis {
   Table search() const {
     Table table({"seed", "chain", "step", "quality", "best"});
     const auto finite = [](double quality) { return std::isfinite(quality) ? quality : blank; };
-    for (const Hunt& hunt : course_.hunts()) {
-      for (std::size_t chain = 0; chain < hunt.chains.size(); ++chain) {
-        for (const auto& [step, quality, best] : hunt.chains[chain].trace())
+    for (const SeedSearch& search : progress_.searches()) {
+      for (std::size_t chain = 0; chain < search.chains.size(); ++chain) {
+        for (const auto& [step, quality, best] : search.chains[chain].trace())
           table.add_rounded(
-              {whole(hunt.seed), whole(chain), whole(step), finite(quality), finite(best)});
+              {whole(search.seed), whole(chain), whole(step), finite(quality), finite(best)});
       }
     }
     return table;
@@ -185,18 +186,18 @@ class OrderAnalysis {
 
   std::vector<std::string> caveats() const {
     std::vector<std::string> caveats;
-    for (const Hunt& hunt : course_.hunts()) {
-      const Chain& last = *std::ranges::min_element(hunt.chains, {}, &Chain::steps_taken);
-      if (!hunt.is_done) {
-        caveats.push_back(fmt::format("The search for seed {} has taken {} of {}.", hunt.seed,
+    for (const SeedSearch& search : progress_.searches()) {
+      const Chain& last = *std::ranges::min_element(search.chains, {}, &Chain::steps_taken);
+      if (!search.is_done) {
+        caveats.push_back(fmt::format("The search for seed {} has taken {} of {}.", search.seed,
                                       with_commas(last.steps_taken()),
                                       count_of(last.steps_taken() + last.steps_left(), "step")));
       }
-      if (hunt.book.count_diverged() > 0)
+      if (search.book.count_diverged() > 0)
         caveats.push_back(fmt::format(
-            "The search for seed {} refused orders in which training diverged.", hunt.seed));
+            "The search for seed {} refused orders in which training diverged.", search.seed));
     }
-    for (const Line& line : course_.lines()) {
+    for (const Line& line : progress_.lines()) {
       if (!line.undefined.empty())
         caveats.push_back(fmt::format("{} has no answer under seed {}: {}.", line.method,
                                       line.origin, line.undefined));
@@ -212,11 +213,11 @@ class OrderAnalysis {
  private:
   using Qualities = std::map<std::string, stats::CellScores>;
 
-  const config::Study& study() const { return workshop_.materials().study; }
-  std::size_t rounds() const { return workshop_.shape().rounds; }
+  const config::Study& study() const { return tasks_.materials().study; }
+  std::size_t rounds() const { return tasks_.shape().rounds; }
 
   stats::Comparison compare(const Qualities& qualities) const {
-    return {qualities, workshop_.materials().score_grain() / static_cast<double>(rounds() + 1)};
+    return {qualities, tasks_.materials().score_grain() / static_cast<double>(rounds() + 1)};
   }
 
   static double mean_on(const stats::Comparison& comparison, const stats::CellScores& scores) {
@@ -225,8 +226,8 @@ class OrderAnalysis {
     return stats::mean(values);
   }
 
-  const Workshop& workshop_;
-  const Course& course_;
+  const OrderTasks& tasks_;
+  const OrderProgress& progress_;
   std::map<std::pair<std::string, std::size_t>, Curve> curves_;  ///< By method and seed.
   Qualities dev_;
   Qualities test_;
@@ -249,8 +250,8 @@ std::string summarize(const Table& quality, const std::string& metric) {
 
 }  // namespace
 
-Reduction analyse_orders(const Workshop& workshop, const Course& course) {
-  const OrderAnalysis analysis(workshop, course);
+Reduction analyse_orders(const OrderTasks& tasks, const OrderProgress& progress) {
+  const OrderAnalysis analysis(tasks, progress);
   Reduction reduction{.rows = analysis.rows(),
                       .tables = {{"quality", analysis.quality()},
                                  {"curves", analysis.curves()},
@@ -258,9 +259,9 @@ Reduction analyse_orders(const Workshop& workshop, const Course& course) {
                                  {"search", analysis.search()}},
                       .findings = analysis.findings(),
                       .caveats = analysis.caveats(),
-                      .diverged = course.diverged()};
-  reduction.summary = summarize(reduction.tables["quality"], workshop.materials().study.metric);
-  analyse_order_contents(workshop, course, reduction);
+                      .diverged = progress.diverged()};
+  reduction.summary = summarize(reduction.tables["quality"], tasks.materials().study.metric);
+  analyse_order_contents(tasks, progress, reduction);
   return reduction;
 }
 

@@ -6,7 +6,7 @@
 
 #include "domsweep/config/study.hpp"
 #include "domsweep/stats/intervals.hpp"
-#include "jobs/table.hpp"
+#include "jobs/outputs/table.hpp"
 
 namespace domsweep::jobs {
 

@@ -83,11 +83,7 @@ class Classification final : public Problem {
   Digest digest() const override { return digest_of("classification", classes_); }
 
   std::vector<double> score(const Rows& rows, Predictions predictions) const override {
-    const std::vector<std::int64_t> truth = classes_of(rows);
-    std::vector<double> scores;
-    for (const stats::Metric& metric : stats::classification_metrics())
-      scores.push_back(metric.score(truth, predictions));
-    return scores;
+    return stats::classification_scores(classes_of(rows), predictions);
   }
 
   bool is_right(const data::Row& row, Predictions own) const override {

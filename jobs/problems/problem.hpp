@@ -9,7 +9,7 @@
 #include "domsweep/core/matrix.hpp"
 #include "domsweep/data/corpus.hpp"
 #include "domsweep/nn/model.hpp"
-#include "jobs/models.hpp"
+#include "jobs/inputs/models.hpp"
 
 /// All that differs between the tasks.
 namespace domsweep::jobs {

@@ -7,7 +7,7 @@
 #include "domsweep/data/folding.hpp"
 #include "domsweep/nn/tagger.hpp"
 #include "domsweep/stats/spans.hpp"
-#include "problem.hpp"
+#include "jobs/problems/problem.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -141,9 +141,8 @@ class Tagging final : public Problem {
     std::ranges::transform(rows, lengths.begin(),
                            [](const data::Row* row) { return row->tags.size(); });
 
-    std::vector<double> scores{stats::span_f1(truth, predictions, lengths, tags_)};
-    for (const stats::Metric& metric : stats::classification_metrics())
-      scores.push_back(metric.score(truth, predictions));
+    std::vector<double> scores = stats::classification_scores(truth, predictions);
+    scores.insert(scores.begin(), stats::span_f1(truth, predictions, lengths, tags_));
     return scores;
   }
 

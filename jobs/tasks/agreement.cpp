@@ -1,8 +1,8 @@
 #include "jobs/tasks/agreement.hpp"
 
 #include "domsweep/stats/kendall.hpp"
-#include "jobs/table.hpp"
-#include "ranking.hpp"
+#include "jobs/outputs/table.hpp"
+#include "jobs/tasks/ranking.hpp"
 
 namespace domsweep::jobs {
 namespace {

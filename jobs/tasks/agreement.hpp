@@ -1,7 +1,7 @@
 #pragma once
 
 #include "domsweep/sweep/graph.hpp"
-#include "jobs/row_set.hpp"
+#include "jobs/inputs/row_set.hpp"
 
 namespace domsweep::jobs {
 

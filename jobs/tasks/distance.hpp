@@ -1,7 +1,7 @@
 #pragma once
 
 #include "domsweep/sweep/graph.hpp"
-#include "jobs/materials.hpp"
+#include "jobs/inputs/materials.hpp"
 
 namespace domsweep::jobs {
 

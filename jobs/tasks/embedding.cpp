@@ -38,9 +38,7 @@ Matrix embed(const Materials& materials, const Rows& rows, acquire::Embedding pa
 }
 
 store::Record with_ids(const Rows& rows, Matrix vectors) {
-  store::Integers ids(rows.size());
-  std::ranges::transform(rows, ids.begin(), &data::Row::id);
-  store::Record record{{"id", std::move(ids)}};
+  store::Record record{{"id", ids_of(rows)}};
   record["values"] = std::move(vectors);
   return record;
 }

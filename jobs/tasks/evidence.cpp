@@ -1,6 +1,6 @@
 #include "jobs/tasks/evidence.hpp"
 
-#include "jobs/shares.hpp"
+#include "jobs/inputs/shares.hpp"
 #include "jobs/tasks/embedding.hpp"
 #include "jobs/tasks/matching.hpp"
 #include "jobs/tasks/scoring.hpp"

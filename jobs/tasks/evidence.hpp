@@ -4,7 +4,7 @@
 
 #include "domsweep/store/store.hpp"
 #include "domsweep/sweep/graph.hpp"
-#include "jobs/materials.hpp"
+#include "jobs/inputs/materials.hpp"
 
 namespace domsweep::jobs {
 

@@ -50,9 +50,7 @@ store::Record find_clusters(const Rows& rows, std::size_t seed) {
 
   store::Integers clusters = nn::nearest(every, sampled, 1).rows;
   for (std::int64_t& nearest : clusters) nearest = found[nearest];
-  store::Integers ids(rows.size());
-  std::ranges::transform(rows, ids.begin(), &data::Row::id);
-  return {{"id", ids}, {"cluster", clusters}};
+  return {{"id", ids_of(rows)}, {"cluster", clusters}};
 }
 
 double cost_of(std::size_t rows) { return flops_per_pair * static_cast<double>(rows * rows); }

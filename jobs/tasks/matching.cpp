@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "domsweep/config/method_names.hpp"
 #include "domsweep/data/folding.hpp"
 #include "jobs/tasks/maps.hpp"
 #include "jobs/tasks/scoring.hpp"

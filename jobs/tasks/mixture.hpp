@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/mixtures.hpp"
+#include "jobs/search/mixtures.hpp"
 #include "jobs/tasks/training.hpp"
 
 namespace domsweep::jobs {

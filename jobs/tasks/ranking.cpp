@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "domsweep/config/method_names.hpp"
 #include "domsweep/core/random.hpp"
 #include "jobs/tasks/matching.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "domsweep/acquire/ranking.hpp"
-#include "evidence.hpp"
-#include "training.hpp"
+#include "jobs/tasks/evidence.hpp"
+#include "jobs/tasks/training.hpp"
 
 namespace domsweep::jobs {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "domsweep/sweep/graph.hpp"
-#include "jobs/materials.hpp"
+#include "jobs/inputs/materials.hpp"
 
 /// The tasks that run a model from `add_model` over unlabelled rows.
 namespace domsweep::jobs {

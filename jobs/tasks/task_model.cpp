@@ -1,7 +1,6 @@
 #include "jobs/tasks/task_model.hpp"
 
-#include <ATen/ops/from_blob.h>
-
+#include "domsweep/nn/host_tensors.hpp"
 #include "domsweep/train/early_stopping.hpp"
 #include "domsweep/train/inference.hpp"
 
@@ -29,9 +28,8 @@ TaskModel::TaskModel(const Materials& materials, const store::Record& record)
              .epoch_loss = field<double>(record, "loss")} {
   for (const auto& [name, buffer] : buffers) {
     if (!record.contains(name)) continue;
-    const auto& values = field<std::vector<float>>(record, name);
     state_.*buffer =
-        at::from_blob(const_cast<float*>(values.data()), {std::ssize(values)})
+        nn::view_of(field<std::vector<float>>(record, name))
             .to(materials.compute.device.fp32(), /*non_blocking=*/false, /*copy=*/true);
   }
 }
@@ -42,11 +40,12 @@ void TaskModel::fine_tune(const train::Examples& examples, const train::Schedule
 }
 
 void TaskModel::train_to_best(const train::Examples& examples, const train::Schedule& schedule,
-                              std::size_t seed, const RowSet& judges) {
-  const auto encoded = materials_.problem->encode(materials_.rows(judges));
-  train::train_to_best(*model_, state_, examples, schedule,
-                       {materials_.study.order.patience, [&] { return score(judges, *encoded); }},
-                       seed, materials_.compute);
+                              std::size_t seed, const RowSet& model_selection) {
+  const auto encoded = materials_.problem->encode(materials_.rows(model_selection));
+  train::train_to_best(
+      *model_, state_, examples, schedule,
+      {materials_.study.order.patience, [&] { return score(model_selection, *encoded); }}, seed,
+      materials_.compute);
 }
 
 Matrix TaskModel::sampled_logits(const Encoded& encoded,
@@ -88,10 +87,7 @@ Matrix TaskModel::embed(const RowSet& rows) const {
 store::Record TaskModel::to_record() const {
   store::Record record{{"steps", state_.steps}, {"loss", state_.epoch_loss}};
   for (const auto& [name, buffer] : buffers) {
-    if (!(state_.*buffer).defined()) continue;
-    const at::Tensor host = (state_.*buffer).cpu();
-    record[name] = std::vector<float>(host.const_data_ptr<float>(),
-                                      host.const_data_ptr<float>() + host.numel());
+    if ((state_.*buffer).defined()) record[name] = nn::to_vector<float>(state_.*buffer);
   }
   return record;
 }

@@ -2,7 +2,7 @@
 
 #include "domsweep/store/record.hpp"
 #include "domsweep/train/fine_tune.hpp"
-#include "jobs/materials.hpp"
+#include "jobs/inputs/materials.hpp"
 
 namespace domsweep::jobs {
 
@@ -17,7 +17,7 @@ class TaskModel {
 
   /// Keeps the weights of the epoch that scores best on these rows.
   void train_to_best(const train::Examples& examples, const train::Schedule& schedule,
-                     std::size_t seed, const RowSet& judges);
+                     std::size_t seed, const RowSet& model_selection);
 
   double loss() const { return state_.epoch_loss; }
 

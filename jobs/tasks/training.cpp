@@ -29,7 +29,7 @@ struct Recipe {
         seed(trial_seed) {}
 
   /// The rows that decide when to stop, in an order. Otherwise null.
-  const RowSet* judges() const {
+  const RowSet* model_selection() const {
     return materials->study.use == config::Use::order ? &materials->targets.front().model_selection
                                                       : nullptr;
   }
@@ -39,16 +39,17 @@ struct Recipe {
     const Digest plain = digest_of(materials->task_model_digest, schedule.learning_rate,
                                    schedule.epochs, schedule.examples_per_step, seed,
                                    materials->precision(), study.train.ranks_per_trial);
-    if (judges() == nullptr) return plain;
-    return digest_of(plain, judges()->texts_and_labels, study.order.patience, study.metric);
+    if (model_selection() == nullptr) return plain;
+    return digest_of(plain, model_selection()->texts_and_labels, study.order.patience,
+                     study.metric);
   }
 
   double cost(double forward_flops) const {
     const double epoch = flops_per_forward_flop_in_training * forward_flops;
-    if (judges() == nullptr) return static_cast<double>(schedule.epochs) * epoch;
+    if (model_selection() == nullptr) return static_cast<double>(schedule.epochs) * epoch;
     const std::size_t likely_epochs =
         std::min(schedule.epochs, 2 * materials->study.order.patience);
-    return static_cast<double>(likely_epochs) * (epoch + materials->flops(*judges()));
+    return static_cast<double>(likely_epochs) * (epoch + materials->flops(*model_selection()));
   }
 
   /// Trains on from whatever was saved, and returns `use(model)`. A stop in either saves the work,
@@ -58,8 +59,8 @@ struct Recipe {
     const Stopwatch working;
     TaskModel model = saved ? TaskModel(*materials, *saved) : TaskModel(*materials, seed);
     saved.reset();
-    if (judges() != nullptr) {
-      model.train_to_best({rows.sequences, std::move(targets)}, schedule, seed, *judges());
+    if (model_selection() != nullptr) {
+      model.train_to_best({rows.sequences, std::move(targets)}, schedule, seed, *model_selection());
       return use(model);
     }
     try {

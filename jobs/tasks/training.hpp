@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "domsweep/sweep/graph.hpp"
-#include "jobs/materials.hpp"
+#include "jobs/inputs/materials.hpp"
 
 /// The tasks that fine-tune the task model.
 namespace domsweep::jobs {

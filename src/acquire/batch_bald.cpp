@@ -15,6 +15,7 @@
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/core/random.hpp"
 #include "domsweep/core/stop.hpp"
+#include "domsweep/nn/host_tensors.hpp"
 
 namespace domsweep::acquire {
 namespace {
@@ -88,7 +89,7 @@ Scores joint_information(const Evidence& evidence) {
   Outcomes outcomes(passes);
   const at::Tensor alone = outcomes.information(samples, entropies).neg_();
   Scores scores{std::vector(pool.size(), std::numeric_limits<float>::infinity()),
-                {alone.const_data_ptr<float>(), alone.const_data_ptr<float>() + pool.size()}};
+                nn::to_vector<float>(alone)};
 
   Random random("batchbald", evidence.seed);
   const at::Tensor is_picked = at::empty({std::ssize(pool)}, at::kBool).zero_();

@@ -4,10 +4,10 @@
 
 #include "commands.hpp"
 #include "domsweep/core/wording.hpp"
-#include "jobs/accounting.hpp"
+#include "jobs/inputs/accounting.hpp"
+#include "jobs/inputs/method_needs.hpp"
 #include "jobs/job.hpp"
 #include "jobs/load.hpp"
-#include "jobs/method_names.hpp"
 
 namespace domsweep::cli {
 namespace {
@@ -37,7 +37,6 @@ void check_for(const Options& options, std::span<const jobs::Job* const> alike) 
   const config::Study study = options.load(*alike.front());
   data::Corpus corpus = data::load_corpus(study);
   fmt::print("{}\n", describe_domains(corpus));
-  std::fflush(stdout);
 
   std::vector<jobs::Target> targets;
   std::set<std::string> seen;

@@ -1,13 +1,14 @@
 #include "domsweep/cli/cli.hpp"
 
 #include <CLI/CLI.hpp>
+#include <cstdio>
 
 #include "commands.hpp"
 #include "domsweep/core/stop.hpp"
 #include "domsweep/core/wording.hpp"
 #include "jobs/job.hpp"
-#include "jobs/output.hpp"
-#include "jobs/versions.hpp"
+#include "jobs/outputs/output.hpp"
+#include "jobs/outputs/versions.hpp"
 
 namespace domsweep::cli {
 namespace {
@@ -213,6 +214,8 @@ ExitCode reporting_errors(const std::function<ExitCode()>& command, bool speak) 
 }
 
 int main(int argc, const char* const* argv) {
+  // In a pipe too, so that results and messages keep their order in a shared log.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   return static_cast<int>(reporting_errors([&] { return Parser().dispatch(argc, argv); }));
 }
 

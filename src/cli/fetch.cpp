@@ -6,8 +6,7 @@
 #include "domsweep/hub/download.hpp"
 #include "jobs/job.hpp"
 #include "jobs/load.hpp"
-#include "jobs/method_names.hpp"
-#include "jobs/models.hpp"
+#include "jobs/run.hpp"
 
 namespace domsweep::cli {
 namespace {
@@ -49,11 +48,8 @@ ExitCode fetch(const Options& options) {
     worst = std::max(worst, reporting_errors([&] { return step(), ExitCode::done; }));
   };
   attempt([&] {
-    for (const jobs::Job* job : jobs::jobs_in(study)) {
-      const config::Study own = options.load(*job);
-      jobs::open_models(own, jobs::needs_sentence_model(job->scope(own).methods),
-                        jobs::Weights::fetch);
-    }
+    for (const jobs::Job* job : jobs::jobs_in(study))
+      jobs::open_models_of(*job, options.load(*job), jobs::Weights::fetch);
   });
   for (const config::Domain& domain : study.domains) {
     for (std::size_t index = 0; index < domain.paths.size(); ++index)

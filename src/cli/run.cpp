@@ -101,7 +101,6 @@ ExitCode demo(const Options& options) {
           "This demo's data is generated, and says nothing about real text. Two sources help "
           "the target and two mislead it.\nIts config is {}\n",
           file.string());
-      std::fflush(stdout);
     });
     Options generated = options;
     generated.config = world.broadcast(file);

@@ -1,8 +1,9 @@
 #include "domsweep/sweep/status.hpp"
 
 #include "commands.hpp"
-#include "jobs/output.hpp"
-#include "jobs/report.hpp"
+#include "jobs/outputs/output.hpp"
+#include "jobs/outputs/report.hpp"
+#include "jobs/outputs/run_notes.hpp"
 
 namespace domsweep::cli {
 
@@ -11,9 +12,10 @@ ExitCode status(const Options& options) {
   output.require();
   bool any = false;
   for (const std::string& job : jobs::job_names()) {
-    if (!fs::exists(output.status_file(job))) continue;
+    const std::optional<sweep::Status> found = jobs::status_of(output, job);
+    if (!found) continue;
     any = true;
-    const auto status = sweep::Status::read(output.status_file(job));
+    const sweep::Status& status = *found;
     fmt::print("{} {}: {}\n", job, status.state, status.summary());
     for (const auto* list : {&status.progress.failures, &status.progress.diverged}) {
       for (const sweep::Failure& failure : *list)

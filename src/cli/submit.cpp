@@ -1,9 +1,9 @@
 #include "commands.hpp"
-#include "domsweep/cluster/launch.hpp"
+#include "domsweep/cluster/programs.hpp"
 #include "domsweep/core/log.hpp"
 #include "jobs/batch_script.hpp"
+#include "jobs/inputs/small_models.hpp"
 #include "jobs/scaling.hpp"
-#include "jobs/small_models.hpp"
 
 namespace domsweep::cli {
 namespace {

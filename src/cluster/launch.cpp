@@ -1,12 +1,13 @@
 #include "domsweep/cluster/launch.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "build_facts.hpp"
 #include "child.hpp"
+#include "domsweep/cluster/programs.hpp"
+#include "domsweep/cluster/world.hpp"
 #include "domsweep/core/environment.hpp"
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/log.hpp"
@@ -17,32 +18,11 @@ namespace {
 
 constexpr const char* launcher_variable = "DOMSWEEP_LAUNCHER_PID";
 constexpr int exit_code_signal = SIGUSR2;
-constexpr int not_started = 127;
 
 /// On one machine, probing for network fabrics only costs time.
 void prefer_shared_memory() {
   ::setenv("OMPI_MCA_pml", "ob1", 0);
   ::setenv("OMPI_MCA_btl", "self,sm", 0);
-}
-
-std::vector<char*> words_of(std::vector<std::string>& command) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  return words;
-}
-
-[[noreturn]] void become(std::vector<std::string>& command) {
-  ::execvp(command.front().c_str(), words_of(command).data());
-  ::_exit(not_started);
-}
-
-int exit_code_of(int status, const std::string& program) {
-  if (!WIFEXITED(status)) return -1;
-  if (WEXITSTATUS(status) == not_started)
-    throw InputError("cannot start {}; is it installed here?", program);
-  return WEXITSTATUS(status);
 }
 
 /// Set before mpirun and not in this process, which may go on to be a rank itself.
@@ -63,13 +43,15 @@ bool was_launched() {
   return environment_variable("PMIX_RANK") || environment_variable("PMI_RANK");
 }
 
-std::string this_program() { return fs::read_symlink("/proc/self/exe"); }
-
 ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
-  std::vector<std::string> command{built_with_mpirun, "--allow-run-as-root", "--oversubscribe",
-                                   "--bind-to", "none"};
-  command.insert(command.end(), {"--host", fmt::format("localhost:{}", ranks), "-n",
-                                 std::to_string(ranks), this_program()});
+  std::vector<std::string> command{built_with_mpirun, "-n", std::to_string(ranks)};
+  if (mpi_version().starts_with("Open MPI")) {
+    command.insert(command.end(), {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none"});
+  } else {  // MPICH and its kin would otherwise take the hosts and the launcher of a Slurm
+            // allocation.
+    command.insert(command.end(), {"-launcher", "fork"});
+  }
+  command.insert(command.end(), {"-host", fmt::format("localhost:{}", ranks), this_program()});
   command.insert(command.end(), arguments.begin(), arguments.end());
 
   sigset_t exit_codes{};
@@ -119,17 +101,6 @@ void refuse_separate_worlds(int world_size) {
       "srun started {} tasks, but MPI did not join them, so each would run the whole job as rank "
       "0. Use srun --mpi=pmix, or mpirun",
       tasks);
-}
-
-/// Spawned and not forked, since a rank has threads and MPI's registered memory.
-int run_program(std::vector<std::string> command) {
-  std::fflush(nullptr);
-  pid_t pid = 0;
-  int status = W_EXITCODE(not_started, 0);
-  if (::posix_spawnp(&pid, command.front().c_str(), nullptr, nullptr, words_of(command).data(),
-                     environ) == 0)
-    ::waitpid(pid, &status, 0);
-  return exit_code_of(status, command.front());
 }
 
 }  // namespace domsweep::cluster

@@ -13,25 +13,25 @@ namespace {
 constexpr std::string_view dismissal;
 
 /// A rank's part in the tasks.
-class Servant {
+class RankWorker {
  public:
-  Servant(const Post& post, const sweep::TaskGraph& graph, const store::Store& store)
-      : post_(post), graph_(graph), worker_(graph, store) {}
+  RankWorker(const RankContext& context, const sweep::TaskGraph& graph, const store::Store& store)
+      : context_(context), graph_(graph), worker_(graph, store) {}
 
   void lead(const auto& next_order, const auto& reply) {
     for (std::string order = next_order(); order != dismissal; order = next_order()) {
       const sweep::Outcome outcome = run(std::stoull(order));
       reply(static_cast<char>(outcome.kind) + outcome.message);
     }
-    post_.group.hear_leader(std::string(dismissal));
+    context_.group.hear_leader(std::string(dismissal));
   }
 
   void follow() {
-    for (std::string order; (order = post_.group.hear_leader()) != dismissal;) {
+    for (std::string order; (order = context_.group.hear_leader()) != dismissal;) {
       const sweep::TaskId task = std::stoull(order);
       on_task(task, [&] {
         try {
-          post_.group.share([&] { worker_.compute(task); });
+          context_.group.share([&] { worker_.compute(task); });
         } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the leader reports it.
         }
       });
@@ -43,14 +43,14 @@ class Servant {
  private:
   void on_task(sweep::TaskId task, const auto& work) {
     const Stopwatch working;
-    post_.crashes.note_running(graph_.name_of(task));
+    context_.crashes.note_running(graph_.name_of(task));
     work();
-    post_.crashes.note_running({});
+    context_.crashes.note_running({});
     task_seconds_ += working.seconds();
   }
 
   sweep::Outcome run(sweep::TaskId task) {
-    if (post_.crashes.keeps_killing(graph_.name_of(task))) {
+    if (context_.crashes.keeps_killing(graph_.name_of(task))) {
       return {sweep::Outcome::Kind::failed,
               "set aside, as it kept killing its rank; is there enough memory? A new submission "
               "tries it again"};
@@ -61,14 +61,14 @@ class Servant {
   }
 
   store::Record compute_with_group(sweep::TaskId task) {
-    if (post_.group.size() == 1 || !graph_[task].kind.shared) return worker_.compute(task);
-    post_.group.hear_leader(std::to_string(task));
+    if (context_.group.size() == 1 || !graph_[task].kind.shared) return worker_.compute(task);
+    context_.group.hear_leader(std::to_string(task));
     store::Record result;
-    post_.group.share([&] { result = worker_.compute(task); });
+    context_.group.share([&] { result = worker_.compute(task); });
     return result;
   }
 
-  const Post& post_;
+  const RankContext& context_;
   const sweep::TaskGraph& graph_;
   sweep::Worker worker_;
   double task_seconds_ = 0;
@@ -78,10 +78,10 @@ class Servant {
 /// MPI.
 class RankCrew final : public sweep::Crew {
  public:
-  RankCrew(const Post& post, const sweep::TaskGraph& graph, std::vector<Span>& spans)
-      : world_(post.world),
+  RankCrew(const RankContext& context, const sweep::TaskGraph& graph, std::vector<Span>& spans)
+      : world_(context.world),
         graph_(graph),
-        group_size_(post.group.size()),
+        group_size_(context.group.size()),
         spans_(spans),
         started_(size()) {}
 
@@ -113,8 +113,8 @@ class RankCrew final : public sweep::Crew {
     for (std::size_t worker = 0; worker < size(); ++worker) order(worker, dismissal);
   }
 
-  void work_here(Servant& servant) {
-    servant.lead(
+  void work_here(RankWorker& worker) {
+    worker.lead(
         [&] { return own_orders_.take(); },
         [&](std::string reply) { own_replies_.put({.sender = 0, .bytes = std::move(reply)}); });
   }
@@ -140,9 +140,9 @@ class RankCrew final : public sweep::Crew {
 
 }  // namespace
 
-GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store::Store& store,
-                   const sweep::Observer& observe, sweep::TaskId first) {
-  const Ranks& world = post.world;
+GraphRun run_graph(const RankContext& context, const sweep::TaskGraph& graph,
+                   const store::Store& store, const sweep::Observer& observe, sweep::TaskId first) {
+  const Ranks& world = context.world;
   const std::string planned = graph.digest().hex();
   const bool same_plan = world.broadcast(planned) == planned;
   std::optional<sweep::Scheduler> scheduler;
@@ -158,24 +158,24 @@ GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store:
   });
 
   const Stopwatch running;
-  Servant servant(post, graph, store);
+  RankWorker worker(context, graph, store);
   std::vector<Span> spans;
   if (scheduler) {
-    RankCrew crew(post, graph, spans);
+    RankCrew crew(context, graph, spans);
     // An exception here ends the process, and with it the job: the other ranks would wait for ever.
     const std::jthread coordinator([&] {
       sweep::coordinate(*scheduler, crew, observe);
       crew.dismiss();
     });
-    crew.work_here(servant);
-  } else if (post.group.rank() == 0) {
-    servant.lead([&] { return world.receive().bytes; },
-                 [&](const std::string& reply) { world.send(0, reply); });
+    crew.work_here(worker);
+  } else if (context.group.rank() == 0) {
+    worker.lead([&] { return world.receive().bytes; },
+                [&](const std::string& reply) { world.send(0, reply); });
   } else {
-    servant.follow();
+    worker.follow();
   }
 
-  auto busy_seconds = static_cast<float>(servant.task_seconds() - post.group.waited_seconds());
+  auto busy_seconds = static_cast<float>(worker.task_seconds() - context.group.waited_seconds());
   world.sum({&busy_seconds, 1});
   const double seconds = running.seconds();
   return {.progress = scheduler ? scheduler->progress() : sweep::Progress(),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "domsweep/core/ascii.hpp"
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/wording.hpp"
 
@@ -28,7 +29,7 @@ Origin read_origin(Section& section, std::span<const fs::path> paths) {
                                     count_of(paths.size(), "path")));
   }
   for (std::string& digits : origin.sha256) {
-    std::ranges::transform(digits, digits.begin(), [](unsigned char c) { return std::tolower(c); });
+    digits = ascii_lower(digits);
     if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != std::string::npos)
       section.fail("sha256", fmt::format("found {}, expected 64 hex digits", quote(digits)));
   }

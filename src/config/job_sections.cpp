@@ -18,14 +18,6 @@ constexpr std::size_t max_fresh_seeds = 1000;
 
 }  // namespace
 
-std::size_t read_at_most(Section& section, const std::string& key, std::size_t fallback,
-                         std::size_t limit) {
-  const std::size_t value = section.value(key, fallback);
-  if (value > limit)
-    section.fail(key, fmt::format("found {}, and the limit is {}", value, with_commas(limit)));
-  return value;
-}
-
 std::size_t index_of(const std::string& name, const Names& domains) {
   return std::ranges::find(domains, name) - domains.begin();
 }
@@ -52,7 +44,7 @@ Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog
           .domains_or_examples = section.scalars("domains_or_examples").empty()
                                      ? Names()
                                      : section.choices("domains_or_examples", methods, {}),
-          .distance_rows = read_at_most(section, "distance_rows", 3000, max_distance_rows)};
+          .distance_rows = section.at_most("distance_rows", 3000, max_distance_rows)};
 }
 
 Search read_search(Section& root, const Names& domains) {
@@ -66,9 +58,9 @@ Search read_search(Section& root, const Names& domains) {
                 .increment = section.positive("increment", 2000),
                 .fresh_draws = section.choice("draws", {"shared", "fresh"}) == "fresh",
                 .fast = section.choice("strategy", {"exhaustive", "fast"}) == "fast",
-                .trials = read_at_most(section, "trials", 0, max_fast_trials),
+                .trials = section.at_most("trials", 0, max_fast_trials),
                 .finalists = section.positive("finalists", 2),
-                .fresh_seeds = read_at_most(section, "fresh_seeds", 5, max_fresh_seeds)};
+                .fresh_seeds = section.at_most("fresh_seeds", 5, max_fresh_seeds)};
   if (search.fresh_seeds == 1)
     section.fail("fresh_seeds", "an interval needs 2 or more; 0 retrains no finalist");
   if (search.budget % search.increment != 0) {

@@ -7,9 +7,6 @@ namespace domsweep::config {
 
 using Names = std::vector<std::string>;
 
-std::size_t read_at_most(Section& section, const std::string& key, std::size_t fallback,
-                         std::size_t limit);
-
 std::size_t index_of(const std::string& name, const Names& domains);
 
 /// As sorted indices.

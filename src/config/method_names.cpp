@@ -1,3 +1,5 @@
+#include "domsweep/config/method_names.hpp"
+
 #include <algorithm>
 
 #include "domsweep/config/study.hpp"
@@ -26,17 +28,14 @@ std::vector<std::string> split_method(const std::string& name, std::string_view 
 
 void require_method(const Section& section, const std::string& key, const std::string& name,
                     const Names& known, bool may_match_labels) {
-  const auto require_among = [&](const std::string& part, const Names& names) {
-    if (std::ranges::count(names, part) == 0)
-      section.fail(key, fmt::format("found {}; {}", quote(part), suggest(part, names)));
-  };
   if (std::ranges::count(name, allocation_sign) > 1)
     section.fail(key, fmt::format("found {}, which has more than one allocation", quote(name)));
-  for (const std::string& part : split_method(name)) require_among(part, known);
+  for (const std::string& part : split_method(name)) section.require_among(key, part, known);
 
   const Wrapped wrapped = unwrap_method(name);
   if (wrapped.inner == name) return;
-  require_among(wrapped.wrapper, {"idmr", "odmr", "odmr-test", "odmr-true", "odmr-test-true"});
+  section.require_among(key, wrapped.wrapper,
+                        {"idmr", "odmr", "odmr-test", "odmr-true", "odmr-test-true"});
   if (wrapped.matches_labels() && !may_match_labels)
     section.fail(
         key, fmt::format("found {}, but ODMR is for `order` on texts or images with one label each",

@@ -11,8 +11,7 @@ std::string resolve_model(const Section& section, const std::string& key, const 
   const bool takes_transformers =
       builtins.front() == builtin_tiny || builtins.front() == builtin_hashed;
   if (is_builtin(name) || !takes_transformers) {
-    if (std::ranges::count(builtins, name) == 0)
-      section.fail(key, fmt::format("found {}; {}", quote(name), suggest(name, builtins)));
+    section.require_among(key, name, builtins);
     return name;
   }
   const bool is_folder = name.find_first_of("./") == 0 || fs::is_directory(folder / name);

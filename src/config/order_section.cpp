@@ -11,7 +11,7 @@ constexpr std::size_t max_steps = 1'000'000;
 
 std::size_t read_count(Section& section, const std::string& key, std::size_t fallback) {
   section.positive(key, fallback);
-  return read_at_most(section, key, fallback, max_repeats);
+  return section.at_most(key, fallback, max_repeats);
 }
 
 Names read_methods(Section& section, const Study& study, const Catalog::Task& catalog) {
@@ -63,8 +63,8 @@ Order read_order(Section& root, const Names& domains, const Study& study,
               .methods = read_methods(section, study, catalog),
               .random_orders = read_count(section, "random_orders", 100),
               .method_seed = section.value<std::size_t>("method_seed", 0),
-              .steps = read_at_most(section, "steps", 25'000, max_steps),
-              .greedy_steps = read_at_most(section, "greedy_steps", 5000, max_steps),
+              .steps = section.at_most("steps", 25'000, max_steps),
+              .greedy_steps = section.at_most("greedy_steps", 5000, max_steps),
               .cooling = section.value("cooling", 0.1),
               .chains = read_count(section, "chains", 1)};
   if (order.cooling < 0) section.fail("cooling", "cannot be below 0");

@@ -114,6 +114,19 @@ std::vector<T> Section::list(const std::string& key, const std::vector<T>& fallb
   return values;
 }
 
+void Section::require_among(const std::string& key, const std::string& found,
+                            const std::vector<std::string>& known) const {
+  if (std::ranges::count(known, found) == 0)
+    fail(key, fmt::format("found {}; {}", quote(found), suggest(found, known)));
+}
+
+std::size_t Section::at_most(const std::string& key, std::size_t fallback, std::size_t limit) {
+  const std::size_t number = value(key, fallback);
+  if (number > limit)
+    fail(key, fmt::format("found {}, and the limit is {}", number, with_commas(limit)));
+  return number;
+}
+
 std::size_t Section::positive(const std::string& key, std::size_t fallback) {
   const std::size_t number = value(key, fallback);
   if (number == 0) fail(key, "found 0, expected 1 or more");
@@ -137,11 +150,7 @@ std::vector<std::string> Section::choices(const std::string& key,
                                           const std::vector<std::string>& known,
                                           const std::vector<std::string>& fallback) {
   std::vector<std::string> chosen = list(key, fallback);
-  for (const std::string& name : chosen) {
-    if (std::ranges::find(known, name) == known.end()) {
-      fail(key, fmt::format("found {}; {}", quote(name), suggest(name, known)));
-    }
-  }
+  for (const std::string& name : chosen) require_among(key, name, known);
   return chosen;
 }
 

@@ -34,6 +34,8 @@ class Section {
   template <class T>
   std::vector<T> list(const std::string& key, const std::vector<T>& fallback);
 
+  std::size_t at_most(const std::string& key, std::size_t fallback, std::size_t limit);
+
   /// As above, but above zero.
   std::size_t positive(const std::string& key, std::size_t fallback);
   template <class T>
@@ -46,6 +48,9 @@ class Section {
 
   /// Strings, numbers and booleans, all as text.
   std::vector<std::string> scalars(const std::string& key) const;
+
+  void require_among(const std::string& key, const std::string& found,
+                     const std::vector<std::string>& known) const;
 
   [[noreturn]] void fail(std::string_view key, std::string_view problem) const;
 

@@ -4,10 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <numeric>
 #include <utility>
+
+#include "domsweep/core/ascii.hpp"
 
 namespace domsweep {
 namespace {
@@ -15,10 +16,10 @@ namespace {
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> costs(to.size() + 1);
   std::iota(costs.begin(), costs.end(), 0);
-  for (const unsigned char letter : from) {
+  for (const char letter : from) {
     std::size_t diagonal = costs[0]++;
     for (std::size_t i = 0; i < to.size(); ++i) {
-      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(to[i]));
+      const bool same = ascii_lower(letter) == ascii_lower(to[i]);
       const std::size_t best =
           std::min({costs[i] + 1, costs[i + 1] + 1, diagonal + (same ? 0 : 1)});
       diagonal = std::exchange(costs[i + 1], best);

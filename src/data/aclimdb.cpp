@@ -33,9 +33,7 @@ class Reviews {
     const std::optional<std::string> rating = rating_in(member);
     if (!rating) return;
     const std::string source = (path_ / member).string();
-    if (size > max_record_bytes) {
-      throw InputError("{}: over {} MiB, the limit for one record", source, max_record_bytes >> 20);
-    }
+    if (size > max_record_bytes) refuse_long_record(source, 1, "the review");
     std::string text;
     text::Decoder(domain_.encoding, domain_.key() + ".encoding").decode(read(), true, source, text);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "domsweep/core/ascii.hpp"
 #include "domsweep/data/folding.hpp"
 #include "domsweep/data/questions.hpp"
 #include "domsweep/stats/answers.hpp"
@@ -14,12 +15,6 @@ std::uint32_t advance(std::string_view text, std::uint32_t byte, std::int64_t co
     while (byte < text.size() && (text[byte] & 0xC0) == 0x80) ++byte;
   }
   return byte;
-}
-
-std::string ascii_lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
 }
 
 std::optional<PlacedAnswer> nearest(std::string_view passage, std::string_view answer,

@@ -110,10 +110,8 @@ void read_conll(const fs::path& path, const config::Domain& domain, const RowSin
   while (const auto line = file.next_line()) {
     const Cells cells = cells_of(*line);
     if (cells.empty()) end_sentence();
-    if (words.size() + tags.size() > max_record_bytes) {
-      throw InputError("{}:{}: the sentence is over {} MiB, the limit for one record",
-                       path.string(), first_line, max_record_bytes >> 20);
-    }
+    if (words.size() + tags.size() > max_record_bytes)
+      refuse_long_record(path.native(), first_line, "the sentence");
     if (cells.empty() || (words.empty() && is_comment(cells))) continue;
     if (cells.size() != layout.columns) {
       throw InputError("{}:{}: found {} in {}, expected {}", path.string(), file.line_number(),

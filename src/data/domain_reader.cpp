@@ -80,9 +80,7 @@ class DomainReader {
   void count_row(const fs::path& file, std::size_t line, std::size_t bytes) {
     throw_if_stop_requested();
     ++tally_.read;
-    if (bytes <= max_record_bytes) return;
-    throw InputError("{}:{}: the text is over {} MiB, the limit for one record", file.string(),
-                     line, max_record_bytes >> 20);
+    if (bytes > max_record_bytes) refuse_long_record(file.native(), line, "the text");
   }
 
   void keep(const fs::path& file, std::size_t words, Row row) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "domsweep/core/ascii.hpp"
 #include "domsweep/core/error.hpp"
 
 namespace domsweep::data {
@@ -46,10 +47,7 @@ std::vector<std::string_view> words_in(std::string_view text) {
 std::string fold(std::string_view text) {
   const bool ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
   std::string folded(trim(ascii ? text : fold_unicode(text)));
-  for (char& c : folded) {
-    const char lower = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    c = is_space(c) ? ' ' : lower;
-  }
+  for (char& c : folded) c = is_space(c) ? ' ' : ascii_lower(c);
   const auto repeats =
       std::ranges::unique(folded, [](char a, char b) { return a == ' ' && b == ' '; });
   folded.erase(repeats.begin(), repeats.end());

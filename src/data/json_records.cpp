@@ -1,18 +1,18 @@
 #include "json_records.hpp"
 
 #include "domsweep/core/error.hpp"
+#include "domsweep/core/json.hpp"
 #include "domsweep/data/folding.hpp"
 
 namespace domsweep::data {
 namespace {
 
-constexpr std::size_t max_depth = 64;
 constexpr std::size_t max_document_bytes = std::size_t{1} << 30;
 
 }  // namespace
 
 JsonRecords::JsonRecords(const fs::path& path) : name_(path.string()) {
-  if (parser_.allocate(0, max_depth) != simdjson::SUCCESS) throw std::bad_alloc();
+  if (parser_.allocate(0, max_json_depth) != simdjson::SUCCESS) throw std::bad_alloc();
 }
 
 void JsonRecords::for_each(TextFile file, const std::function<bool(Element, std::size_t)>& visit) {
@@ -36,8 +36,7 @@ JsonRecords::Element JsonRecords::parse_whole(TextFile& file) {
 JsonRecords::Element JsonRecords::parse(std::string_view json, std::size_t line) {
   Element root;
   const simdjson::error_code error = parser_.parse(json.data(), json.size()).get(root);
-  if (error == simdjson::DEPTH_ERROR)
-    throw InputError("{}:{}: JSON is nested over {} levels deep", name_, line, max_depth);
+  if (error == simdjson::DEPTH_ERROR) refuse_deep_json(fmt::format("{}:{}", name_, line));
   if (error != simdjson::SUCCESS) {
     throw InputError("{}:{}: {} is not valid JSON ({}); expected one object a line, or one array",
                      name_, line, quote(json), simdjson::error_message(error));

@@ -50,6 +50,11 @@ std::string format_by_ending(const fs::path& path) {
 
 }  // namespace
 
+void refuse_long_record(std::string_view file, std::size_t line, std::string_view what) {
+  throw InputError("{}:{}: {} is over {} MiB, the limit for one record", file, line, what,
+                   max_record_bytes >> 20);
+}
+
 std::vector<std::string> format_names() {
   std::vector<std::string> names;
   for (const Format& format : formats()) names.push_back(format.name);
@@ -78,6 +83,11 @@ std::string format_of(const fs::path& path, const config::Domain& domain) {
 
 void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
   std::ranges::find(formats(), format_of(path, domain), &Format::name)->read(path, domain, sink);
+}
+
+void verify_compression(const fs::path& file) {
+  for (ByteStream bytes(file); !bytes.next_chunk().empty();) {
+  }
 }
 
 }  // namespace domsweep::data

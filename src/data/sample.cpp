@@ -1,6 +1,5 @@
 #include "domsweep/data/sample.hpp"
 
-#include "byte_stream.hpp"
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/random.hpp"
@@ -28,11 +27,6 @@ std::size_t write_sample(const fs::path& source, const config::Domain& domain, s
   for (const std::string& line : reservoir) file.append(line);
   file.commit();
   return seen;
-}
-
-void verify_compression(const fs::path& file) {
-  for (ByteStream bytes(file); !bytes.next_chunk().empty();) {
-  }
 }
 
 }  // namespace domsweep::data

@@ -17,7 +17,8 @@ bool has_prefix(std::string_view tag) {
 }
 
 /// A word is in a span if any of its characters is.
-std::vector<std::string> tags_from_spans(const Json& spans, std::string_view text) {
+std::vector<std::string> tags_from_spans(const Json& spans, std::string_view text,
+                                         std::string_view where) {
   std::vector<std::size_t> starts;
   std::vector<std::size_t> ends;
   const char* counted = text.data();
@@ -31,10 +32,15 @@ std::vector<std::string> tags_from_spans(const Json& spans, std::string_view tex
   for (const Json& span : spans) {
     std::string type;
     append_word(type, span.at("labels").at(0).get<std::string>());
-    const std::size_t first =
-        std::ranges::upper_bound(ends, span.at("start").get<std::size_t>()) - ends.begin();
-    for (std::size_t word = first; word < tags.size() && starts[word] < span.at("end"); ++word) {
-      if (tags[word] != "O") return {};
+    const std::size_t start = span.at("start");
+    const std::size_t end = span.at("end");
+    const std::size_t first = std::ranges::upper_bound(ends, start) - ends.begin();
+    const std::size_t past = std::ranges::lower_bound(starts, end) - starts.begin();
+    if (start >= end || first >= past)
+      throw InputError("{}: the span from {} to {} holds no word of its text", where, start, end);
+    for (std::size_t word = first; word < past; ++word) {
+      if (tags[word] != "O")
+        throw InputError("{}: two spans share a word, which can have one tag", where);
       tags[word] = (word == first ? "B-" : "I-") + type;
     }
   }
@@ -82,10 +88,8 @@ void append_word(std::string& words, std::string_view word) {
 std::vector<std::string> read_tags(std::string_view label, std::string_view text,
                                    std::string_view where) {
   if (trim(label).starts_with('[')) {
-    const auto tags = interpret_json(
-        label, where, [&](const Json& spans) { return tags_from_spans(spans, text); });
-    if (tags.empty()) throw InputError("{}: two spans share a word, which can have one tag", where);
-    return tags;
+    return interpret_json(label, where,
+                          [&](const Json& spans) { return tags_from_spans(spans, text, where); });
   }
   const std::vector<std::string_view> tags = words_in(label);
   const std::size_t words = words_in(text).size();

@@ -30,10 +30,7 @@ std::optional<std::string_view> TextFile::next_line() {
   std::size_t length = 0;
   do {
     length = std::min(buffer_.find('\n', position_ + length), buffer_.size()) - position_;
-    if (length > max_record_bytes) {
-      throw InputError("{}:{}: the line is over {} MiB, the limit for one record", name_,
-                       line_number_ + 1, max_record_bytes >> 20);
-    }
+    if (length > max_record_bytes) refuse_long_record(name_, line_number_ + 1, "the line");
   } while (position_ + length == buffer_.size() && read_more());
   if (position_ == buffer_.size()) return std::nullopt;
 

@@ -1,5 +1,7 @@
 #include "domsweep/data/word_vectors.hpp"
 
+#include <cmath>
+#include <limits>
 #include <set>
 
 #include "domsweep/core/error.hpp"
@@ -33,7 +35,9 @@ WordVectors read_word_vectors(const fs::path& path,
 
     std::vector<float> vector;
     for (const std::string_view cell : std::span(cells).subspan(1)) {
-      if (const auto number = label_number(cell)) vector.push_back(static_cast<float>(*number));
+      const double number = label_number(cell).value_or(NAN);
+      if (std::abs(number) <= std::numeric_limits<float>::max())
+        vector.push_back(static_cast<float>(number));
     }
     if (vector.size() != width || cells.size() != width + 1 || width < 2 || width > widest) {
       throw InputError(

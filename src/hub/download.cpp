@@ -10,9 +10,6 @@
 namespace domsweep::hub {
 namespace {
 
-constexpr long http_ok = 200;
-constexpr long http_partial_content = 206;
-
 void require_file(const Response& response, const Download& wanted) {
   const bool ok = response.status == http_ok || response.status == http_partial_content;
   if (ok && !response.header("content-type").starts_with("text/html")) return;

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <exception>
 #include <memory>
 #include <utility>
 
+#include "domsweep/core/ascii.hpp"
 #include "domsweep/core/environment.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/log.hpp"
@@ -29,8 +29,7 @@ Response response_of(CURL* curl) {
   for (int hop = 0; hop <= redirects; ++hop) {
     for (curl_header* header = nullptr;
          (header = curl_easy_nextheader(curl, CURLH_HEADER, hop, header)) != nullptr;) {
-      std::string name = header->name;
-      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+      const std::string name = ascii_lower(header->name);
       // A redirect's own type is not the file's.
       if (hop == redirects || name != "content-type") response.headers[name] = header->value;
     }

@@ -7,6 +7,10 @@
 
 namespace domsweep::hub {
 
+inline constexpr long http_ok = 200;
+inline constexpr long http_partial_content = 206;
+inline constexpr long http_not_found = 404;
+
 struct Response {
   long status = 0;
 

@@ -16,9 +16,6 @@
 namespace domsweep::hub {
 namespace {
 
-constexpr long http_ok = 200;
-constexpr long http_not_found = 404;
-
 /// These all become parts of paths, so none may climb out of the cache.
 bool is_plain_path(const std::string& name) {
   static const std::regex pattern(R"(\w[\w.-]*(/\w[\w.-]*)*)");

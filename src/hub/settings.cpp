@@ -1,11 +1,8 @@
 #include "settings.hpp"
 
-#include <strings.h>
-
-#include <algorithm>
-#include <array>
 #include <fstream>
 
+#include "domsweep/core/ascii.hpp"
 #include "domsweep/core/environment.hpp"
 
 namespace domsweep::hub {
@@ -18,10 +15,8 @@ fs::path home() {
 }
 
 bool is_on(const char* variable) {
-  const std::string value = environment_variable(variable).value_or("");
-  return std::ranges::any_of(std::array{"1", "on", "yes", "true"}, [&](const char* yes) {
-    return ::strcasecmp(value.c_str(), yes) == 0;
-  });
+  const std::string value = ascii_lower(environment_variable(variable).value_or(""));
+  return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 
 }  // namespace

@@ -8,14 +8,9 @@ namespace domsweep::nn {
 namespace {
 
 /// Only BERT's was pretrained.
-Linear make_pooler(Layout& layout, const EncoderConfig& config) {
-  if (config.architecture != Architecture::bert) layout.take_from(Layout::Source::fresh);
-  return {layout, {"pooler.dense"}, config.width, config.width};
-}
-
-Linear make_head(Layout& layout, std::int64_t width, std::int64_t classes) {
-  layout.take_from(Layout::Source::fresh);
-  return {layout, {"classifier"}, width, classes};
+Layout::Source source_of_pooler(const EncoderConfig& config) {
+  return config.architecture == Architecture::bert ? Layout::Source::checkpoint
+                                                   : Layout::Source::fresh;
 }
 
 }  // namespace
@@ -23,8 +18,8 @@ Linear make_head(Layout& layout, std::int64_t width, std::int64_t classes) {
 Classifier::Classifier(const EncoderConfig& config, std::int64_t classes)
     : EncoderModel(config),
       classes_(classes),
-      pooler_(make_pooler(layout_, config)),
-      head_(make_head(layout_, config.width, classes)) {}
+      pooler_(add_dense("pooler.dense", config.width, source_of_pooler(config))),
+      head_(add_dense("classifier", classes, Layout::Source::fresh)) {}
 
 Classifier::HeadTape Classifier::run_head(const at::Tensor& weights, const Batch& batch,
                                           const at::Tensor& first) const {

@@ -26,8 +26,8 @@ struct Keys {
   }
 
   float rate(const char* key, float fallback) const {
-    const float value = json.value(key, Json()).is_null() ? fallback : json.at(key).get<float>();
-    if (value >= 0 && value < 1) return value;
+    const double value = json.value(key, Json()).is_null() ? fallback : json.at(key).get<double>();
+    if (value >= 0 && value < 1 && static_cast<float>(value) < 1) return static_cast<float>(value);
     throw InputError("{}: {} is {}; it must be from 0 to below 1", file.string(), key, value);
   }
 };

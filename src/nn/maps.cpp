@@ -2,7 +2,6 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/cdist.h>
-#include <ATen/ops/from_blob.h>
 #include <ATen/ops/linalg_eigh.h>
 #include <ATen/ops/one_hot.h>
 #include <ATen/ops/where.h>
@@ -14,22 +13,15 @@
 
 #include "domsweep/core/random.hpp"
 #include "domsweep/core/stop.hpp"
+#include "domsweep/nn/host_tensors.hpp"
 
 namespace domsweep::nn {
 namespace {
 
 at::Tensor to_tensor(const Matrix& matrix) {
-  const auto columns = static_cast<std::int64_t>(matrix.columns);
-  // The view is only read from.
-  return at::from_blob(const_cast<float*>(matrix.values.data()), {std::ssize(matrix.values)})
-      .view({-1, columns})
+  return view_of(matrix.values)
+      .view({-1, static_cast<std::int64_t>(matrix.columns)})
       .to(at::kDouble);
-}
-
-Matrix to_matrix(const at::Tensor& tensor) {
-  const at::Tensor floats = tensor.to(at::kFloat).contiguous();
-  const float* values = floats.const_data_ptr<float>();
-  return {static_cast<std::size_t>(floats.size(1)), {values, values + floats.numel()}};
 }
 
 /// How likely each two points are to pick each other as neighbours.
@@ -168,7 +160,7 @@ std::vector<std::int64_t> k_means(const Matrix& points, std::size_t clusters, st
     if (run == 0 || spread < least_spread)
       std::tie(best, least_spread) = std::pair(nearest, spread);
   }
-  return {best.const_data_ptr<std::int64_t>(), best.const_data_ptr<std::int64_t>() + best.numel()};
+  return to_vector<std::int64_t>(best);
 }
 
 }  // namespace domsweep::nn

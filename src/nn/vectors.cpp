@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "domsweep/core/stop.hpp"
+#include "domsweep/nn/host_tensors.hpp"
 
 namespace domsweep::nn {
 namespace {
@@ -33,7 +34,8 @@ void for_each_block(Vectors from, Vectors to, const auto& visit) {
 
 template <class T>
 void append(std::vector<T>& values, const at::Tensor& more) {
-  values.insert(values.end(), more.const_data_ptr<T>(), more.const_data_ptr<T>() + more.numel());
+  const std::span<const T> added = values_in<T>(more);
+  values.insert(values.end(), added.begin(), added.end());
 }
 
 }  // namespace

@@ -52,6 +52,13 @@ const std::vector<Metric>& classification_metrics() {
   return metrics;
 }
 
+std::vector<double> classification_scores(Classes truth, Classes predicted) {
+  std::vector<double> scores;
+  for (const Metric& metric : classification_metrics())
+    scores.push_back(metric.score(truth, predicted));
+  return scores;
+}
+
 bool has_collapsed(Classes truth, Classes predicted) {
   return all_alike(predicted) && !all_alike(truth);
 }

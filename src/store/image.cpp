@@ -1,9 +1,9 @@
 #include "image.hpp"
 
 #include <hdf5.h>
-#include <highfive/highfive.hpp>
 
 #include <functional>
+#include <highfive/highfive.hpp>
 
 namespace domsweep::store {
 namespace {
@@ -81,8 +81,8 @@ Value read_value(const h5::DataSet& dataset) {
 }
 
 Link read_link(const h5::Group& group, const std::string& name) {
-  H5L_info2_t info;
-  checked(H5Lget_info2(group.getId(), name.c_str(), &info, H5P_DEFAULT));
+  H5L_info_t info;
+  checked(H5Lget_info(group.getId(), name.c_str(), &info, H5P_DEFAULT));
   std::string packed(info.u.val_size, '\0');
   checked(H5Lget_val(group.getId(), name.c_str(), packed.data(), packed.size(), H5P_DEFAULT));
   const char* file = nullptr;

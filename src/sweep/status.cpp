@@ -99,7 +99,7 @@ void StatusReporter::save() {
   Json json = status_;
   json.update({{"host", host_name()}, {"pid", ::getpid()}, {"updated", std::time(nullptr)}});
   try {
-    write_atomically(file_, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    write_atomically(file_, dump_json(json, 2) + '\n');
   } catch (const Error& error) {
     // The status is a convenience, and no reason to lose the work in flight.
     if (!std::exchange(save_has_failed_, true)) log::warn("{}", error.what());

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "characters.hpp"
+#include "domsweep/core/ascii.hpp"
 #include "domsweep/core/error.hpp"
 
 namespace domsweep::text {
@@ -119,7 +120,7 @@ void WordSplitter::normalize_next_stretch() {
     if (is_ascii_punctuation(c)) {
       emit({&c, 1}, {at, at + 1}, true);
     } else {
-      words_ += options_.lowercase && c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+      words_ += options_.lowercase ? ascii_lower(c) : c;
       origins_.push_back({at, at + 1});
     }
   }

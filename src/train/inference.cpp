@@ -3,6 +3,7 @@
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/ops/zeros.h>
 
+#include "domsweep/nn/host_tensors.hpp"
 #include "domsweep/train/trainer.hpp"
 
 namespace domsweep::train {
@@ -63,9 +64,7 @@ struct Inference {
     const at::Tensor host = rows.cpu();
     if (!host.isfinite().all().item<bool>())
       throw Diverged("the model's output is NaN or infinite");
-    const float* values = host.const_data_ptr<float>();
-    return {.columns = static_cast<std::size_t>(columns),
-            .values = {values, values + host.numel()}};
+    return nn::to_matrix(host);
   }
 };
 

@@ -7,7 +7,7 @@
 #include "domsweep/nn/small_models.hpp"
 #include "domsweep/nn/tagger.hpp"
 #include "domsweep/stats/spans.hpp"
-#include "jobs/models.hpp"
+#include "jobs/inputs/models.hpp"
 #include "reference/statistics.hpp"
 
 namespace domsweep {

@@ -11,8 +11,6 @@ namespace domsweep::cluster {
 /// Whether mpirun or srun started this process as a rank.
 bool was_launched();
 
-std::string this_program();
-
 /// Runs this program again with `arguments`, as `ranks` ranks on this machine, and waits for them.
 ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments);
 
@@ -26,8 +24,5 @@ void prepare_rank();
 
 /// Throws InputError if this is one of several tasks of an srun that did not join them up.
 void refuse_separate_worlds(int world_size);
-
-/// Runs a program from PATH to its end, and returns its exit code.
-int run_program(std::vector<std::string> command);
 
 }  // namespace domsweep::cluster

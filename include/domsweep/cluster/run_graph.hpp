@@ -8,7 +8,7 @@
 namespace domsweep::cluster {
 
 /// What this rank is part of, for one run of a graph.
-struct Post {
+struct RankContext {
   const Ranks& world;
   Group& group;
   const CrashLog& crashes;
@@ -32,7 +32,8 @@ struct GraphRun {
 /// Collective. Runs whatever the store lacks of a graph that every rank has built alike; only task
 /// numbers travel. Rank 0 coordinates on a second thread, which calls `observe`, and works too.
 /// Tasks before `first` are taken as done.
-GraphRun run_graph(const Post& post, const sweep::TaskGraph& graph, const store::Store& store,
-                   const sweep::Observer& observe, sweep::TaskId first = 0);
+GraphRun run_graph(const RankContext& context, const sweep::TaskGraph& graph,
+                   const store::Store& store, const sweep::Observer& observe,
+                   sweep::TaskId first = 0);
 
 }  // namespace domsweep::cluster

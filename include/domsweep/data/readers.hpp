@@ -13,6 +13,10 @@ namespace domsweep::data {
 
 inline constexpr std::size_t max_record_bytes = std::size_t{16} << 20;
 
+/// `what` is as "the line".
+[[noreturn]] void refuse_long_record(std::string_view file, std::size_t line,
+                                     std::string_view what);
+
 /// A row as its file has it, in UTF-8. A missing text or label is empty.
 struct RawRow {
   std::string_view text;
@@ -35,5 +39,8 @@ inline bool is_pattern(const fs::path& path) {
 
 /// Hands every row of one of the domain's paths to `sink`. Throws InputError.
 void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink);
+
+/// Throws InputError if the file is compressed, and cut or corrupt.
+void verify_compression(const fs::path& file);
 
 }  // namespace domsweep::data

@@ -10,7 +10,4 @@ namespace domsweep::data {
 std::size_t write_sample(const fs::path& source, const config::Domain& domain, std::size_t count,
                          const fs::path& destination);
 
-/// Throws InputError if the file is compressed, and cut or corrupt.
-void verify_compression(const fs::path& file);
-
 }  // namespace domsweep::data

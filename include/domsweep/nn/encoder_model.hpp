@@ -21,6 +21,12 @@ class EncoderModel : public Model {
   explicit EncoderModel(const EncoderConfig& config)
       : Model(config.width), encoder_(layout_, config) {}
 
+  /// A layer on the encoder's vectors.
+  Linear add_dense(const std::string& name, std::int64_t outputs, Layout::Source source) {
+    layout_.take_from(source);
+    return {layout_, {name}, config().width, outputs};
+  }
+
   /// The same mask serves the values and, later, their gradient.
   static at::Tensor dropped(const at::Tensor& values, const ops::Dropout& dropout) {
     at::Tensor copy = dropout.rate > 0 ? values.clone() : values;

@@ -1,25 +1,23 @@
 #pragma once
 
-#include "domsweep/nn/encoder_model.hpp"
+#include "domsweep/nn/token_model.hpp"
 
 namespace domsweep::nn {
 
-/// A dense layer on every token. A token whose targets are all zero takes no part in the loss.
-class Tagger final : public EncoderModel {
+/// A softmax over each token's tags. A token whose targets are all zero takes no part in the loss.
+class Tagger final : public TokenModel {
  public:
-  Tagger(const EncoderConfig& config, std::int64_t tags);
-
-  std::int64_t columns() const override { return tags_; }
-  std::int64_t rows(const BatchShape& shape) const override { return shape.tokens; }
-  at::Tensor logits(const at::Tensor& weights, const Batch& batch) const override;
-  void add_gradients(const Buffers& buffers, const Batch& batch, const at::Tensor& targets,
-                     const OnFinal& on_final) const override;
+  Tagger(const EncoderConfig& config, std::int64_t tags)
+      : TokenModel(config,
+                   {"tagger", tags, Layout::Source::fresh,
+                    config.architecture == Architecture::distilbert ? config.hidden_dropout
+                                                                    : config.head_dropout}) {}
 
  private:
-  ops::Dropout dropout(const Batch& batch) const;
-
-  std::int64_t tags_;
-  Linear head_;
+  at::Tensor add_loss(const Buffers& buffers, const Batch& /*batch*/, const at::Tensor& logits,
+                      const at::Tensor& targets) const override {
+    return add_cross_entropy(buffers, logits, targets);
+  }
 };
 
 }  // namespace domsweep::nn

@@ -19,6 +19,9 @@ struct Metric {
 /// Accuracy first.
 const std::vector<Metric>& classification_metrics();
 
+/// By each of those, in order.
+std::vector<double> classification_scores(Classes truth, Classes predicted);
+
 /// One class predicted throughout, though the truth has several.
 bool has_collapsed(Classes truth, Classes predicted);
 

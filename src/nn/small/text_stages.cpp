@@ -1,6 +1,7 @@
 #include <ATen/ops/_unique.h>
 #include <ATen/ops/cat.h>
 
+#include "domsweep/nn/host_tensors.hpp"
 #include "nn/small/lstm.hpp"
 #include "nn/small/stages.hpp"
 
@@ -12,13 +13,9 @@ using ops::RowLink;
 /// On TOPv2, smaller vectors learn markedly less from few rows.
 constexpr double word_deviation = 0.4;
 
-std::span<const std::int32_t> values_of(const at::Tensor& integers) {
-  return {integers.const_data_ptr<std::int32_t>(), static_cast<std::size_t>(integers.numel())};
-}
-
 /// From each token's row to its sequence's.
 std::vector<RowLink> links_to_means(const Batch& batch) {
-  const auto offsets = values_of(batch.all_tokens.spans.offsets);
+  const auto offsets = values_in<std::int32_t>(batch.all_tokens.spans.offsets);
   std::vector<RowLink> links;
   links.reserve(offsets.back());
   for (std::int32_t sequence = 0; sequence < count_sequences(batch); ++sequence) {
@@ -55,7 +52,7 @@ Slot add_words(Layout& layout, const SmallConfig& config) {
 Stage look_up_words(const Slot& table, bool mean) {
   return [table, mean](const Flow& flow) -> Passed {
     std::vector<RowLink> links = links_to_means(flow.batch);
-    const auto words = values_of(flow.batch.tokens);
+    const auto words = values_in<std::int32_t>(flow.batch.tokens);
     for (RowLink& link : links) {
       link = mean ? RowLink{link.to, words[link.from], link.factor}
                   : RowLink{link.from, words[link.from], 1};
@@ -86,7 +83,7 @@ Passed mean_over_tokens(const Flow& flow) {
 }
 
 Passed with_neighbours(const Flow& flow) {
-  const auto owners = values_of(flow.batch.all_tokens.spans.owners);
+  const auto owners = values_in<std::int32_t>(flow.batch.all_tokens.spans.owners);
   std::vector<RowLink> links;
   for (std::int32_t token = 0; token < std::ssize(owners); ++token) {
     for (const std::int32_t place : {0, 1, 2}) {

@@ -1,8 +1,8 @@
 #include <numeric>
 #include <set>
 
-#include "jobs/mixtures.hpp"
-#include "jobs/table.hpp"
+#include "jobs/outputs/table.hpp"
+#include "jobs/search/mixtures.hpp"
 #include "jobs/tasks/ranking.hpp"
 #include "property.hpp"
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace domsweep::cluster {
+
+std::string this_program();
+
+/// Runs a program from PATH to its end, and returns its exit code.
+int run_program(std::vector<std::string> command);
+
+/// For a forked process.
+[[noreturn]] void become(std::vector<std::string>& command);
+
+/// From a wait status, or -1 after a signal. Throws InputError if the program could not start.
+int exit_code_of(int status, const std::string& program);
+
+}  // namespace domsweep::cluster

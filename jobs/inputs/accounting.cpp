@@ -1,0 +1,110 @@
+#include "jobs/inputs/accounting.hpp"
+
+#include <fmt/ranges.h>
+
+#include "domsweep/core/wording.hpp"
+#include "jobs/tasks/task_model.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+class Line {
+ public:
+  explicit Line(std::string start) : text_(std::move(start)) {}
+
+  void operator()(std::size_t count, std::string_view what) {
+    if (count > 0) text_ += fmt::format("; {} {}", with_commas(count), what);
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+Line account_for_tally(const std::string& name, const data::Tally& tally, bool qa) {
+  Line mention(fmt::format("{}: {} read", name, count_of(tally.read, "row")));
+  mention(tally.files_passed_over, "of the folder's files passed over for their endings");
+  mention(tally.no_text, "left out with no text");
+
+  mention(tally.no_label, qa ? "left out as unanswerable" : "left out with no label");
+  mention(tally.other_subsets, "left out as of other subsets");
+  mention(tally.answers_lost, "left out as the passage lacks the answer");
+  mention(tally.answers_moved, "with the answer's offset moved");
+  mention(tally.mapped_out, "left out by label_map");
+  mention(tally.relabelled, "relabelled by label_map");
+  mention(tally.converted, "with tags converted to BIO");
+  mention(tally.unused, "beyond the splits and the pool");
+  mention(tally.offered_already, "left out as the pool has the text already");
+  mention(tally.labelled_already, "left out as the text has a label already");
+  return mention;
+}
+
+std::string account_for_domain(const Materials& materials, std::size_t index) {
+  const data::Domain& domain = materials.corpus.domains[index];
+  Line mention =
+      account_for_tally(domain.name, domain.tally, materials.study.task == config::qa_task);
+  mention(materials.task_lengths[index].split_rows, "in several windows");
+  mention(materials.task_lengths[index].truncated_rows,
+          "truncated to " + materials.problem->describe_truncation());
+  if (const auto& model = materials.models.sentence)
+    mention(materials.sentence_lengths[index].truncated_rows,
+            fmt::format("truncated to {} tokens for embedding", model->max_length));
+  return mention.text();
+}
+
+std::string account_for_target(const Materials& materials, const Target& target) {
+  std::string line =
+      fmt::format("{} as the target: {} test, {} dev, {} train, {}a pool of {}", target.name,
+                  with_commas(target.test.size()), with_commas(target.dev.size()),
+                  with_commas(target.labelled.size()),
+                  target.model_selection.size() > 0
+                      ? with_commas(target.model_selection.size()) + " for model selection, "
+                      : "",
+                  with_commas(target.pool_size()));
+  std::vector<std::string> shared;
+  for (const Source& source : target.sources) {
+    const data::Domain& domain = materials.corpus.domains[source.rows.domain];
+    const std::size_t left_out = domain.pool.size() - source.rows.size();
+    if (left_out > 0) shared.push_back(fmt::format("{} of {}", with_commas(left_out), domain.name));
+  }
+  if (!shared.empty())
+    line += fmt::format("; left out as duplicates of its texts: {}", fmt::join(shared, ", "));
+  return line;
+}
+
+}  // namespace
+
+double gold_score(const Materials& materials, const data::Domain& domain) {
+  double total = 0;
+  for (const Rows& rows : in_chunks(domain)) {
+    const auto encoded = materials.problem->encode(rows);
+    Matrix perfect{.columns = static_cast<std::size_t>(materials.problem->make_model()->columns())};
+    for (const auto& target : encoded->gold_targets())
+      perfect.values.insert(perfect.values.end(), target.begin(), target.end());
+    total += materials.by_metric(materials.problem->score(rows, encoded->predict(perfect))) *
+             static_cast<double>(rows.size());
+  }
+  return total / static_cast<double>(domain.rows.size());
+}
+
+std::vector<std::string> account_for_rows(const Materials& materials) {
+  std::vector<std::string> lines;
+  lines.reserve(materials.corpus.domains.size() + materials.targets.size());
+  for (std::size_t domain = 0; domain < materials.corpus.domains.size(); ++domain) {
+    lines.push_back(account_for_domain(materials, domain));
+  }
+  if (const data::Tally& returned = materials.corpus.returned; returned.read > 0)
+    lines.push_back(
+        account_for_tally("Labelled since", returned, materials.study.task == config::qa_task)
+            .text());
+  if (const auto& small = materials.models.task.small; small && !small->vectors.ids.empty()) {
+    lines.push_back(fmt::format("model.word_vectors has {} of {}; the others start at random",
+                                with_commas(small->vectors.ids.size()),
+                                count_of(small->config.vocabulary - 1, "word")));
+  }
+  for (const Target& target : materials.targets)
+    lines.push_back(account_for_target(materials, target));
+  return lines;
+}
+
+}  // namespace domsweep::jobs

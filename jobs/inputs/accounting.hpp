@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "jobs/inputs/materials.hpp"
+
+namespace domsweep::jobs {
+
+/// A line per domain, then per target, that counts each row left out, relabelled or truncated.
+/// `check` prints them and every run logs them.
+std::vector<std::string> account_for_rows(const Materials& materials);
+
+/// What a model would score if it gave exactly its training targets, on the domain's rows in use.
+double gold_score(const Materials& materials, const data::Domain& domain);
+
+}  // namespace domsweep::jobs

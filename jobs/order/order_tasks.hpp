@@ -1,0 +1,80 @@
+#pragma once
+
+#include <deque>
+
+#include "jobs/order/annealing.hpp"
+#include "jobs/tasks/training.hpp"
+
+namespace domsweep::jobs {
+
+struct Learner {
+  std::size_t model = 0;  ///< The study's own is 0, and those to transfer to follow it.
+  std::size_t seed = 0;
+
+  auto operator<=>(const Learner&) const = default;
+};
+
+/// What rank 0 asks for, in a form that every rank can turn into the same tasks.
+struct Request {
+  enum class Kind : unsigned char {
+    score,    ///< On dev, after these rows.
+    trial,    ///< The same on dev and test.
+    ranking,  ///< Of the pool that they leave.
+    map,      ///< Of the warm start, and then these rows.
+  };
+
+  Kind kind;
+  Learner learner;
+  Order rows;
+  std::optional<std::size_t> method;  ///< That ranks next, among those of the config.
+
+  std::vector<std::size_t> to_numbers() const;
+  static Request from_numbers(std::span<const std::size_t> numbers);
+};
+
+/// The models and the pool of an order, and the tasks on them.
+class OrderTasks {
+ public:
+  explicit OrderTasks(const Materials& materials);
+
+  const OrderShape& shape() const { return shape_; }
+  const Materials& materials(std::size_t model = 0) const;
+  const Target& target() const { return materials().targets.front(); }
+  const std::vector<RowRef>& pool() const { return pool_; }
+
+  /// A small model has dropout only for the methods that need it.
+  std::size_t model_for(const std::string& method) const;
+
+  /// For picks from the pool as it is once the `taken` rows have left it.
+  Order rows_left_at(std::span<const Pick> picks, Order taken) const;
+
+  /// The tasks refer to what it adds to `targets`.
+  sweep::TaskId add(sweep::TaskGraph& graph, const Request& request,
+                    std::deque<Target>& targets) const;
+
+  struct Description {
+    std::string name;
+    std::string title;
+    double cost;
+  };
+  Description describe(const Request& request) const;
+
+  /// Of all that decides a score, but for the rows.
+  Digest footing(const Learner& learner) const;
+
+ private:
+  void add_model_like_own(config::Model model);
+  std::vector<Pick> picks_of(const Order& rows) const;
+  Acquisition acquisition_of(const Request& request) const;
+
+  const Materials& own_;
+  std::vector<std::unique_ptr<Materials>> others_;
+  std::size_t model_with_dropout_ = 0;
+
+  std::vector<RowRef> pool_ = target().pool();
+  std::vector<Pick> picks_ = target().picks();
+  OrderShape shape_;
+  std::shared_ptr<const Encoded> dev_;
+};
+
+}  // namespace domsweep::jobs

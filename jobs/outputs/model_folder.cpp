@@ -1,0 +1,128 @@
+#include "jobs/outputs/model_folder.hpp"
+
+#include <ATen/ops/cat.h>
+#include <ATen/ops/tensor.h>
+
+#include "domsweep/core/json.hpp"
+#include "domsweep/hub/model_files.hpp"
+#include "domsweep/nn/host_tensors.hpp"
+#include "domsweep/nn/tensor_names.hpp"
+#include "domsweep/text/word_splitter.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+struct Contents {
+  std::map<std::string, at::Tensor> tensors;
+  Json config;
+  Json tokenizer;
+};
+
+void copy_settings(const hub::ModelFiles& files, Contents& contents) {
+  contents.config = interpret_json_file(files.get("config.json"), [](Json json) { return json; });
+  contents.tokenizer =
+      interpret_json_file(files.get("tokenizer.json"), [](Json json) { return json; });
+  for (const char* stale : {"num_labels", "_num_labels", "id2label", "label2id", "problem_type"})
+    contents.config.erase(stale);
+  contents.tokenizer.update({{"truncation", nullptr}, {"padding", nullptr}});
+}
+
+/// With the id of each.
+std::map<std::string, TokenId> words_in(const Materials& materials) {
+  std::map<std::string, TokenId> words;
+  const auto add = [&](std::string_view text) {
+    text::WordSplitter splitter(text, {});
+    for (const TokenId id : materials.models.task.tokenizer->split(text, SIZE_MAX).tokens)
+      words.emplace(splitter.next(), id);
+  };
+  for (const data::Row& row : materials.corpus.domains[materials.study.select.target].rows) {
+    add(row.text);
+    if (row.passage) add(*row.passage);
+  }
+  return words;
+}
+
+/// transformers cannot hash words. So each word of the labelled rows gets a copy of its vector, and
+/// all others share a vector of zeros.
+void spell_out_tiny_model(const Materials& materials, Contents& contents) {
+  const text::Marks& marks = materials.models.task.tokenizer->marks();
+  Json vocabulary{{"[PAD]", 0}, {"[UNK]", 1}, {"[CLS]", 2}, {"[SEP]", 3}};
+  std::vector<std::int64_t> rows{0, 0, marks.first, marks.last};
+  for (const auto& [word, id] : words_in(materials)) {
+    vocabulary[word] = rows.size();
+    rows.push_back(id);
+  }
+  at::Tensor& table = contents.tensors.at("bert.embeddings.word_embeddings.weight");
+  table = table.index_select(0, at::tensor(rows));
+  table.narrow(0, 0, 2).zero_();
+
+  const nn::EncoderConfig& shape = materials.models.task.config;
+  contents.config = {{"model_type", "bert"},
+                     {"vocab_size", rows.size()},
+                     {"hidden_size", shape.width},
+                     {"num_hidden_layers", shape.layers},
+                     {"num_attention_heads", shape.heads},
+                     {"intermediate_size", shape.inner_width},
+                     {"max_position_embeddings", shape.positions},
+                     {"type_vocab_size", shape.token_types}};
+  contents.tokenizer = Json::parse(R"({
+    "version": "1.0", "added_tokens": [], "pre_tokenizer": {"type": "BertPreTokenizer"},
+    "normalizer": {"type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true,
+                   "strip_accents": true, "lowercase": true},
+    "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 2], "sep": ["[SEP]", 3]},
+    "model": {"type": "WordLevel", "unk_token": "[UNK]"}})");
+  contents.tokenizer["model"]["vocab"] = std::move(vocabulary);
+}
+
+void describe_head(const Materials& materials, Json& config) {
+  constexpr std::array families{"Bert", "Roberta", "DistilBert"};
+  const std::vector<std::string>& labels = materials.corpus.labels;
+  const std::string family =
+      families.at(static_cast<std::size_t>(materials.models.task.config.architecture));
+  const char* head = materials.study.task == domsweep::config::tagging_task
+                         ? "ForTokenClassification"
+                         : "ForSequenceClassification";
+  config["architectures"] = {family + (labels.empty() ? "ForQuestionAnswering" : head)};
+  config["dtype"] = config["torch_dtype"] = "float32";
+  for (std::size_t number = 0; number < labels.size(); ++number) {
+    config["id2label"][std::to_string(number)] = labels[number];
+    config["label2id"][labels[number]] = number;
+  }
+}
+
+Json tokenizer_config(const TextModel& model, const Contents& contents) {
+  Json config{{"tokenizer_class", "PreTrainedTokenizerFast"},
+              {"model_max_length", model.max_length},
+              {"model_input_names", {"input_ids", "attention_mask"}}};
+  if (model.config.architecture == nn::Architecture::bert)
+    config["model_input_names"].push_back("token_type_ids");
+  for (const auto& [token, id] : contents.tokenizer.at("model").at("vocab").items()) {
+    if (id == contents.config.value("pad_token_id", Json(0))) config["pad_token"] = token;
+  }
+  return config;
+}
+
+}  // namespace
+
+Files model_folder(const Materials& materials, std::span<const float> weights) {
+  const TextModel& model = materials.models.task;
+  const at::Tensor flat = nn::view_of(weights);
+  Contents contents;
+  const auto network = materials.problem->make_model();
+  for (const nn::Layout::Entry& entry : network->layout().entries())
+    contents.tensors[nn::transformers_name(entry.name, model.config.architecture)] =
+        entry.slot.in(flat);
+
+  if (materials.study.model.name == config::builtin_tiny) {
+    spell_out_tiny_model(materials, contents);
+  } else {
+    copy_settings(hub::ModelFiles(materials.study.model.name), contents);
+  }
+  describe_head(materials, contents.config);
+  return {{"model.safetensors", nn::to_safetensors(contents.tensors)},
+          {"config.json", contents.config.dump(2)},
+          {"tokenizer.json", contents.tokenizer.dump()},
+          {"tokenizer_config.json", tokenizer_config(model, contents).dump(2)}};
+}
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,143 @@
+#include "jobs/outputs/output.hpp"
+
+#include "jobs/analyses/mixture_or_method.hpp"
+#include "jobs/outputs/versions.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+constexpr const char* results_name = "results";
+constexpr std::array published_endings{".csv", ".pdf", ".tex"};
+
+std::string part_name(const std::string& job) { return "results-" + job; }
+
+/// An empty file that vouches for these contents as ours. Any others are a user's.
+fs::path receipt_for(const fs::path& folder, std::string_view contents) {
+  return folder / "logs" / "published" / digest_bytes(contents).hex();
+}
+
+Files as_csv_files(const std::map<std::string, Table>& tables) {
+  Files files;
+  for (const auto& [name, table] : tables) {
+    if (!table.rows().empty()) files[name + ".csv"] = table.to_csv();
+  }
+  return files;
+}
+
+std::map<std::string, Table> joint_tables(const store::Record& results) {
+  return {{"mixture_or_method", mixture_or_method(results)}};
+}
+
+void add_tables(const std::map<std::string, Table>& tables, store::Record& record) {
+  for (const auto& [name, table] : tables) {
+    if (!table.rows().empty()) table.add_to(record, name);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> job_names() {
+  std::vector<std::string> names;
+  for (const Job* job : all_jobs()) names.push_back(job->name);
+  names.emplace_back(scaling_name);
+  return names;
+}
+
+store::Record to_part(const config::Study& study, const Reduction& reduction) {
+  store::Record part = reduction.details;
+  reduction.rows.add_to(part, "scores");
+  add_tables(reduction.tables, part);
+  part.insert({{"findings", reduction.findings},
+               {"caveats", reduction.caveats},
+               {"metric", study.metric},
+               {"published_in", study.published.source},
+               {"config", study.resolved}});
+  for (const auto& [name, version] : versions()) part["versions/" + name] = version;
+  return part;
+}
+
+void Output::require() const {
+  if (!exists())
+    throw InputError("{} is no job's output folder: it has no store/", folder_.string());
+}
+
+void Output::prepare() const {
+  try {
+    for (const fs::path& folder :
+         {folder_, folder_ / "store", folder_ / "logs", folder_ / "logs" / "published"}) {
+      fs::create_directories(folder);
+      remove_abandoned_files(folder);
+      const AtomicFile never_committed(folder / "probe");
+    }
+  } catch (const std::runtime_error& error) {
+    throw InputError("cannot use {} as --out: {}", folder_.string(), error.what());
+  }
+  store::Store(folder_).has(results_name);  // Throws if its format is newer.
+}
+
+std::string Output::publish(const std::string& job, const config::Study& study,
+                            const Reduction& reduction) const {
+  if (!reduction.deliver) write_file(csv_file(job).filename(), reduction.rows.to_csv());
+  std::string where =
+      reduction.deliver ? reduction.deliver(*this) : "Every row is in " + csv_file(job).string();
+  write_folder(fs::path("analysis") / job, as_csv_files(reduction.tables));
+  store_.write(part_name(job), to_part(study, reduction));
+  until_settled([&] {
+    const store::Record results = gather();
+    store::Store(folder_).write(results_name, results);
+    write_folder("analysis", as_csv_files(joint_tables(results)));
+  });
+  return where;
+}
+
+store::Record Output::gather(Parts newer) const {
+  store::Record results{{"format_version", std::int64_t{store::format_version}}};
+  for (const std::string& job : job_names()) {
+    if (!newer.contains(job)) newer[job] = store_.find(part_name(job)).value_or(store::Record());
+    for (auto& [name, value] : newer[job])
+      results[fmt::format("{}/{}", job, name)] = std::move(value);
+  }
+  add_tables(joint_tables(results), results);
+  return results;
+}
+
+void Output::until_settled(const std::function<void()>& write) const {
+  const auto fingerprint = [&] {
+    Hasher hasher;
+    for (const std::string& job : job_names()) {
+      const fs::path file = store_.path_of(part_name(job));
+      if (fs::is_regular_file(file)) hasher.add(digest_bytes(MappedFile(file).bytes()));
+    }
+    return hasher.digest();
+  };
+  for (Digest seen; seen != fingerprint();) {
+    seen = fingerprint();
+    write();
+  }
+}
+
+bool Output::is_ours(const fs::path& file) const {
+  return fs::is_regular_file(file) && fs::exists(receipt_for(folder_, MappedFile(file).bytes()));
+}
+
+void Output::write_file(const fs::path& name, std::string_view contents) const {
+  const fs::path file = folder_ / name;
+  if (!fs::exists(receipt_for(folder_, contents)))
+    write_atomically(receipt_for(folder_, contents), "");
+  if (fs::is_regular_file(file) && MappedFile(file).bytes() == contents) return;
+  if (fs::exists(file) && !is_ours(file)) set_aside(file);
+  fs::create_directories(file.parent_path());
+  write_atomically(file, contents);
+}
+
+void Output::write_folder(const fs::path& name, const Files& files) const {
+  for (const auto& [file, contents] : files) write_file(name / file, contents);
+  if (!fs::is_directory(folder_ / name)) return;
+  for (const auto& entry : fs::directory_iterator(folder_ / name)) {
+    const fs::path& file = entry.path();
+    const bool is_published_kind = std::ranges::count(published_endings, file.extension()) > 0;
+    if (is_published_kind && !files.contains(file.filename()) && is_ours(file)) fs::remove(file);
+  }
+}
+
+}  // namespace domsweep::jobs

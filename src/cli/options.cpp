@@ -1,0 +1,36 @@
+#include "options.hpp"
+
+#include "jobs/inputs/small_models.hpp"
+#include "jobs/load.hpp"
+
+namespace domsweep::cli {
+
+cluster::DeviceRequest Options::device_request(const config::Study& study) const {
+  if (!jobs::uses_small_model(study)) return {device, study.train.allow_bf16, threads};
+  if (device == "cuda")
+    throw InputError("--device cuda: the small built-in models run on CPUs alone");
+  return {"cpu", study.train.allow_bf16, threads};
+}
+
+fs::path Options::output_folder() const {
+  if (!out.empty()) return out;
+  return fs::path("out") /
+         (config.empty() ? domain_name(shorthand.target) : config.stem().string());
+}
+
+config::Study Options::load(const jobs::Job& reader) const {
+  if (config.empty() && shorthand.target.empty())
+    throw InputError("give a config, or your labelled rows as --target FILE");
+  std::vector<std::string> all = shorthand.as_overrides(!config.empty());
+  all.insert(all.end(), overrides.begin(), overrides.end());
+  return jobs::load_study(
+      reader,
+      config.empty() ? config::Document{.name = "the options"} : config::Document::read(config),
+      all, jobs::Output(output_folder()));
+}
+
+config::Study Options::load() const {
+  return jobs::load_study(config::Document::read(config), overrides);
+}
+
+}  // namespace domsweep::cli

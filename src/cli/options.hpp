@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "domsweep/cluster/placement.hpp"
+#include "domsweep/config/study.hpp"
+#include "shorthand.hpp"
+
+namespace domsweep::jobs {
+struct Job;
+}
+
+namespace domsweep::cli {
+
+struct Options {
+  std::vector<std::string> arguments;  ///< As typed, to start ranks with.
+  fs::path config;
+  fs::path out;
+  std::vector<std::string> overrides;
+  Shorthand shorthand;
+  std::string device = "auto";
+  int threads = 0;  ///< 0: a share of the cores.
+  int ranks = 0;    ///< 0: as launched.
+  bool json = false;
+  double tflops = 0;  ///< 0: as calibrated.
+  std::vector<std::size_t> rank_counts;
+  std::string job;
+  bool dry_run = false;
+  bool no_report = false;
+
+  // Only for domsweep's own use.
+  fs::path slurm_records;
+  bool no_table = false;
+
+  cluster::DeviceRequest device_request(const config::Study& study) const;
+
+  fs::path output_folder() const;
+  config::Study load(const jobs::Job& reader) const;
+  /// For what all jobs read alike.
+  config::Study load() const;
+};
+
+}  // namespace domsweep::cli
