@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -147,6 +149,27 @@ def test_a_cut_checkpoint_is_an_error(tmp_path, size):
     file.write_bytes(file.read_bytes()[:size])
     with pytest.raises(engine.InputError, match="download it again"):
         load(tmp_path)
+
+
+@pytest.mark.parametrize("number", [1e101, 2**32 + 5, 5.5])
+def test_a_token_id_that_no_integer_holds_is_an_error(tmp_path, number):
+    write_bert(tmp_path)
+    file = tmp_path / "tokenizer.json"
+    tokenizer = json.loads(file.read_text())
+    tokenizer["model"]["vocab"]["a"] = number
+    file.write_text(json.dumps(tokenizer))
+    with pytest.raises(engine.InputError, match=r"tokenizer.json: found .* a whole number"):
+        load(tmp_path)
+
+
+def test_a_sentence_encoder_with_no_limit_reads_as_far_as_its_positions(tmp_path):
+    def embed():
+        return engine.Embedder(engine.open_cpu(1), str(tmp_path), None).embed(TEXTS)
+
+    write_bert(tmp_path)
+    expected = embed()
+    (tmp_path / "sentence_bert_config.json").write_text(json.dumps({"max_seq_length": int(1e30)}))
+    np.testing.assert_array_equal(embed(), expected)
 
 
 def test_another_architecture_is_refused_by_name(tmp_path):

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 from support.public_data import ROOT
-from support.study import domsweep
+from support.study import PROGRAM, domsweep
 
 
 def call(*command, **options):
@@ -41,6 +41,11 @@ def test_an_installed_copy_needs_no_checkout_and_takes_a_method_of_your_own(stud
     call(project / "my_domsweep", "select", *options, cwd=study.folder)
     with (study.folder / "out" / "a" / "selection.csv").open() as file:
         assert {len(row["text"]) for row in csv.DictReader(file)} <= {10, 11}
+
+
+def test_no_library_is_loaded_from_the_working_directory(tmp_path):
+    (tmp_path / "libc.so.6").write_text("not a library")
+    assert call(PROGRAM, "--version", cwd=tmp_path).startswith("domsweep")
 
 
 def test_the_version_names_the_commit_and_the_libraries():

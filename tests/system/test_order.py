@@ -191,8 +191,9 @@ def test_word_vectors_start_the_model_and_are_in_its_key(order):
     assert "model.word_vectors has 2 of" in order.run("order", *settings).stderr
     vectors.write_text("good 9 0\nbad 0 8\n")
     assert "trial" in order.newly_run("order", *settings)
-    vectors.write_text("good 9 0\nbad 0 x\n")
-    assert 'vectors.txt:2: found "bad 0 x"' in order.run("order", *settings, expect=2).stderr
+    for line in ("bad 0 x", "bad 0 1e39"):
+        vectors.write_text(f"good 9 0\n{line}\n")
+        assert f'vectors.txt:2: found "{line}"' in order.run("order", *settings, expect=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,24 @@ def test_a_slip_is_named(tagged, line, message):
     assert message in tagged.run("check", expect=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("spans", "message"),
+    [
+        ([(-1, 3)], 'found "-1", expected a whole number'),
+        ([(0, "3")], "expected a whole number"),
+        ([(8, 11)], "the span from 8 to 11 holds no word"),
+        ([(2, 1)], "the span from 2 to 1 holds no word"),
+        ([(0, 3), (2, 7)], "two spans share a word"),
+    ],
+)
+def test_a_span_that_fits_no_words_is_named(tagged, spans, message):
+    label = [{"start": start, "end": end, "labels": ["PER"]} for start, end in spans]
+    (tagged.folder / "a.jsonl").write_text(json.dumps({"text": "Ann ran", "label": label}))
+    refusal = tagged.run("check", "domains.a=a.jsonl", expect=2).stderr
+    assert "a.jsonl:1: " in refusal
+    assert message in refusal
+
+
 def test_the_public_files_have_their_known_counts(tagged):
     settings = [
         f"domains.a={data_path('formats/hf_tokens_ner_tags.parquet')}",

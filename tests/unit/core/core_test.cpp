@@ -61,6 +61,26 @@ TEST(Json, DeepNestingIsRefused) {
               HasSubstr("deep.json: JSON is nested over 64 levels"));
 }
 
+template <class T>
+T read_json(std::string_view text) {
+  return interpret_json(text, "a.json", [](const Json& json) { return json.get<T>(); });
+}
+
+TEST(Json, IntegersAreReadExactlyUpToTheirLimits) {
+  EXPECT_EQ(read_json<std::int32_t>("-2147483648"), INT32_MIN);
+  EXPECT_EQ(read_json<std::int32_t>("512.0"), 512);
+  EXPECT_EQ(read_json<std::int64_t>("9223372036854775807"), INT64_MAX);
+  EXPECT_EQ(read_json<std::uint64_t>("18446744073709551615"), UINT64_MAX);
+}
+
+TEST(Json, WhatAnIntegerCannotHoldIsRefused) {
+  const auto refused = HasSubstr("expected a whole number from");
+  for (const char* text : {"1e101", "2147483648", "4294967297", "1.5", "true", "null", "\"1\""})
+    EXPECT_THAT(refusal([&] { read_json<std::int32_t>(text); }), refused) << text;
+  for (const char* text : {"[0, -1]", "[18446744073709551616]"})
+    EXPECT_THAT(refusal([&] { read_json<std::vector<std::size_t>>(text); }), refused) << text;
+}
+
 TEST(Wording, SuggestsOnlyWhatIsNear) {
   const std::vector<std::string> known{"epochs", "batch_size"};
   EXPECT_THAT(suggest("epoch", known), HasSubstr("did you mean \"epochs\""));
