@@ -8,9 +8,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
+from support.trees import TREES
+
 POOL, HALF_B, WIDTH = 350_000, 1000, 1024
-TREES = {"n_estimators": 10, "max_depth": 2, "learning_rate": 0.1, "base_score": 0.5}
-TREES |= {"gamma": 5, "min_child_weight": 5, "reg_lambda": 5}
 
 
 def ours(features):

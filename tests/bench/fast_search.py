@@ -1,7 +1,6 @@
 """The fast search's pick beside the exhaustive one's, on fresh seeds and real targets."""
 
 import argparse
-import csv
 import subprocess
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from bench.method_gains import write_config
-from support.study import PROGRAM
+from support.study import PROGRAM, read_csv
 
 DOMAINS = ["MR", "apparel", "baby", "books", "dvd", "electronics", "imdb", "kitchen_housewares"]
 TARGETS = ["apparel", "books", "electronics", "imdb"]
@@ -21,11 +20,6 @@ SETTINGS = [
 ]
 
 
-def rows_of(file):
-    with file.open() as lines:
-        return list(csv.DictReader(lines))
-
-
 def search(config, out, strategy, options):
     """By target: its pick, that one's test scores on fresh seeds, and how many were trained."""
     own = f"strategy='{strategy}', targets={options.targets}, fresh_seeds={options.fresh_seeds}"
@@ -33,13 +27,15 @@ def search(config, out, strategy, options):
     command = [PROGRAM, "search", config, "--out", out, "--ranks", str(options.ranks)]
     subprocess.run([*command, *(f"--set={each}" for each in settings)], check=True)
     tables = out / "analysis" / "search"
-    trained = rows_of(out / "search.csv") + (
-        rows_of(tables / "heats.csv") if strategy == "fast" else []
+    trained = read_csv(out / "search.csv") + (
+        read_csv(tables / "heats.csv") if strategy == "fast" else []
     )
     found = {}
-    for pick in rows_of(tables / "picks.csv"):
+    for pick in read_csv(tables / "picks.csv"):
         title = pick.pop("mixture")
-        fresh = [row for row in rows_of(tables / "fresh_scores.csv") if pick.items() <= row.items()]
+        fresh = [
+            row for row in read_csv(tables / "fresh_scores.csv") if pick.items() <= row.items()
+        ]
         count = sum(row["target"] == pick["target"] for row in trained)
         found[pick["target"]] = title, np.array([float(row["test"]) for row in fresh]), count
     return found

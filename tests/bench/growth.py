@@ -30,11 +30,12 @@ def pools(study, scale):
     rows, draw = 50_000 * scale, random.Random(0)
     words = [f"w{n}" for n in range(3000)]
     settings = [*SMALL_MODEL, f"split.pool={rows}", "grid.budgets=8000"]
-    settings.append("grid.methods=['random', 'entr-desc', 'dsir']")
     for name in "bcdefgh":
         study.write(name, ([" ".join(draw.choices(words, k=12)), n % 2] for n in range(rows)))
         settings.append(f"domains.{name}={name}.csv")
-    print(f"A pool of {7 * rows:,} rows: {run(study, 'grid', settings)}", flush=True)
+    for methods in (["random", "entr-desc", "dsir"], ["knn", "dal-t"]):
+        figures = run(study, "grid", [*settings, f"grid.methods={methods}"])
+        print(f"A pool of {7 * rows:,} rows, {', '.join(methods)}: {figures}", flush=True)
 
 
 def main():

@@ -4,14 +4,13 @@ Methods were developed on one half of its 16 targets, and are reported on the ot
 """
 
 import argparse
-import csv
 import json
 import subprocess
 from pathlib import Path
 
 from support.public_data import data_path, encoding_of
 from support.small_model import small_pretrained_bert
-from support.study import PROGRAM
+from support.study import PROGRAM, read_csv
 
 METHODS = ["random", "dal-e", "margin", "core-set", "badge", "cal", "dsir", "knn"]
 METHODS += ["dsir+knn", "knn/dsir"]
@@ -67,7 +66,6 @@ if __name__ == "__main__":
     targets = names[options.half == "report" :: 2]
     command = [PROGRAM, "grid", config, "--out", out, f"--set=grid.targets={targets}"]
     subprocess.run([*command, f"--set=grid.methods={options.methods}", *passed_on], check=True)
-    with (out / "analysis" / "grid" / "gains.csv").open() as file:
-        for row in csv.DictReader(file):
-            if not row["target"]:
-                print("{method:24} {gain:>8} [{low}, {high}]".format_map(row))
+    for row in read_csv(out / "analysis" / "grid" / "gains.csv"):
+        if not row["target"]:
+            print("{method:24} {gain:>8} [{low}, {high}]".format_map(row))

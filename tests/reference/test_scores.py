@@ -5,6 +5,7 @@ from sklearn import metrics
 from sklearn.utils.class_weight import compute_sample_weight
 
 import engine
+from support.trees import TREES
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -35,15 +36,7 @@ def test_dal_matches_the_xgboost_package(method):
     expected = np.zeros(len(features))
     for fold in range(5):
         seen = folds != fold
-        model = xgboost.XGBClassifier(
-            n_estimators=10,
-            max_depth=2,
-            learning_rate=0.1,
-            gamma=5,
-            min_child_weight=5,
-            reg_lambda=5,
-            base_score=0.5,
-        )
+        model = xgboost.XGBClassifier(**TREES)
         weights = compute_sample_weight("balanced", positive[seen])
         model.fit(features[seen], positive[seen], sample_weight=weights)
         expected[~seen] = model.predict_proba(features[~seen])[:, 1]

@@ -18,6 +18,7 @@ from scipy import special, stats
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from support.peers import Peer, in_groups
+from support.trees import TREES
 
 folder, kind = Path(sys.argv[1]), sys.argv[2]
 tuned = kind == "tuned"
@@ -99,15 +100,7 @@ def discriminate(task, of_errors):
     positive = np.r_[
         [False] * len(pool), errors(peer, half_b) if of_errors else [True] * len(half_b)
     ]
-    trees = xgboost.XGBClassifier(
-        n_estimators=10,
-        max_depth=2,
-        learning_rate=0.1,
-        gamma=5,
-        min_child_weight=5,
-        reg_lambda=5,
-        scale_pos_weight=(~positive).sum() / positive.sum(),
-    )
+    trees = xgboost.XGBClassifier(**TREES, scale_pos_weight=(~positive).sum() / positive.sum())
     features = np.r_[of_pool, of_train[len(half_a) :]]
     folds = StratifiedKFold(5, shuffle=True)
     return cross_val_predict(trees, features, positive, cv=folds, method="predict_proba")[

@@ -3,12 +3,7 @@
 import csv
 import json
 
-from support.study import domsweep, generate_rows
-
-
-def read_csv(file):
-    with file.open(newline="") as lines:
-        return list(csv.DictReader(lines))
+from support.study import domsweep, generate_rows, read_csv
 
 
 def write_csv(file, rows, encoding="utf-8", **dialect):

@@ -1,11 +1,12 @@
 """Small data sets of each kind, and an order that takes a second."""
 
-import csv
 import gzip
 import random
 import struct
 
 import numpy as np
+
+from support.study import read_csv
 
 ORDER = """
 [split]
@@ -35,8 +36,7 @@ def configure(study, top):
 
 
 def analysis(study, name):
-    with (study.out / "analysis" / "order" / f"{name}.csv").open() as file:
-        return list(csv.DictReader(file))
+    return read_csv(study.out / "analysis" / "order" / f"{name}.csv")
 
 
 def generate_sentences(name, count=130):

@@ -62,6 +62,11 @@ def generate_rows(name, count=120):
     return rows
 
 
+def read_csv(file):
+    with file.open(newline="") as lines:
+        return list(csv.DictReader(lines))
+
+
 def domsweep(*arguments, expect=0, prefix=(), **options):
     command = [*prefix, PROGRAM, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
@@ -148,7 +153,7 @@ class Study:
         return (self.folder / "fresh" / f"{job}.csv").read_bytes()
 
     def rows(self, job):
-        return list(csv.DictReader(self.csv_bytes(job).decode().splitlines()))
+        return read_csv(self.out / f"{job}.csv")
 
     def stored(self, kind=None):
         """Each task's file and its inode, which a task that ran again would change."""

@@ -1,6 +1,5 @@
 """The reducer's tables, worked out again from the raw scores."""
 
-import csv
 from collections import defaultdict
 
 import h5py
@@ -34,8 +33,7 @@ def done(tmp_path_factory):
 
 
 def table(study, name, **wanted):
-    with (study.out / f"{name}.csv").open() as file:
-        return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
+    return [row for row in study.rows(name) if wanted.items() <= row.items()]
 
 
 def numbers(rows, *columns):

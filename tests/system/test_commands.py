@@ -1,4 +1,3 @@
-import csv
 import os
 import pty
 import subprocess
@@ -6,14 +5,13 @@ import subprocess
 import pytest
 
 from support.public_data import ROOT, data_path
-from support.study import PROGRAM, domsweep
+from support.study import PROGRAM, domsweep, read_csv
 
 
 def test_the_demo_finds_its_helpful_sources(tmp_path):
     done = domsweep("demo", "--ranks", 2, cwd=tmp_path)
     assert "data is generated" in done.stdout
-    with (tmp_path / "out" / "demo" / "search.csv").open() as file:
-        rows = list(csv.DictReader(file))
+    rows = read_csv(tmp_path / "out" / "demo" / "search.csv")
     for seed in "01":
         ranked = sorted((row for row in rows if row["seed"] == seed), key=lambda r: float(r["dev"]))
         helpful_rows = [int(row["n_helpful_a"]) + int(row["n_helpful_b"]) for row in ranked]

@@ -1,6 +1,4 @@
-import csv
-
-from support.study import generate_rows
+from support.study import generate_rows, read_csv
 
 FAST = ["search.strategy=fast", "search.budget=40", "search.fresh_seeds=2"]
 
@@ -16,8 +14,7 @@ def add_sources(study, count):
 
 
 def table(study, name):
-    with (study.out / "analysis" / "search" / f"{name}.csv").open() as file:
-        return list(csv.DictReader(file))
+    return read_csv(study.out / "analysis" / "search" / f"{name}.csv")
 
 
 def test_it_finds_the_helpful_source_within_a_tenth_and_whatever_the_ranks(study):

@@ -1,13 +1,12 @@
 """The installed program, and a project of someone else's on the installed libraries."""
 
-import csv
 import os
 import re
 import shutil
 import subprocess
 
 from support.public_data import ROOT
-from support.study import PROGRAM, domsweep
+from support.study import PROGRAM, domsweep, read_csv
 
 
 def call(*command, **options):
@@ -39,8 +38,8 @@ def test_an_installed_copy_needs_no_checkout_and_takes_a_method_of_your_own(stud
     options = ["--target", "a.csv", "--source", "b.csv", "--budget", 10, "--model", "builtin:tiny"]
     options += ["--method", "shortest", "--no-report"]
     call(project / "my_domsweep", "select", *options, cwd=study.folder)
-    with (study.folder / "out" / "a" / "selection.csv").open() as file:
-        assert {len(row["text"]) for row in csv.DictReader(file)} <= {10, 11}
+    rows = read_csv(study.folder / "out" / "a" / "selection.csv")
+    assert {len(row["text"]) for row in rows} <= {10, 11}
 
 
 def test_no_library_is_loaded_from_the_working_directory(tmp_path):

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.labelling import Project, label_studio_task, read_csv, write_csv, write_jsonl
-from support.study import domsweep
+from support.labelling import Project, label_studio_task, write_csv, write_jsonl
+from support.study import domsweep, read_csv
 
 
 @pytest.fixture

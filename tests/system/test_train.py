@@ -7,8 +7,9 @@ import torch
 import transformers
 
 from support import answers
-from support.labelling import Project, label_studio_task, read_csv, write_csv, write_jsonl
+from support.labelling import Project, label_studio_task, write_csv, write_jsonl
 from support.models import DISTILBERT_QA, MINILM, ROBERTA, require_hub
+from support.study import read_csv
 
 FAMILIES = {"bert": MINILM, "roberta": ROBERTA, "distilbert": DISTILBERT_QA}
 
