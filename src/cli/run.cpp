@@ -40,6 +40,7 @@ ExitCode on_ranks(const Options& options, const RankWork& work) {
   const auto crashes =
       records.empty() ? cluster::CrashLog() : cluster::CrashLog(records / "crashes");
   const cluster::World world;
+  cluster::stop_on_signals();  // Again, since MPICH takes SIGUSR1 for news of a dead rank.
 
   // Tasks that srun left apart are each rank 0, and one message will do.
   const bool speak = world.is_root() && (world.size() > 1 ||

@@ -86,6 +86,10 @@ void prepare_rank() {
   if (!was_launched()) prefer_shared_memory();
   if (environment_variable(launcher_variable)) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error, like a full disk.
+  stop_on_signals();
+}
+
+void stop_on_signals() {
   for (const int signal : stop_signals) {
     struct sigaction action{};
     action.sa_handler = [](int) { request_stop(); };

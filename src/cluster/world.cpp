@@ -1,5 +1,6 @@
 #include "domsweep/cluster/world.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "communicator.hpp"
@@ -31,7 +32,9 @@ std::string mpi_version() {
   std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
-  return text.substr(0, text.find_first_of(std::string_view(",\n\0", 3)));
+  text.resize(text.find_first_of(std::string_view(",\n\0", 3)));
+  std::ranges::replace(text, '\t', ' ');
+  return text;
 }
 
 }  // namespace domsweep::cluster

@@ -75,7 +75,9 @@ def test_a_frozen_peer_is_an_error_and_not_a_hang(study):
     settings = [ENDLESS_TRIALS, "train.ranks_per_trial=2", "train.peer_timeout_seconds=5"]
     process = study.start("search", *settings, ranks=2, stderr=subprocess.PIPE)
     study.wait_for_work("search", seconds=1)
-    (mpirun,) = children_of(process.pid)
-    os.kill(children_of(mpirun)[-1], signal.SIGSTOP)
+    last_rank = process.pid
+    while children := children_of(last_rank):
+        last_rank = children[-1]
+    os.kill(last_rank, signal.SIGSTOP)
     assert b"has not answered for 5 s" in process.communicate(timeout=90)[1]
     assert process.returncode == 75

@@ -18,9 +18,11 @@ ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments);
 /// exits with 0, since mpirun would bury our message under a notice of its own.
 ExitCode hand_to_launcher(ExitCode code);
 
-/// Call before MPI starts. SIGINT, SIGTERM and SIGUSR1 then ask for a stop, and a second SIGINT
-/// ends the process.
+/// Call before MPI starts.
 void prepare_rank();
+
+/// SIGINT, SIGTERM and SIGUSR1 then ask for a stop, and a second SIGINT ends the process.
+void stop_on_signals();
 
 /// Throws InputError if this is one of several tasks of an srun that did not join them up.
 void refuse_separate_worlds(int world_size);
