@@ -30,6 +30,7 @@ if(torch_cuda_version)
   file(GLOB cuda_sources ${root}/src/nn/ops/cuda/*.c* ${root}/src/train/cuda/*.cpp)
   target_sources(engine PRIVATE ${cuda_sources})
   target_compile_definitions(engine PRIVATE DOMSWEEP_CUDA)
+  target_compile_options(engine PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)  # CMake 3.25.1 omits it.
   target_link_libraries(engine PRIVATE torch_cuda c10_cuda NCCL::nccl CUDA::cudart)
   set_target_properties(engine PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 endif()
