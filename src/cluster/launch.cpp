@@ -47,8 +47,8 @@ ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
   std::vector<std::string> command{built_with_mpirun, "-n", std::to_string(ranks)};
   if (mpi_version().starts_with("Open MPI")) {
     command.insert(command.end(), {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none"});
-  } else {  // MPICH and its kin would otherwise take the hosts and the launcher of a Slurm
-            // allocation.
+  } else {
+    // Within a Slurm allocation, MPICH would otherwise go through srun.
     command.insert(command.end(), {"-launcher", "fork"});
   }
   command.insert(command.end(), {"-host", fmt::format("localhost:{}", ranks), this_program()});
