@@ -21,7 +21,8 @@ def test_the_demo_finds_its_helpful_sources(tmp_path):
 def test_the_example_config_fits_its_data(tmp_path):
     config = tmp_path / "fdu-mtl.toml"
     config.write_text((ROOT / "configs" / config.name).read_text())
-    (tmp_path / "fdu-mtl").symlink_to(data_path("sentiment2"))
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "fdu-mtl").symlink_to(data_path("sentiment2"))
     builtins = ["--set", "model.name=builtin:tiny", "--set", "embedding.name=builtin:hashed"]
     assert "MR: 2,000 rows read" in domsweep("check", config, *builtins).stdout
 
