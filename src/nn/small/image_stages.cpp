@@ -1,30 +1,31 @@
+#include <cmath>
+
+#include "domsweep/nn/modules.hpp"
 #include "nn/small/stages.hpp"
 
 namespace domsweep::nn::small {
+namespace {
 
-Passed brightness(const Flow& flow) {
-  return {flow.batch.tokens.to(at::kFloat).div_(255).unsqueeze(1)};
+at::Tensor brightness(const Batch& batch) {
+  return batch.tokens.to(at::kFloat).div_(255).unsqueeze(1);
 }
 
-Stage patches(Grid grid) {
-  return [grid](const Flow& flow) -> Passed {
-    const std::int64_t images = count_sequences(flow.batch);
-    const at::Tensor cut =
-        flow.input.new_empty({images * grid.convolved(1).size(), grid.patch_size()});
-    ops::cut_patches(flow.input, cut, grid, ops::Way::forward);
-    return {cut, [grid, input = flow.input](const Buffers&, const at::Tensor& gradient) {
-              at::Tensor sums = input.new_zeros(input.sizes());
-              ops::cut_patches(sums, gradient, grid, ops::Way::backward);
-              return sums;
-            }};
-  };
-}
+}  // namespace
 
-Stage relu_and_pool(Grid grid) {
-  return [grid](const Flow& flow) -> Passed {
-    const at::Tensor pooled = ops::relu_and_pool(flow.input, grid);
-    return {pooled, [grid, input = flow.input, pooled](const Buffers&, const at::Tensor& gradient) {
-              return ops::relu_and_pool_backward(input, pooled, gradient, grid);
+Stage convolve_and_pool(Layout& layout, const std::string& name, Grid grid, std::int64_t filters) {
+  const auto linear = std::make_shared<const Linear>(layout, name, grid.patch_size(), filters,
+                                                     1 / std::sqrt(grid.patch_size()));
+  return [linear, grid](const Flow& flow) -> Passed {
+    const bool is_first = !flow.input.defined();
+    const ops::Convolution convolution{is_first ? brightness(flow.batch) : flow.input, grid,
+                                       linear->weight(flow.weights), linear->bias(flow.weights)};
+    const auto [values, winners] = convolution.forward();
+    return {values, [linear, is_first, convolution, winners](const Buffers& buffers,
+                                                             const at::Tensor& gradient) {
+              linear->bias(buffers.gradients).add_(gradient.sum(0));
+              convolution.add_filter_gradients(linear->weight(buffers.gradients),
+                                               {gradient, winners});
+              return is_first ? at::Tensor() : convolution.image_gradient({gradient, winners});
             }};
   };
 }

@@ -95,15 +95,12 @@ Design bilstm_classifier(Layout& layout, const SmallConfig& config) {
 Design image_cnn(Layout& layout, const SmallConfig& config) {
   constexpr std::int64_t width = 128;
   const Grid image{config.image_height, config.image_width, 1};
-  const Grid first = image.convolved(32);
-  const Grid second = first.pooled().convolved(64);
-  return {{brightness, patches(image),
-           dense(layout, "first", image.patch_size(), first.channels, Saving::input_is_data),
-           relu_and_pool(first)},
-          {dropout(0, config.dropout), patches(first.pooled()),
-           dense(layout, "second", first.patch_size(), second.channels, Saving::gradient_is_sparse),
-           relu_and_pool(second), dropout(1, config.dropout), flatten,
-           dense(layout, "third", second.pooled().size(), width), relu, dropout(2, config.dropout)},
+  const Grid first = image.after_filters(32);
+  const Grid second = first.after_filters(64);
+  return {{convolve_and_pool(layout, "first", image, first.channels), relu},
+          {dropout(0, config.dropout), convolve_and_pool(layout, "second", first, second.channels),
+           relu, dropout(1, config.dropout), flatten, dense(layout, "third", second.size(), width),
+           relu, dropout(2, config.dropout)},
           width};
 }
 

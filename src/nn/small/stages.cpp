@@ -7,18 +7,6 @@
 #include "domsweep/nn/modules.hpp"
 
 namespace domsweep::nn::small {
-namespace {
-
-at::Tensor sparse_backward(const Linear& linear, const Buffers& buffers, const at::Tensor& input,
-                           const at::Tensor& gradient) {
-  linear.bias(buffers.gradients).add_(gradient.sum(0));
-  ops::add_sparse_product(linear.weight(buffers.gradients), gradient.t(), input);
-  at::Tensor result = input.new_zeros(input.sizes());
-  ops::add_sparse_product(result, gradient, linear.weight(buffers.weights));
-  return result;
-}
-
-}  // namespace
 
 at::Tensor run(const Stack& stack, Flow flow, Tape* tape) {
   for (const Stage& stage : stack) {
@@ -33,20 +21,14 @@ void unwind(Tape tape, const Buffers& buffers, at::Tensor gradient) {
   for (; gradient.defined(); tape.pop_back()) gradient = tape.back()(buffers, gradient);
 }
 
-Stage dense(Layout& layout, const std::string& name, std::int64_t inputs, std::int64_t outputs,
-            Saving saving) {
+Stage dense(Layout& layout, const std::string& name, std::int64_t inputs, std::int64_t outputs) {
   const auto linear =
       std::make_shared<const Linear>(layout, name, inputs, outputs, 1 / std::sqrt(inputs));
-  return [linear, saving](const Flow& flow) -> Passed {
-    return {
-        linear->forward(flow.weights, flow.input),
-        [linear, saving, input = flow.input](const Buffers& buffers, const at::Tensor& gradient) {
-          if (saving == Saving::none) return linear->backward(buffers, input, gradient);
-          if (saving == Saving::gradient_is_sparse)
-            return sparse_backward(*linear, buffers, input, gradient);
-          linear->add_parameter_gradients(buffers.gradients, input, gradient);
-          return at::Tensor();
-        }};
+  return [linear](const Flow& flow) -> Passed {
+    return {linear->forward(flow.weights, flow.input),
+            [linear, input = flow.input](const Buffers& buffers, const at::Tensor& gradient) {
+              return linear->backward(buffers, input, gradient);
+            }};
   };
 }
 

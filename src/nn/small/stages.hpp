@@ -35,16 +35,8 @@ inline std::int64_t count_sequences(const Batch& batch) { return batch.starts.si
 at::Tensor run(const Stack& stack, Flow flow, Tape* tape = nullptr);
 void unwind(Tape tape, const Buffers& buffers, at::Tensor gradient);
 
-/// What a dense stage's backward pass can save.
-enum class Saving : unsigned char {
-  none,
-  input_is_data,
-  gradient_is_sparse,  ///< As before a pooling, where about a tenth of it is not zero.
-};
-
 /// It starts as PyTorch's does.
-Stage dense(Layout& layout, const std::string& name, std::int64_t inputs, std::int64_t outputs,
-            Saving saving = Saving::none);
+Stage dense(Layout& layout, const std::string& name, std::int64_t inputs, std::int64_t outputs);
 
 /// In place.
 Passed relu(const Flow& flow);
@@ -64,9 +56,7 @@ inline constexpr std::int64_t bilstm_width = 600;
 Stage bilstm_on_words(Layout& layout, const SmallConfig& config);
 
 // On a row per pixel, and a column per channel.
-Passed brightness(const Flow& flow);
-Stage patches(Grid grid);
-Stage relu_and_pool(Grid grid);
+Stage convolve_and_pool(Layout& layout, const std::string& name, Grid grid, std::int64_t filters);
 Passed flatten(const Flow& flow);
 
 }  // namespace domsweep::nn::small

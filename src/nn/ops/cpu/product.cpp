@@ -1,10 +1,7 @@
 // The layers' matrix products. libtorch's BLAS leaves AVX-512 unused on AMD's CPUs, and
 // its sums may follow the number of threads.
 
-// Only this file is also built for the instruction sets that have bf16.
-#undef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV)
+#include "nn/ops/cpu/bfloat16_targets.hpp"
 
 #include <hwy/cache_control.h>
 
@@ -26,11 +23,6 @@ constexpr Index strip_rows = HWY_MAX_BYTES >= 64 ? 12 : 6;
 constexpr Index block_depth = 384;
 constexpr Index most_panels_in_block = 12;
 constexpr Index fewest_panels_in_block = 6;
-
-View view_of(const at::Tensor& matrix) {
-  return {matrix.data_ptr<float>(), matrix.size(0), matrix.size(1), matrix.stride(0),
-          matrix.stride(1)};
-}
 
 struct Copies {
   std::array<Tile, most_panels_in_block> panels;
@@ -66,7 +58,7 @@ HWY_NOINLINE void multiply_part(const View& out, const View& start, const View& 
           }
           const bool is_whole = to.rows == strip_rows && to.columns == block_columns();
           multiply_block<strip_rows, Arithmetic>(
-              strip[0], row_stride, column_stride, panels[panel][0], block_columns(),
+              strided(strip[0], row_stride, column_stride), panels[panel][0], block_columns(),
               panels[panel].view().rows,
               [&](Index i, Index offset, Floats sum) __attribute__((always_inline)) {
                 const auto finish = [&](auto lanes) __attribute__((always_inline)) {

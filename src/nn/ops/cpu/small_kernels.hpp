@@ -20,10 +20,6 @@ struct RowLink {
 void add_rows(const at::Tensor& sums, const at::Tensor& source, std::span<const RowLink> links,
               Way way);
 
-/// sums += left x right, where `left` is mostly zeros. It alone may be a transposed view.
-/// The width must be a multiple of 160.
-void add_sparse_product(const at::Tensor& sums, const at::Tensor& left, const at::Tensor& right);
-
 /// The shape of an image, whose pixels are rows and whose channels are columns.
 struct Grid {
   static constexpr std::int64_t patch_side = 5;
@@ -34,19 +30,32 @@ struct Grid {
 
   std::int64_t size() const { return height * width * channels; }
   std::int64_t patch_size() const { return patch_side * patch_side * channels; }
-  Grid pooled() const { return {height / 2, width / 2, channels}; }
-  Grid convolved(std::int64_t filters) const {
-    return {height - patch_side + 1, width - patch_side + 1, filters};
+  std::int64_t at(std::int64_t y, std::int64_t x) const { return ((y * width) + x) * channels; }
+
+  /// Convolved and pooled.
+  Grid after_filters(std::int64_t filters) const {
+    return {(height - patch_side + 1) / 2, (width - patch_side + 1) / 2, filters};
   }
 };
 
-/// Copies each patch of the images into a row. Backward, it adds the rows to the images.
-void cut_patches(const at::Tensor& images, const at::Tensor& patches, const Grid& grid, Way way);
+struct Pooled {
+  at::Tensor values;   ///< Or their gradient.
+  at::Tensor winners;  ///< Which of the four patches gave each value.
+};
 
-/// The greatest of each 2 x 2 pixels, and of zero.
-at::Tensor relu_and_pool(const at::Tensor& images, const Grid& grid);
-at::Tensor relu_and_pool_backward(const at::Tensor& images, const at::Tensor& pooled,
-                                  const at::Tensor& gradient, const Grid& grid);
+/// A convolution, and then the greatest of each 2 x 2 pixels.
+struct Convolution {
+  at::Tensor images;
+  Grid grid;
+  at::Tensor filters;  ///< A row each, laid out as a patch is. There are 32 or 64.
+  at::Tensor bias;
+
+  std::int64_t count() const { return images.numel() / grid.size(); }
+
+  Pooled forward() const;
+  void add_filter_gradients(const at::Tensor& sums, const Pooled& gradient) const;
+  at::Tensor image_gradient(const Pooled& gradient) const;
+};
 
 struct LstmStep {
   at::Tensor gates;  ///< Input, forget, candidate and output, side by side.

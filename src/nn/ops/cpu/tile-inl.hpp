@@ -32,22 +32,32 @@ struct View {
   }
 };
 
+inline View view_of(const at::Tensor& matrix) {
+  return {matrix.data_ptr<float>(), matrix.size(0), matrix.size(1), matrix.stride(0),
+          matrix.stride(1)};
+}
+
+HWY_INLINE auto strided(const float* values, Index row_stride, Index column_stride) {
+  return [=](Index row, Index column) {
+    return values[(row * row_stride) + (column * column_stride)];
+  };
+}
+
 HWY_INLINE Index block_columns() { return 2 * lane_count(); }
 
 /// The product's `height` rows by two vectors, summed in registers and handed to
-/// `emit(row, column, sums)`.
+/// `emit(row, column, sums)`. The left matrix is read as `left(row, column)`.
 template <Index height, class Arithmetic>
-HWY_INLINE void multiply_block(const float* left, Index row_stride, Index column_stride,
-                               const float* right, Index right_stride, Index depth,
-                               const auto& emit) {
+HWY_INLINE void multiply_block(const auto& left, const float* right, Index right_stride,
+                               Index depth, const auto& emit) {
   Floats low_sums[height]{};
   Floats high_sums[height]{};
-  for (Index k = 0; k < depth; ++k, left += column_stride, right += right_stride) {
+  for (Index k = 0; k < depth; ++k, right += right_stride) {
     const Floats low = hn::Load(floats, right);
     const Floats high = hn::Load(floats, right + lane_count());
     HWY_UNROLL(12)
     for (Index i = 0; i < height; ++i) {
-      const Floats factor = splat(left[i * row_stride]);
+      const Floats factor = splat(left(i, k));
       low_sums[i] = Arithmetic::multiply_add(factor, low, low_sums[i]);
       high_sums[i] = Arithmetic::multiply_add(factor, high, high_sums[i]);
     }
@@ -168,8 +178,8 @@ inline void Tile::multiply(const View& left, Tile& right) {
   for (Index column = 0; column < columns_; column += block_columns()) {
     for (Index row = 0; row < rows_; row += block_rows) {
       multiply_block<block_rows, Fp32>(
-          left.at(row, 0), left.row_stride, left.column_stride, right[0] + column, right.stride_,
-          left.columns,
+          strided(left.at(row, 0), left.row_stride, left.column_stride), right[0] + column,
+          right.stride_, left.columns,
           [out = (*this)[row] + column, stride = stride_](Index i, Index offset, Floats sums) {
             hn::Store(sums, floats, out + (i * stride) + offset);
           });
