@@ -42,5 +42,5 @@ pybind11_add_module(engine NO_EXTRAS reference/engine.cpp reference/orders.cpp r
   device/specimen.cpp)
 target_include_directories(engine PRIVATE . ../src)
 target_compile_options(engine PRIVATE -O1)
-target_link_libraries(engine PRIVATE domsweep::jobs)
+target_link_libraries(engine PRIVATE domsweep::jobs hwy::hwy)
 set_target_properties(engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

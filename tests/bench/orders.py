@@ -42,16 +42,15 @@ def runs(folder):
     intent = ["intent", alarm, *PLAIN, "order.methods=['max-entropy', 'bald-vr']"]
     tagging = ["tagging", f"domains.restaurant={data_path('ner/mit_restaurant')}", *PLAIN]
     tagging.append("order.methods=['min-confidence', 'norm-min-confidence', 'longest']")
-    entropy_on_images = ["image", *PLAIN, "order.methods=max-entropy", "order.random_orders=1"]
+    image = ["image", *PLAIN, "order.methods=['max-entropy', 'bald-mi', 'batchbald']"]
     return {
         "intent": lambda: intent,
         "tagging": lambda: tagging,
-        "image": lambda: ["image", *PLAIN, "order.methods=['max-entropy', 'bald-mi', 'batchbald']"],
+        "image": lambda: image,
         "intent-vectors": lambda: [*intent, word_vectors(folder)],
         "intent-repeats": lambda: [*intent, word_vectors(folder), alarm_with_repeats_apart(folder)],
         "tagging-vectors": lambda: [*tagging, word_vectors(folder), "order.methods=[]"],
-        "image-split-1": lambda: [*entropy_on_images, "split.seed=1"],
-        "image-split-2": lambda: [*entropy_on_images, "split.seed=2"],
+        **{f"image-split-{n}": lambda n=n: [*image, f"split.seed={n}"] for n in range(1, 5)},
         "search": lambda: [
             *["intent", alarm, "model.name=builtin:aoe", "order.random_orders=20"],
             *["order.steps=1000", "order.greedy_steps=1500", "order.transfer_seeds=[1, 2]"],

@@ -1,6 +1,9 @@
 // The engine's insides as a Python module, for tests and benchmarks alone.
 
 #include <ATen/ops/from_blob.h>
+#include <hwy/targets.h>
+
+#include <map>
 
 #include "device/specimen.hpp"
 #include "domsweep/acquire/folds.hpp"
@@ -179,6 +182,16 @@ auto score_answer(const std::string& answer, const Texts& golds) {
   return std::pair(score.f1, score.exact_match);
 }
 
+/// Turns off the instruction sets that are better than the one named. Returns the best one left.
+std::string limit_instructions(const std::string& name) {
+  const std::map<std::string, std::int64_t> targets{
+      {"best", 1}, {"AVX2", HWY_AVX2}, {"SSE2", HWY_SSE2}};
+  hwy::DisableTargets(targets.at(name) - 1);  // A better target has a lower bit.
+  const std::int64_t left = hwy::SupportedTargets();
+  hwy::GetChosenTarget().Update(left);
+  return hwy::TargetName(left & -left);
+}
+
 }  // namespace
 
 PYBIND11_MODULE(engine, module) {
@@ -192,6 +205,7 @@ PYBIND11_MODULE(engine, module) {
       .def("embed_ids", &Embedder::embed_ids);
   module.def("open_cpu", nn::open_cpu, py::arg("threads"), py::arg("allow_bf16") = false)
       .def("cpu_has_bf16", nn::cpu_has_bf16)
+      .def("limit_instructions", limit_instructions)
       .def("load", load)
       .def("token_ids", token_ids)
       .def("token_texts", token_texts)

@@ -53,6 +53,7 @@ def assert_same_movement(start, ours, stock):
     assert_near(movement(start, ours), movement(start, stock), tolerance=5e-3)
 
 
+@pytest.mark.usefixtures("each_instruction_set")
 @pytest.mark.parametrize("name", [BERT, MINILM, ROBERTA, DISTILBERT_QA])
 def test_logits_and_gradients(name):
     require_hub(name)
@@ -77,6 +78,7 @@ def test_ten_optimizer_steps(name):
     np.testing.assert_allclose(ours.logits(), stock.forward(EVERY).logits.detach(), atol=1e-3)
 
 
+@pytest.mark.usefixtures("each_instruction_set")
 def test_a_fine_tune_follows_the_linear_schedule_with_a_short_last_batch(tmp_path):
     # The examples are alike, so that the two shuffles do not matter.
     ours, stock = twins(write_bert(tmp_path), ["one text"] * 5, [1] * 5)

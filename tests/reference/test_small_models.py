@@ -18,6 +18,8 @@ MODELS = {
     "lstm-tagger": ("builtin:lstm-tagger", twins.LstmTagger, [VOCABULARY]),
     "cnn": ("builtin:cnn", twins.Cnn, [28, 28]),
     "cnn-odd": ("builtin:cnn", twins.Cnn, [19, 23]),
+    "cnn-least": ("builtin:cnn", twins.Cnn, [16, 16]),
+    "cnn-wide": ("builtin:cnn", twins.Cnn, [26, 131]),
 }
 
 
@@ -26,7 +28,7 @@ def one_hot(labels):
 
 
 class Pair:
-    def __init__(self, kind, dropout=0):
+    def __init__(self, kind, dropout=0, threads=2, bf16=False):
         name, make_twin, shape = MODELS[kind]
         draw = random.Random(kind)
         if len(shape) == 2:  # Half blank, so that pixels tie in the pooling.
@@ -42,9 +44,8 @@ class Pair:
             draw.choices(range(CLASSES), k=len(row) if self.is_tagger else 1) for row in self.ids
         ]
         targets = [one_hot(labels) for labels in self.labels]
-        self.ours = engine.small_model(
-            engine.open_cpu(2), name, CLASSES, shape, dropout, self.ids, targets
-        )
+        device = engine.open_cpu(threads, bf16)
+        self.ours = engine.small_model(device, name, CLASSES, shape, dropout, self.ids, targets)
         self.twin = make_twin(*shape, CLASSES)
         twins.copy_weights(self.ours, self.twin)
 
@@ -63,6 +64,7 @@ class Pair:
         return {name: tensor.reshape(shapes[name]).numpy() for name, tensor in tensors.items()}
 
 
+@pytest.mark.usefixtures("each_instruction_set")
 @pytest.mark.parametrize("kind", MODELS)
 def test_logits_and_gradients_match_a_twin(kind):
     pair = Pair(kind)
@@ -73,6 +75,22 @@ def test_logits_and_gradients_match_a_twin(kind):
     expected.backward()
     assert loss == pytest.approx(expected.item(), rel=1e-5)
     assert_near(gradients, pair.theirs(lambda parameter: parameter.grad), 1e-4)
+
+
+@pytest.mark.hardware
+@pytest.mark.parametrize("kind", ["cnn", "cnn-odd"])
+def test_convolutions_in_bf16_stay_near_the_twin(kind):
+    if not engine.cpu_has_bf16():
+        pytest.skip("this CPU has no bf16")
+    pair = Pair(kind, bf16=True)
+    np.testing.assert_allclose(pair.ours.logits(), pair.twin(*pair.inputs()).detach(), atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["cnn", "cnn-odd"])
+def test_convolutions_ignore_the_threads(kind):
+    on_one, on_four = (Pair(kind, threads=n).ours.loss_and_gradients(range(COUNT)) for n in (1, 4))
+    for layer in ("first", "second"):
+        np.testing.assert_array_equal(on_one[1][f"{layer}.weight"], on_four[1][f"{layer}.weight"])
 
 
 @pytest.mark.parametrize("kind", ["aoe", "lstm-tagger", "cnn"])
@@ -99,6 +117,7 @@ def test_sampled_passes_give_every_row_the_same_masks(kind):
     np.testing.assert_allclose(sampled[seeds, seeds], pair.ours.logits_of(seeds, True), atol=1e-6)
 
 
+@pytest.mark.usefixtures("each_instruction_set")
 @pytest.mark.parametrize("kind", ["text-cnn", "lstm-tagger", "cnn"])
 def test_the_gradient_holds_under_dropout(kind):
     pair = Pair(kind, dropout=0.5)
