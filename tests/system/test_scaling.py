@@ -26,7 +26,9 @@ def test_every_series_is_measured_once_and_adds_up(study):
         assert 0 <= float(two["idle"]) < 100
         assert float(two["efficiency"]) == pytest.approx(50 * float(two["speedup"]), abs=0.01)
         work = float(two["speedup"]) * float(two["seconds"]) / float(one["seconds"])
-        assert work == pytest.approx(1 if two["mode"] == "strong" else 2, rel=0.1)
+        assert work == pytest.approx(
+            1 if two["mode"] == "strong" else 2, rel=0.01 if two["parallelism"] == "sweep" else 0.1
+        )
     with h5py.File(study.out / "results.h5") as results:
         assert list(results["scaling/scores/seconds"]) == [float(row["seconds"]) for row in rows]
 
