@@ -21,7 +21,6 @@ import numpy as np
 import tomllib
 import torch
 from sklearn.metrics import accuracy_score, f1_score
-from torch.nn import functional
 
 from support import twins
 from support.public_data import ROOT, data_path
@@ -81,19 +80,13 @@ class Plain:
 
     def train(self, prefix):
         model = copy.deepcopy(self.start)
-        optimizer = torch.optim.Adam(model.parameters(), fused=True)
-        batches = self.batches([*self.warm, *prefix], self.settings["batch"])
-        best, best_score, best_epoch = None, -1, 0
-        for epoch in range(100):
-            for inputs, labels in batches:
-                optimizer.zero_grad()
-                functional.cross_entropy(model(*inputs), labels).backward()
-                optimizer.step()
-            if (score := self.score(model, self.judges)) > best_score:
-                best, best_score, best_epoch = copy.deepcopy(model.state_dict()), score, epoch
-            if epoch - best_epoch == self.settings["patience"]:
-                break
-        model.load_state_dict(best)
+        twins.train_to_best(
+            model,
+            self.batches([*self.warm, *prefix], self.settings["batch"]),
+            logits=lambda inputs: model(*inputs),
+            score=lambda: self.score(model, self.judges),
+            patience=self.settings["patience"],
+        )
         return self.score(model, self.dev)
 
 

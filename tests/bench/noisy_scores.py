@@ -5,16 +5,15 @@ scored as we do, with dropout off, and as Zhou et al. do, by the mean of 5 noisy
 """
 
 import argparse
-import copy
 import multiprocessing
 from pathlib import Path
 
 import h5py
 import numpy as np
 import torch
-from annealing import CORES, read_images
 from torch.nn import functional
 
+from bench.annealing import CORES, read_images
 from support import twins
 from support.study import read_csv
 
@@ -49,18 +48,14 @@ def train(rows, judges, test, is_noisy):
     torch.set_num_threads(1)
     torch.manual_seed(0)
     model = NoisyCnn(28, 28, 10)
-    optimizer = torch.optim.Adam(model.parameters(), fused=True)
-    best, best_score, best_epoch = None, -1, 0
-    for epoch in range(100):
-        for pixels, labels in zip(*(part.split(BATCH) for part in rows), strict=True):
-            optimizer.zero_grad()
-            functional.cross_entropy(model.noisy(pixels, len(pixels)), labels).backward()
-            optimizer.step()
-        if (score := accuracy(model, judges, is_noisy)) > best_score:
-            best, best_score, best_epoch = copy.deepcopy(model), score, epoch
-        if epoch - best_epoch == PATIENCE:
-            break
-    return accuracy(best, test, is_noisy)
+    twins.train_to_best(
+        model,
+        list(zip(*(part.split(BATCH) for part in rows), strict=True)),
+        logits=lambda pixels: model.noisy(pixels, len(pixels)),
+        score=lambda: accuracy(model, judges, is_noisy),
+        patience=PATIENCE,
+    )
+    return accuracy(model, test, is_noisy)
 
 
 def main():

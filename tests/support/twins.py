@@ -1,5 +1,7 @@
 """The small models in plain PyTorch, padded and under autograd."""
 
+import copy
+
 import torch
 from torch import nn
 from torch.nn import functional
@@ -117,3 +119,19 @@ def copy_weights(ours, twin):
     assert views.keys() == weights.keys()
     for name, view in views.items():
         view.copy_(torch.from_numpy(weights[name]).view(view.shape))
+
+
+def train_to_best(model, batches, logits, score, patience):
+    """Adam over the batches, up to 100 times. Leaves the model at its first best `score()`."""
+    optimizer = torch.optim.Adam(model.parameters(), fused=True)
+    best, best_score, best_epoch = None, -1, 0
+    for epoch in range(100):
+        for inputs, labels in batches:
+            optimizer.zero_grad()
+            functional.cross_entropy(logits(inputs), labels).backward()
+            optimizer.step()
+        if (found := score()) > best_score:
+            best, best_score, best_epoch = copy.deepcopy(model.state_dict()), found, epoch
+        if epoch - best_epoch == patience:
+            break
+    model.load_state_dict(best)
