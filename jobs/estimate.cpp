@@ -29,11 +29,10 @@ sweep::Pace calibrate(const Materials& materials) {
   const config::Train& settings = materials.study.train;
   const auto encoded = materials.problem->encode(sample_rows(materials));
   const train::Examples examples{encoded->sequences, encoded->gold_targets()};
-  const auto network = materials.problem->make_model();
 
   const Stopwatch setting_up;
-  train::TrainingState state{model.initial_weights(network->layout(), 0)};
-  train::Trainer trainer(*network, state, examples, 0, materials.compute);
+  train::TrainingState state{materials.initial_weights(0)};
+  train::Trainer trainer(*materials.network, state, examples, 0, materials.compute);
   sweep::Pace pace{.seconds_per_task = setting_up.seconds()};
 
   Random random("calibration");
@@ -73,6 +72,23 @@ std::vector<Estimate> estimate(const sweep::TaskGraph& graph,
   for (std::size_t workers = 1; rank_counts.empty() && add(workers) >= useful_busy_share;)
     workers *= 2;
   return estimates;
+}
+
+std::optional<std::string> advise_against_sharing(
+    const sweep::TaskGraph& graph, const std::function<bool(sweep::TaskId)>& is_stored,
+    std::size_t ranks, std::size_t ranks_per_trial) {
+  if (ranks_per_trial == 1) return std::nullopt;
+  constexpr double least_cost_of_sharing = 1.1;
+  const auto seconds = [&](std::size_t sharing) {
+    return estimate(graph, is_stored, {.flops_per_second = 1e12}, sharing, {&ranks, 1})
+        .front()
+        .simulated.seconds;
+  };
+  if (seconds(1) >= least_cost_of_sharing * seconds(ranks_per_trial)) return std::nullopt;
+  return fmt::format(
+      "{} ranks, train.ranks_per_trial = {} is likely slower than 1: there is work enough to give "
+      "each rank a trial of its own",
+      ranks, ranks_per_trial);
 }
 
 std::size_t useful_ranks(std::span<const Estimate> estimates) {

@@ -20,6 +20,12 @@ std::vector<Estimate> estimate(const sweep::TaskGraph& graph,
                                sweep::Pace rank_pace, std::size_t ranks_per_trial,
                                std::span<const std::size_t> rank_counts = {});
 
+/// If these ranks would end about as soon with a trial each, even were sharing free, says so. It
+/// is not free: gradients must be summed, and every rank takes the whole Adam step.
+std::optional<std::string> advise_against_sharing(
+    const sweep::TaskGraph& graph, const std::function<bool(sweep::TaskId)>& is_stored,
+    std::size_t ranks, std::size_t ranks_per_trial);
+
 inline constexpr double useful_busy_share = 0.8;
 
 /// The most ranks that stay that busy, or else the fewest.

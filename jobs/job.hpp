@@ -100,7 +100,7 @@ struct Job {
   std::string unit;
   std::string how_to_shrink;
   config::Use use = config::Use::study;
-  bool allows_bf16 = true;
+  bool needs_fp32 = false;
   std::uint64_t most_fine_tunes = 500'000;
   Scope (*scope)(const config::Study&);
 

@@ -49,7 +49,7 @@ config::Study load_study(const config::Document& source, std::span<const std::st
 config::Study load_study(const Job& job, const config::Document& source,
                          std::span<const std::string> overrides, const Output& output) {
   config::Study study = load_study(source, overrides, job.use);
-  study.train.allow_bf16 &= job.allows_bf16;
+  if (job.needs_fp32) study.train.precision = config::Precision::fp32;
   if (job.use == config::Use::selection) add_labels_kept_in(output, study);
   if (needs_search(job.scope(study).methods)) study.searched = read_search(output);
   return study;

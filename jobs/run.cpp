@@ -8,6 +8,8 @@
 #include "domsweep/core/stopwatch.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/sweep/status.hpp"
+#include "jobs/estimate.hpp"
+#include "jobs/gpu_setup.hpp"
 #include "jobs/inputs/accounting.hpp"
 #include "jobs/inputs/materials.hpp"
 #include "jobs/inputs/method_needs.hpp"
@@ -87,15 +89,25 @@ ReadyJob::ReadyJob(const Site& site, const Job& job, const config::Study& study,
     materials_ = std::make_unique<Materials>(
         study, std::move(data.corpus), std::move(data.targets), std::move(*models),
         train::Compute{site.placement.device, &group_}, site.placement.threads);
-    materials_->workers = world.size() / group_.size();
-    plan_ = job.plan(*materials_);
+    warnings_ = check_gpu(*materials_, site.placement);
   });
+  auto workers = static_cast<std::int64_t>(count_workers(*materials_, site.placement));
+  world.vote({&workers, 1}, nullptr);
+  workers_ = workers;
+  materials_->workers = workers_ * world.size() / group_.size();
+  world.together([&] { plan_ = job.plan(*materials_); });
+}
+
+std::string ReadyJob::describe_device() const {
+  const std::string& name = materials_->compute.device.name;
+  return workers_ == 1 ? name : fmt::format("{}, {} tasks at a time a rank", name, workers_);
 }
 
 cluster::GraphRun ReadyJob::run_round(const store::Store& store, const sweep::Observer& observe,
                                       sweep::TaskId first) {
-  return cluster::run_graph({site_.world, group_, site_.crashes}, plan_->graph, store, observe,
-                            first);
+  return cluster::run_graph(
+      {site_.world, group_, site_.crashes, materials_->compute.device, workers_}, plan_->graph,
+      store, observe, first);
 }
 
 cluster::GraphRun ReadyJob::run(const store::Store& store, const sweep::Observer& observe) {
@@ -112,8 +124,8 @@ cluster::GraphRun ReadyJob::run(const store::Store& store, const sweep::Observer
     };
     const cluster::GraphRun round = run_round(store, observe_whole, first);
     all.progress = round.progress.after(all.progress, first);
-    for (const auto& [rank, kind, start, end] : round.spans)
-      all.spans.push_back({rank, kind, started + start, started + end});
+    for (const auto& [rank, kind, start, end, worker] : round.spans)
+      all.spans.push_back({rank, kind, started + start, started + end, worker});
 
     Plan::Choice choice;
     site_.world.on_root([&] {
@@ -138,8 +150,13 @@ ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
     log::info("{}: {} on {} with {} each, on {}", job.name,
               ready.plan().forgets_rounds() ? "tasks" : count_of(ready.plan().graph.size(), "task"),
               count_of(world.size(), "rank"), count_of(site.placement.threads, "thread"),
-              site.placement.device.name);
+              ready.describe_device());
+    const sweep::TaskGraph& graph = ready.plan().graph;
+    if (const auto advice = advise_against_sharing(graph, sweep::stored_in(output.store(), graph),
+                                                   world.size(), study.train.ranks_per_trial))
+      log::warn("on {}", *advice);
   });
+  for (const std::string& warning : ready.warnings()) log::warn("{}", warning);
 
   sweep::StatusReporter reporter(output.status_file(job.name));
   const cluster::GraphRun run =

@@ -18,11 +18,16 @@ struct Site {
 /// A job that is ready to run on all ranks.
 class ReadyJob {
  public:
-  /// Collective. Checks the config against the data and the models, and prepares the output folder.
+  /// Collective. Checks the config against the data and the models, prepares the output folder
+  /// and checks the GPU.
   ReadyJob(const Site& site, const Job& job, const config::Study& study, const Output& output);
 
   const Materials& materials() const { return *materials_; }
   const Plan& plan() const { return *plan_; }
+  std::string describe_device() const;
+
+  /// From this rank's check of its GPU.
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Collective. Runs the graph as it stands, from task `first` on.
   cluster::GraphRun run_round(const store::Store& store, const sweep::Observer& observe,
@@ -36,6 +41,8 @@ class ReadyJob {
   cluster::Group group_;
   std::unique_ptr<Materials> materials_;
   std::unique_ptr<Plan> plan_;
+  std::size_t workers_ = 1;  ///< On each rank.
+  std::vector<std::string> warnings_;
 };
 
 /// Collective. Runs what the store lacks, and on rank 0 writes the outputs and prints the summary.

@@ -76,6 +76,7 @@ class ScalingStudy {
   void measure(const Series& series, const std::string& name) const {
     const int ranks = site_.world.size();
     ReadyJob job(site_, scaled_job(study_), at_size(study_, series, ranks), output_);
+    for (const std::string& warning : job.warnings()) log::warn("{}", warning);
     const fs::path scratch =
         site_.world.broadcast(unique_sibling(output_.store().path_of(name), ".scratch"));
     sweep::StatusReporter reporter(output_.status_file(scaling_name));

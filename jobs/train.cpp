@@ -125,7 +125,7 @@ const Job& train_job() {
                        .purpose = "Train on all labelled rows, and save the model for transformers",
                        .unit = "model",
                        .use = config::Use::selection,
-                       .allows_bf16 = false,  // So that its predictions are those of transformers.
+                       .needs_fp32 = true,  // So that its predictions are those of transformers.
                        .scope = scope,
                        .require_pool = require_trainable,
                        .plan = make_plan<TrainPlan>};

@@ -64,12 +64,13 @@ def timeline(spans: Table, job: str) -> Plot:
     figure = new_figure(min(6, 1.3 + 0.25 * len(ranks)))
     axes = figure.subplots()
     half = 0.4 * (ranks[1] - ranks[0] if len(ranks) > 1 else 1)
+    height = 2 * half / (1 + max(span.get("worker", 0) for span in spans))
     kinds = sorted(spans.distinct("kind"), key=lambda kind: (kind != "trial", kind))
     for kind, (colour, hatch) in zip(kinds, itertools.cycle(LOOKS)):
         boxes = [
             [
-                (span[end], span["rank"] + side * half)
-                for end, side in (("start", -1), ("end", -1), ("end", 1), ("start", 1))
+                (span[end], span["rank"] - half + (span.get("worker", 0) + side) * height)
+                for end, side in (("start", 0), ("end", 0), ("end", 1), ("start", 1))
             ]
             for span in spans.where(kind=kind)
         ]

@@ -78,7 +78,7 @@ double gold_score(const Materials& materials, const data::Domain& domain) {
   double total = 0;
   for (const Rows& rows : in_chunks(domain)) {
     const auto encoded = materials.problem->encode(rows);
-    Matrix perfect{.columns = static_cast<std::size_t>(materials.problem->make_model()->columns())};
+    Matrix perfect{.columns = static_cast<std::size_t>(materials.network->columns())};
     for (const auto& target : encoded->gold_targets())
       perfect.values.insert(perfect.values.end(), target.begin(), target.end());
     total += materials.by_metric(materials.problem->score(rows, encoded->predict(perfect))) *

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "domsweep/data/folding.hpp"
+#include "domsweep/text/token_cache.hpp"
+#include "domsweep/train/pass_runner.hpp"
 #include "jobs/inputs/small_models.hpp"
 
 namespace domsweep::jobs {
@@ -50,15 +52,20 @@ Materials::Materials(config::Study settings, data::Corpus data, std::vector<Targ
       targets(std::move(job_targets)),
       models(fit_to_data(std::move(opened), study, corpus)),
       problem(problem_kind(study).make(study, corpus, models.task)),
+      network(models.task.small ? models.task.small->make()
+                                : problem->make_encoder_model(models.task.config)),
       task_model_digest(digest_of(models.task.digest(), problem->digest())),
       compute(std::move(where)),
       threads(rank_threads) {
-  if (models.task.checkpoint) models.task.checkpoint->require(problem->make_model()->layout());
+  if (models.task.checkpoint) models.task.checkpoint->require(network->layout());
   for (const data::Domain& domain : corpus.domains) {
     task_lengths.push_back(measure_for_task(*problem, models.task, domain));
     if (models.sentence)
       sentence_lengths.push_back(measure_for_embedding(*models.sentence, domain));
   }
+  if (!compute.device.gpu) return;
+  compute.kept_runners = std::make_shared<train::KeptRunners>(network);
+  models.task.tokenizer = text::with_cache(std::move(models.task.tokenizer));
 }
 
 Rows Materials::rows(const RowSet& set) const {

@@ -6,6 +6,7 @@
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/train/team.hpp"
 #include "jobs/inputs/row_set.hpp"
+#include "jobs/inputs/starting_weights.hpp"
 #include "jobs/problems/problem.hpp"
 
 namespace domsweep::jobs {
@@ -29,6 +30,7 @@ struct Materials {
   std::vector<Target> targets;
   Models models;
   std::unique_ptr<Problem> problem;
+  std::shared_ptr<const nn::Model> network;  ///< The task model, which holds no weights.
   Digest task_model_digest;
   std::vector<Lengths> task_lengths;      ///< By domain.
   std::vector<Lengths> sentence_lengths;  ///< Empty without a sentence model.
@@ -36,7 +38,14 @@ struct Materials {
   int threads = 1;
   std::size_t workers = 1;  ///< That run tasks side by side. No result depends on it.
 
-  std::string_view precision() const { return compute.device.arithmetic(); }
+  StartingWeights task_weights;
+  StartingWeights sentence_weights;
+
+  at::Tensor initial_weights(std::uint64_t seed) const {
+    return task_weights.get(models.task, network->layout(), seed, compute.device);
+  }
+
+  std::string_view precision() const { return compute.device.arithmetic; }
   const std::string& domain_name(const RowSet& set) const {
     return corpus.domains[set.domain].name;
   }

@@ -5,7 +5,6 @@
 
 #include "domsweep/core/json.hpp"
 #include "domsweep/hub/model_files.hpp"
-#include "domsweep/nn/host_tensors.hpp"
 #include "domsweep/nn/tensor_names.hpp"
 #include "domsweep/text/word_splitter.hpp"
 
@@ -106,10 +105,10 @@ Json tokenizer_config(const TextModel& model, const Contents& contents) {
 
 Files model_folder(const Materials& materials, std::span<const float> weights) {
   const TextModel& model = materials.models.task;
-  const at::Tensor flat = nn::view_of(weights);
+  const nn::Layout& layout = materials.network->layout();
+  const at::Tensor flat = layout.from_stored(weights);
   Contents contents;
-  const auto network = materials.problem->make_model();
-  for (const nn::Layout::Entry& entry : network->layout().entries())
+  for (const nn::Layout::Entry& entry : layout.entries())
     contents.tensors[nn::transformers_name(entry.name, model.config.architecture)] =
         entry.slot.in(flat);
 

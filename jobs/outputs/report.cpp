@@ -27,8 +27,8 @@ store::Record reduce_afresh(const Output& output, const Job& job) {
                                   .name = "the config of the " + job.name,
                                   .folder = field<std::string>(*start, "folder")},
                  {}, output);
-  nn::Device device{.name = field<std::string>(*start, "device")};
-  device.assume_arithmetic(field<std::string>(*start, "precision"));
+  const nn::Device device{.name = field<std::string>(*start, "device"),
+                          .arithmetic = field<std::string>(*start, "precision")};
   const auto materials = load_materials(job, study, Weights::fetch, {device});
   const auto plan = job.plan(*materials);
   plan->catch_up(output.store());

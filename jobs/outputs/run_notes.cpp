@@ -10,14 +10,15 @@ std::vector<cluster::Span> joined_if_many(std::span<const cluster::Span> spans) 
   constexpr std::size_t many = 5000;
   const double least_gap = spans.size() > many ? spans.back().end_seconds / many : 0;
   std::vector<cluster::Span> joined;
-  std::map<std::size_t, std::size_t> latest;  // By rank.
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> latest;
   for (const cluster::Span& span : spans) {
-    cluster::Span* last = latest.contains(span.rank) ? &joined[latest[span.rank]] : nullptr;
+    const std::pair worker(span.rank, span.worker);
+    cluster::Span* last = latest.contains(worker) ? &joined[latest[worker]] : nullptr;
     if (last != nullptr && std::string_view(last->kind) == span.kind &&
         span.start_seconds - last->end_seconds < least_gap) {
       last->end_seconds = span.end_seconds;
     } else {
-      latest[span.rank] = joined.size();
+      latest[worker] = joined.size();
       joined.push_back(span);
     }
   }
@@ -37,9 +38,10 @@ void note_start(const Output& output, const Job& job, const Materials& materials
 
 void note_timeline(const Output& output, const Job& job, std::span<const cluster::Span> spans) {
   if (spans.empty()) return;
-  Table table({"rank", "kind", "start", "end"});
+  Table table({"rank", "kind", "start", "end", "worker"});
   for (const cluster::Span& span : joined_if_many(spans))
-    table.add({whole(span.rank), span.kind, span.start_seconds, span.end_seconds});
+    table.add(
+        {whole(span.rank), span.kind, span.start_seconds, span.end_seconds, whole(span.worker)});
   store::Record record;
   table.add_to(record, "timeline");
   output.logs().write(job.name + "-timeline", record);

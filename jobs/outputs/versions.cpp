@@ -1,6 +1,7 @@
 #include "jobs/outputs/versions.hpp"
 
 #include <ATen/Version.h>
+#include <fmt/format.h>
 #include <torch/version.h>
 
 #include "build_facts.hpp"
@@ -15,6 +16,15 @@ std::map<std::string, std::string> versions() {
           {"icu", DOMSWEEP_ICU_VERSION},     {"libtorch", TORCH_VERSION},
           {"mpi", cluster::mpi_version()},   {"xgboost", DOMSWEEP_XGBOOST_VERSION},
           {"compiler", __VERSION__},         {"cpu", at::get_cpu_capability()}};
+}
+
+std::string describe_versions() {
+  auto all = versions();
+  std::string text = fmt::format("domsweep {}, commit {}", all["domsweep"], all["commit"]);
+  for (const auto& [name, version] : all) {
+    if (name != "domsweep" && name != "commit") text += fmt::format("\n  {:9} {}", name, version);
+  }
+  return text;
 }
 
 }  // namespace domsweep::jobs

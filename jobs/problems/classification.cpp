@@ -73,9 +73,8 @@ class Classification final : public Problem {
   Classification(const data::Corpus& corpus, const TextModel& model)
       : model_(model), labels_(corpus.labels) {}
 
-  std::unique_ptr<nn::Model> make_model() const override {
-    if (model_.small) return model_.small->make();
-    return std::make_unique<nn::Classifier>(model_.config, classes_);
+  std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
+    return std::make_unique<nn::Classifier>(config, classes_);
   }
   std::unique_ptr<Encoded> encode(const Rows& rows) const override {
     return std::make_unique<EncodedWhole>(rows, model_, classes_);

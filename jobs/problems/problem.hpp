@@ -51,7 +51,8 @@ class Problem {
  public:
   virtual ~Problem() = default;
 
-  virtual std::unique_ptr<nn::Model> make_model() const = 0;
+  /// An encoder of this shape under the task's head.
+  virtual std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const = 0;
   virtual std::unique_ptr<Encoded> encode(const Rows& rows) const = 0;
 
   /// Of all that it adds to the model's own.

@@ -133,8 +133,8 @@ class QuestionAnswering final : public Problem {
         sizes_.length, least);
   }
 
-  std::unique_ptr<nn::Model> make_model() const override {
-    return std::make_unique<nn::SpanFinder>(model_.config);
+  std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
+    return std::make_unique<nn::SpanFinder>(config);
   }
   std::unique_ptr<Encoded> encode(const Rows& rows) const override {
     return std::make_unique<EncodedQuestions>(rows, *model_.tokenizer, sizes_, longest_answer_);

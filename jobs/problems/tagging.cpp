@@ -122,9 +122,8 @@ class Tagging final : public Problem {
   Tagging(const data::Corpus& corpus, const TextModel& model)
       : model_(model), tags_(corpus.labels) {}
 
-  std::unique_ptr<nn::Model> make_model() const override {
-    if (model_.small) return model_.small->make();
-    return std::make_unique<nn::Tagger>(model_.config, tags_.size());
+  std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
+    return std::make_unique<nn::Tagger>(config, tags_.size());
   }
 
   std::unique_ptr<Encoded> encode(const Rows& rows) const override {

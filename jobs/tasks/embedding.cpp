@@ -27,8 +27,10 @@ Matrix embed(const Materials& materials, const Rows& rows, acquire::Embedding pa
     std::deque<std::vector<TokenId>> ids;
     for (const std::string& text : texts) ids.push_back(model->encode(text).tokens);
     const nn::SentenceEncoder encoder(model->config, model->pooling);
-    distinct = train::embed(encoder, model->initial_weights(encoder.layout(), 0),
-                            std::vector<Tokens>(ids.begin(), ids.end()), materials.compute);
+    distinct = train::embed(
+        encoder,
+        materials.sentence_weights.get(*model, encoder.layout(), 0, materials.compute.device),
+        std::vector<Tokens>(ids.begin(), ids.end()), materials.compute);
   } else {
     for (const std::string& text : texts) distinct.append(text::hashed_embedding(text));
   }

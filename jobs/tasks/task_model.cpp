@@ -1,6 +1,5 @@
 #include "jobs/tasks/task_model.hpp"
 
-#include "domsweep/nn/host_tensors.hpp"
 #include "domsweep/train/early_stopping.hpp"
 #include "domsweep/train/inference.hpp"
 
@@ -19,8 +18,7 @@ constexpr double slow_disk_bytes_per_second = 100e6;
 }  // namespace
 
 TaskModel::TaskModel(const Materials& materials, std::size_t seed)
-    : materials_(materials),
-      state_{materials.models.task.initial_weights(model_->layout(), seed)} {}
+    : materials_(materials), state_{materials.initial_weights(seed)} {}
 
 TaskModel::TaskModel(const Materials& materials, const store::Record& record)
     : materials_(materials),
@@ -28,34 +26,32 @@ TaskModel::TaskModel(const Materials& materials, const store::Record& record)
              .epoch_loss = field<double>(record, "loss")} {
   for (const auto& [name, buffer] : buffers) {
     if (!record.contains(name)) continue;
-    state_.*buffer =
-        nn::view_of(field<std::vector<float>>(record, name))
-            .to(materials.compute.device.fp32(), /*non_blocking=*/false, /*copy=*/true);
+    state_.*buffer = model_.layout().from_stored(field<std::vector<float>>(record, name),
+                                                 materials.compute.device.place);
   }
 }
 
 void TaskModel::fine_tune(const train::Examples& examples, const train::Schedule& schedule,
                           std::size_t seed) {
-  train::fine_tune(*model_, state_, examples, schedule, seed, materials_.compute);
+  train::fine_tune(model_, state_, examples, schedule, seed, materials_.compute);
 }
 
 void TaskModel::train_to_best(const train::Examples& examples, const train::Schedule& schedule,
                               std::size_t seed, const RowSet& model_selection) {
   const auto encoded = materials_.problem->encode(materials_.rows(model_selection));
   train::train_to_best(
-      *model_, state_, examples, schedule,
+      model_, state_, examples, schedule,
       {materials_.study.order.patience, [&] { return score(model_selection, *encoded); }}, seed,
       materials_.compute);
 }
 
 Matrix TaskModel::sampled_logits(const Encoded& encoded,
                                  std::span<const std::uint64_t> seeds) const {
-  return train::sample_logits(*model_, state_.weights, encoded.sequences, materials_.compute,
-                              seeds);
+  return train::sample_logits(model_, state_.weights, encoded.sequences, materials_.compute, seeds);
 }
 
 Matrix TaskModel::logits(const Encoded& encoded, std::span<const std::uint64_t> noise_seeds) const {
-  return train::predict_logits(*model_, state_.weights, encoded.sequences, materials_.compute,
+  return train::predict_logits(model_, state_.weights, encoded.sequences, materials_.compute,
                                noise_seeds);
 }
 
@@ -81,13 +77,13 @@ Matrix TaskModel::embed(const RowSet& rows) const {
   openings.reserve(rows.size());
   for (const std::size_t first : encoded->first_sequences)
     openings.push_back(encoded->sequences[first]);
-  return train::embed(*model_, state_.weights, openings, materials_.compute);
+  return train::embed(model_, state_.weights, openings, materials_.compute);
 }
 
 store::Record TaskModel::to_record() const {
   store::Record record{{"steps", state_.steps}, {"loss", state_.epoch_loss}};
   for (const auto& [name, buffer] : buffers) {
-    if ((state_.*buffer).defined()) record[name] = nn::to_vector<float>(state_.*buffer);
+    if ((state_.*buffer).defined()) record[name] = model_.layout().to_stored(state_.*buffer);
   }
   return record;
 }

@@ -40,7 +40,7 @@ class TaskModel {
 
  private:
   const Materials& materials_;
-  std::unique_ptr<nn::Model> model_ = materials_.problem->make_model();
+  const nn::Model& model_ = *materials_.network;
   train::TrainingState state_;
 };
 

@@ -82,20 +82,10 @@ void add_job_options(CLI::App& command, Options& options) {
       ->check(CLI::Range(1, max_count));
 }
 
-std::string describe_versions() {
-  auto versions = jobs::versions();
-  std::string text =
-      fmt::format("domsweep {}, commit {}", versions["domsweep"], versions["commit"]);
-  for (const auto& [name, version] : versions) {
-    if (name != "domsweep" && name != "commit") text += fmt::format("\n  {:9} {}", name, version);
-  }
-  return text;
-}
-
 class Parser {
  public:
   Parser() {
-    app_.set_version_flag("--version", describe_versions);
+    app_.set_version_flag("--version", jobs::describe_versions);
     app_.require_subcommand(1);
     app_.footer(
         "Exit codes: 0 all done, 1 some work failed, 2 bad usage, config or data, 75 stopped "
@@ -162,6 +152,10 @@ class Parser {
     add_folder(
         add("report", "Draw the report, also of a job that has not ended", "out/study", report),
         options_);
+    add("doctor", "Check this machine's GPUs, MPI and Slurm, and print what a bug report needs",
+        "> doctor.txt", doctor)
+        .add_flag("--mpi-only", options_.mpi_only)
+        ->group("");
   }
 
   ExitCode dispatch(int argc, const char* const* argv) {

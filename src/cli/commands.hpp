@@ -8,6 +8,7 @@
 namespace domsweep::cli {
 
 ExitCode check(const Options& options);
+ExitCode doctor(const Options& options);
 ExitCode fetch(const Options& options);
 ExitCode plan(const Options& options);
 ExitCode status(const Options& options);

@@ -6,10 +6,15 @@
 namespace domsweep::cli {
 
 cluster::DeviceRequest Options::device_request(const config::Study& study) const {
-  if (!jobs::uses_small_model(study)) return {device, study.train.allow_bf16, threads};
+  cluster::DeviceRequest request{
+      .kind = device, .cuda_graphs = study.train.cuda_graphs, .threads = threads};
+  if (study.train.precision == config::Precision::fp32) request.precision = at::kFloat;
+  if (study.train.precision == config::Precision::fp16) request.precision = at::kHalf;
+  if (!jobs::uses_small_model(study)) return request;
   if (device == "cuda")
     throw InputError("--device cuda: the small built-in models run on CPUs alone");
-  return {"cpu", study.train.allow_bf16, threads};
+  request.kind = "cpu";
+  return request;
 }
 
 fs::path Options::output_folder() const {

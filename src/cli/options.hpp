@@ -32,6 +32,7 @@ struct Options {
   // Only for domsweep's own use.
   fs::path slurm_records;
   bool no_table = false;
+  bool mpi_only = false;
 
   cluster::DeviceRequest device_request(const config::Study& study) const;
 

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "commands.hpp"
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/log.hpp"
@@ -49,6 +51,12 @@ void add_estimates(std::span<const jobs::Estimate> estimates, const sweep::Pace&
       count_of(jobs::useful_ranks(estimates), "rank"), 100 * jobs::useful_busy_share);
 }
 
+bool allows(config::Precision precision, std::string_view arithmetic) {
+  if (precision == config::Precision::fp32) return arithmetic.starts_with("fp32");
+  if (precision == config::Precision::fp16) return arithmetic.starts_with("fp16");
+  return arithmetic != "fp32 on a GPU";
+}
+
 class Planner {
  public:
   explicit Planner(const Options& options)
@@ -77,9 +85,16 @@ class Planner {
                             : fmt::format("as timed here on {} with {}", placement_.device.name,
                                           count_of(placement_.threads, "thread"));
     const auto is_stored = [&](sweep::TaskId task) { return found.stored[task]; };
-    add_estimates(jobs::estimate(found.graph, is_stored, *pace_, study.train.ranks_per_trial,
-                                 options_.rank_counts),
-                  *pace_, source, answer);
+    const std::size_t sharing = study.train.ranks_per_trial;
+    const auto estimates =
+        jobs::estimate(found.graph, is_stored, *pace_, sharing, options_.rank_counts);
+    add_estimates(estimates, *pace_, source, answer);
+    for (const jobs::Estimate& each : std::views::reverse(estimates)) {
+      const auto advice = jobs::advise_against_sharing(found.graph, is_stored, each.ranks, sharing);
+      if (!advice) continue;
+      answer.text += fmt::format("  With {}.\n", *advice);
+      break;
+    }
   }
 
  private:
@@ -108,9 +123,10 @@ class Planner {
   /// The job may have run on GPUs that this machine lacks, so every precision is looked for.
   Survey survey(const jobs::Job& job, jobs::Materials& materials) const {
     std::optional<Survey> furthest;
-    for (const std::string_view arithmetic : {"fp32", "bf16", "bf16 products"}) {
-      if (arithmetic != "fp32" && !(output_.exists() && materials.study.train.allow_bf16)) continue;
-      materials.compute.device.assume_arithmetic(arithmetic);
+    for (const std::string_view arithmetic : nn::arithmetics) {
+      if (furthest && !output_.exists()) break;
+      if (!allows(materials.study.train.precision, arithmetic)) continue;
+      materials.compute.device.arithmetic = arithmetic;
       const auto plan = job.plan(materials);
       plan->catch_up(output_.store());
       Survey found{.graph = std::move(plan->graph)};

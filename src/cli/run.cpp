@@ -11,13 +11,13 @@ namespace domsweep::cli {
 namespace {
 
 /// Both are collective.
-struct RankWork {
+struct RankJob {
   std::function<config::Study(const cluster::Ranks&)> load;
   std::function<ExitCode(const jobs::Site&, const config::Study&)> run;
 };
 
 ExitCode work_in(const cluster::World& world, const cluster::CrashLog& crashes,
-                 const Options& options, const RankWork& work) {
+                 const Options& options, const RankJob& work) {
   cluster::refuse_separate_worlds(world.size());
   if (options.ranks != 0 && options.ranks != world.size()) {
     throw InputError("--ranks is {}, but the launcher started {}; leave --ranks out", options.ranks,
@@ -30,7 +30,7 @@ ExitCode work_in(const cluster::World& world, const cluster::CrashLog& crashes,
 }
 
 /// Starts the ranks that --ranks asks for or, if this process is one, does the work in it.
-ExitCode on_ranks(const Options& options, const RankWork& work) {
+ExitCode on_ranks(const Options& options, const RankJob& work) {
   if (options.ranks > 1 && !cluster::was_launched()) {
     cluster::refuse_separate_worlds(1);
     return cluster::launch_local_ranks(options.ranks, options.arguments);

@@ -12,7 +12,7 @@ std::vector<std::string> job_command(const Options& options, const config::Slurm
   const bool on_gpus = options.device == "cuda" || (options.device == "auto" && slurm.gpus > 0);
   if (on_gpus && slurm.gpus == 0)
     throw InputError("--device cuda: set slurm.gpus to the GPUs a node");
-  if (on_gpus && !nn::built_with_cuda) {
+  if (on_gpus && !nn::gpu_driver()) {
     // A dry run still shows the script, since that needs no GPU.
     const std::string problem =
         "slurm.gpus asks for GPUs, but this build has no CUDA; use DOMSWEEP_ENV=cuda ./run submit";

@@ -8,18 +8,22 @@
 
 #include "child.hpp"
 #include "domsweep/core/error.hpp"
+#include "domsweep/nn/gpu.hpp"
 
 namespace domsweep::cluster {
 namespace {
 
-constexpr std::size_t longest_name = 255;
+constexpr std::size_t name_bytes = 256;
+constexpr std::size_t shared_bytes = name_bytes * nn::Gpu::most_streams;
 constexpr int deaths_to_set_aside = 2;  // One may be bad luck.
 constexpr int killed_by_signal = 128;
 
 [[noreturn]] void watch(Child& rank, const fs::path& folder, const char* running) {
   const int status = rank.wait([](int /*signal*/) { return SIGUSR1; });
   if (WIFEXITED(status)) ::_exit(WEXITSTATUS(status));
-  if (*running != '\0') std::ofstream(unique_sibling(folder / running, ".crash")).close();
+  for (const char* name = running; name < running + shared_bytes; name += name_bytes) {
+    if (*name != '\0') std::ofstream(unique_sibling(folder / name, ".crash")).close();
+  }
   ::_exit(killed_by_signal + WTERMSIG(status));
 }
 
@@ -30,14 +34,16 @@ CrashLog::CrashLog(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder)) ++deaths_[entry.path().stem().stem()];
 
   void* shared =
-      ::mmap(nullptr, longest_name + 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+      ::mmap(nullptr, shared_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) throw std::bad_alloc();
-  running_ = {static_cast<char*>(shared), longest_name + 1};
+  running_ = {static_cast<char*>(shared), shared_bytes};
   if (Child rank; !rank.is_this_process()) watch(rank, folder, running_.data());
 }
 
-void CrashLog::note_running(std::string_view task) const {
-  if (!running_.empty()) running_[task.copy(running_.data(), longest_name)] = '\0';
+void CrashLog::note_running(std::size_t worker, std::string_view task) const {
+  if (running_.empty()) return;
+  const std::span name = running_.subspan(worker * name_bytes, name_bytes);
+  name[task.copy(name.data(), name_bytes - 1)] = '\0';
 }
 
 bool CrashLog::keeps_killing(const std::string& task) const {

@@ -7,6 +7,7 @@
 #include "domsweep/cluster/world.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/train/nccl.hpp"
+#include "domsweep/train/self_check.hpp"
 #include "mailbox.hpp"
 
 namespace domsweep::cluster {
@@ -61,12 +62,14 @@ Group::Group(const Ranks& world, int size, const nn::Device& device, double time
   if (device.place.is_cpu()) {
     sums_ = std::make_unique<MpiAllReduce>(orders_.split(0, deadline));
   } else if constexpr (nn::built_with_cuda) {
-    require_own_gpus(world.gather(device.identity));
+    require_own_gpus(world.gather(device.gpu->card().identity));
     std::string id;
     world.together([&] { id = orders_.is_root() ? train::new_nccl_id() : ""; });
     id = hear_leader(id);
     world.together([&] { sums_ = train::join_nccl(id, orders_.rank(), size, deadline); });
   }
+  if (device.gpu) world.together([&] { train::check_sums({device, this}); });
+  waited_seconds_ = 0;
 }
 
 bool Group::vote(std::int64_t step, bool flag, const std::exception_ptr& error) {
@@ -94,8 +97,9 @@ void Group::start(const at::Tensor& values) {
 }
 
 void Group::finish() {
+  if (!sums_) return;
   const Stopwatch waiting;
-  if (sums_) sums_->finish();
+  sums_->finish();
   waited_seconds_ += waiting.seconds();
 }
 

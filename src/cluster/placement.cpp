@@ -38,10 +38,7 @@ int share_cores(const Ranks& node) {
   return std::max(1, std::min(count_cores(mine), count_cores(anyones) / node.size()));
 }
 
-int visible_gpus() {
-  if constexpr (nn::built_with_cuda) return nn::count_gpus();
-  return 0;
-}
+int visible_gpus() { return nn::gpu_driver() ? nn::gpu_driver()->count() : 0; }
 
 std::string resolve_kind(const std::string& kind) {
   if (kind != "auto") return kind;
@@ -49,21 +46,24 @@ std::string resolve_kind(const std::string& kind) {
 }
 
 nn::Device open_device(const DeviceRequest& request, int rank_on_node) {
-  nn::Device cpu = nn::open_cpu(request.threads, request.allow_bf16 && request.kind == "cpu");
-  if (request.kind == "cpu") return cpu;
-  const int gpu = choose_gpu(rank_on_node, visible_gpus());
-  if constexpr (nn::built_with_cuda) return nn::open_gpu(gpu, request.allow_bf16);
-  throw Error("GPU {} cannot be opened without CUDA", gpu);
+  const bool on_cpu = request.kind == "cpu";
+  nn::Device cpu = nn::open_cpu(request.threads, on_cpu && !request.precision);
+  if (on_cpu) return cpu;
+  const int index = choose_gpu(rank_on_node, visible_gpus());
+  return nn::gpu_driver()->find(index)->open(request.precision, {.graphs = request.cuda_graphs});
 }
 
 }  // namespace
 
+std::string_view why_no_gpu() {
+  return nn::gpu_driver()
+             ? "no GPU is visible; check nvidia-smi, CUDA_VISIBLE_DEVICES and slurm.gpus"
+             : "this build has no CUDA; use DOMSWEEP_ENV=cuda ./run";
+}
+
 int choose_gpu(int rank_on_node, int visible_gpus) {
   if (visible_gpus > 0) return rank_on_node % visible_gpus;
-  throw InputError("--device cuda: {}",
-                   nn::built_with_cuda
-                       ? "no GPU is visible; check nvidia-smi, CUDA_VISIBLE_DEVICES and slurm.gpus"
-                       : "this build has no CUDA; use DOMSWEEP_ENV=cuda ./run");
+  throw InputError("--device cuda: {}", why_no_gpu());
 }
 
 void require_own_gpus(std::span<const std::string> identities) {
@@ -78,25 +78,34 @@ void require_own_gpus(std::span<const std::string> identities) {
   }
 }
 
-Placement place_rank(const Ranks& world, const DeviceRequest& request) {
+Placement place_rank(const Ranks& world, DeviceRequest request) {
   const Ranks node = world.on_this_node();
-  const std::string kind = world.broadcast(resolve_kind(request.kind));
-  const bool all_have_bf16 =
-      std::ranges::count(world.gather(nn::cpu_has_bf16() ? "1" : "0"), "0") == 0;
-  const DeviceRequest settled{.kind = kind,
-                              .allow_bf16 = request.allow_bf16 && (kind != "cpu" || all_have_bf16),
-                              .threads = request.threads > 0 ? request.threads : share_cores(node)};
+  request.kind = world.broadcast(resolve_kind(request.kind));
+  if (request.threads == 0) request.threads = share_cores(node);
+  if (request.kind == "cpu") {
+    if (request.precision == at::kHalf)
+      throw InputError("train.precision = \"fp16\" is for GPUs; on a CPU use \"auto\" or \"fp32\"");
+    if (std::ranges::count(world.gather(nn::cpu_has_bf16() ? "1" : "0"), "0") > 0)
+      request.precision = at::kFloat;
+  }
   Placement placement{
-      .threads = settled.threads,
+      .threads = request.threads,
       .nodes = static_cast<int>(std::ranges::count(world.gather(node.is_root() ? "1" : "0"), "1"))};
-  world.together([&] { placement.device = open_device(settled, node.rank()); });
+  world.together([&] {
+    placement.device = open_device(request, node.rank());
+    if (placement.device.gpu) placement.free_gpu_bytes = placement.device.gpu->memory().free_bytes;
+  });
+  if (placement.device.gpu) {
+    const std::string& identity = placement.device.gpu->card().identity;
+    placement.ranks_on_gpu = std::ranges::count(node.gather(identity), identity);
+  }
   return placement;
 }
 
-Placement place_alone(const DeviceRequest& request) {
-  const DeviceRequest settled{resolve_kind(request.kind), request.allow_bf16,
-                              std::max(1, request.threads)};
-  return {.device = open_device(settled, 0), .threads = settled.threads};
+Placement place_alone(DeviceRequest request) {
+  request.kind = resolve_kind(request.kind);
+  request.threads = std::max(1, request.threads);
+  return {.device = open_device(request, 0), .threads = request.threads};
 }
 
 }  // namespace domsweep::cluster

@@ -10,8 +10,6 @@
 namespace domsweep::cluster {
 namespace {
 
-constexpr int message_tag = 0;
-
 /// An exception as bytes: its exit code, then its message.
 std::string pack(const std::exception_ptr& thrown, int world_rank) {
   const auto packed = [&](ExitCode code, const std::exception& error) {
@@ -58,32 +56,32 @@ Ranks::Ranks(std::shared_ptr<const Communicator> communicator)
   MPI_Comm_size(communicator_->handle, &size_);
 }
 
-void Ranks::send(int to, std::string_view bytes) const {
+void Ranks::send(int to, std::string_view bytes, int channel) const {
   communicator_->complete([&](MPI_Comm ranks, MPI_Request* request) {
-    MPI_Isend(bytes.data(), count_of(bytes), MPI_BYTE, to, message_tag, ranks, request);
+    MPI_Isend(bytes.data(), count_of(bytes), MPI_BYTE, to, channel, ranks, request);
   });
 }
 
-std::optional<Message> Ranks::try_receive() const {
+std::optional<Message> Ranks::try_receive(int channel) const {
   int waiting = 0;
   MPI_Status status;
   // The first probe may only set the library's progress going.
   for (int probe = 0; probe < 2 && waiting == 0; ++probe) {
-    MPI_Iprobe(MPI_ANY_SOURCE, message_tag, communicator_->handle, &waiting, &status);
+    MPI_Iprobe(MPI_ANY_SOURCE, channel, communicator_->handle, &waiting, &status);
   }
   if (waiting == 0) return std::nullopt;
 
   int size = 0;
   MPI_Get_count(&status, MPI_BYTE, &size);
   Message message{.sender = status.MPI_SOURCE, .bytes = std::string(size, '\0')};
-  MPI_Recv(message.bytes.data(), size, MPI_BYTE, message.sender, message_tag, communicator_->handle,
+  MPI_Recv(message.bytes.data(), size, MPI_BYTE, message.sender, channel, communicator_->handle,
            MPI_STATUS_IGNORE);
   return message;
 }
 
-Message Ranks::receive() const {
+Message Ranks::receive(int channel) const {
   for (const Backoff backoff;; std::this_thread::sleep_for(backoff.next())) {
-    if (auto message = try_receive()) return *message;
+    if (auto message = try_receive(channel)) return *message;
   }
 }
 

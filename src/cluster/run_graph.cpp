@@ -4,137 +4,87 @@
 
 #include "backoff.hpp"
 #include "mailbox.hpp"
+#include "rank_work.hpp"
 
 namespace domsweep::cluster {
 namespace {
 
-// An order is a task's number in decimal, or empty to dismiss the worker. A reply is the outcome's
-// kind in one byte, then its message.
-constexpr std::string_view dismissal;
+/// As bytes: the worker, the outcome's kind, then its message.
+std::string pack_reply(std::size_t worker, const sweep::Outcome& outcome) {
+  return std::string{static_cast<char>(worker), static_cast<char>(outcome.kind)} + outcome.message;
+}
 
-/// A rank's part in the tasks.
-class RankWorker {
- public:
-  RankWorker(const RankContext& context, const sweep::TaskGraph& graph, const store::Store& store)
-      : context_(context), graph_(graph), worker_(graph, store) {}
-
-  void lead(const auto& next_order, const auto& reply) {
-    for (std::string order = next_order(); order != dismissal; order = next_order()) {
-      const sweep::Outcome outcome = run(std::stoull(order));
-      reply(static_cast<char>(outcome.kind) + outcome.message);
-    }
-    context_.group.hear_leader(std::string(dismissal));
-  }
-
-  void follow() {
-    for (std::string order; (order = context_.group.hear_leader()) != dismissal;) {
-      const sweep::TaskId task = std::stoull(order);
-      on_task(task, [&] {
-        try {
-          context_.group.share([&] { worker_.compute(task); });
-        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the leader reports it.
-        }
-      });
-    }
-  }
-
-  double task_seconds() const { return task_seconds_; }
-
- private:
-  void on_task(sweep::TaskId task, const auto& work) {
-    const Stopwatch working;
-    context_.crashes.note_running(graph_.name_of(task));
-    work();
-    context_.crashes.note_running({});
-    task_seconds_ += working.seconds();
-  }
-
-  sweep::Outcome run(sweep::TaskId task) {
-    if (context_.crashes.keeps_killing(graph_.name_of(task))) {
-      return {sweep::Outcome::Kind::failed,
-              "set aside, as it kept killing its rank; is there enough memory? A new submission "
-              "tries it again"};
-    }
-    sweep::Outcome outcome;
-    on_task(task, [&] { outcome = worker_.run(task, [&] { return compute_with_group(task); }); });
-    return outcome;
-  }
-
-  store::Record compute_with_group(sweep::TaskId task) {
-    if (context_.group.size() == 1 || !graph_[task].kind.shared) return worker_.compute(task);
-    context_.group.hear_leader(std::to_string(task));
-    store::Record result;
-    context_.group.share([&] { result = worker_.compute(task); });
-    return result;
-  }
-
-  const RankContext& context_;
-  const sweep::TaskGraph& graph_;
-  sweep::Worker worker_;
-  double task_seconds_ = 0;
-};
-
-/// Worker N is the leader of group N. Worker 0 is this rank's main thread, and is reached without
-/// MPI.
+/// The crew holds worker 0 of each group's leader, then worker 1 of each, and so on. Rank 0's own
+/// are reached without MPI.
 class RankCrew final : public sweep::Crew {
  public:
   RankCrew(const RankContext& context, const sweep::TaskGraph& graph, std::vector<Span>& spans)
       : world_(context.world),
         graph_(graph),
         group_size_(context.group.size()),
+        groups_(world_.size() / group_size_),
         spans_(spans),
-        started_(size()) {}
+        started_(groups_ * context.workers),
+        own_orders_(context.workers) {}
 
-  std::size_t size() const override { return world_.size() / group_size_; }
+  std::size_t size() const override { return started_.size(); }
+  std::size_t device_of(std::size_t member) const override { return member % groups_; }
 
-  void assign(std::size_t worker, sweep::TaskId task) override {
-    started_[worker] = {worker * group_size_, graph_[task].kind.name, clock_.seconds()};
-    order(worker, std::to_string(task));
+  void assign(std::size_t member, sweep::TaskId task) override {
+    started_[member] = {.rank = rank_of(member),
+                        .kind = graph_[task].kind.name,
+                        .start_seconds = clock_.seconds(),
+                        .worker = member / groups_};
+    order(member, std::to_string(task));
   }
 
   std::optional<sweep::Report> wait(std::chrono::milliseconds limit) override {
     const auto deadline = std::chrono::steady_clock::now() + limit;
     for (const Backoff backoff; std::chrono::steady_clock::now() < deadline;) {
-      // Its own worker first, or a large crew would starve it.
+      // Its own workers first, or a large crew would starve them.
       std::optional<Message> reply = own_replies_.take_within({});
       if (!reply) reply = world_.try_receive();
-      if (!reply) reply = own_replies_.take_within(size() == 1 ? limit : backoff.next());
+      if (!reply) reply = own_replies_.take_within(groups_ == 1 ? limit : backoff.next());
       if (!reply) continue;
-      const std::size_t worker = reply->sender / group_size_;
-      spans_.emplace_back(started_[worker]).end_seconds = clock_.seconds();
-      return sweep::Report{.worker = worker,
-                           .outcome = {static_cast<sweep::Outcome::Kind>(reply->bytes.front()),
-                                       reply->bytes.substr(1)}};
+      const std::string& bytes = reply->bytes;
+      const std::size_t member = (bytes[0] * groups_) + (reply->sender / group_size_);
+      spans_.emplace_back(started_[member]).end_seconds = clock_.seconds();
+      return sweep::Report{member, {static_cast<sweep::Outcome::Kind>(bytes[1]), bytes.substr(2)}};
     }
     return std::nullopt;
   }
 
   void dismiss() {
-    for (std::size_t worker = 0; worker < size(); ++worker) order(worker, dismissal);
+    for (std::size_t member = 0; member < size(); ++member) order(member, dismissal);
   }
 
-  void work_here(RankWorker& worker) {
-    worker.lead(
-        [&] { return own_orders_.take(); },
-        [&](std::string reply) { own_replies_.put({.sender = 0, .bytes = std::move(reply)}); });
+  void work_here(RankWork& work) {
+    work.lead([&](std::size_t worker) { return own_orders_[worker].take(); },
+              [&](std::size_t worker, const sweep::Outcome& outcome) {
+                own_replies_.put({.sender = 0, .bytes = pack_reply(worker, outcome)});
+              });
   }
 
  private:
-  void order(std::size_t worker, std::string_view bytes) {
-    if (worker == 0) {
-      own_orders_.put(std::string(bytes));
+  std::size_t rank_of(std::size_t member) const { return member % groups_ * group_size_; }
+
+  void order(std::size_t member, std::string_view bytes) {
+    const std::size_t worker = member / groups_;
+    if (rank_of(member) == 0) {
+      own_orders_[worker].put(std::string(bytes));
     } else {
-      world_.send(static_cast<int>(worker * group_size_), bytes);
+      world_.send(static_cast<int>(rank_of(member)), bytes, static_cast<int>(worker));
     }
   }
 
   const Ranks& world_;
   const sweep::TaskGraph& graph_;
   std::size_t group_size_;
+  std::size_t groups_;
   std::vector<Span>& spans_;
-  std::vector<Span> started_;  ///< By worker.
+  std::vector<Span> started_;  ///< By member.
   Stopwatch clock_;
-  Mailbox<std::string> own_orders_;
+  std::vector<Mailbox<std::string>> own_orders_;
   Mailbox<Message> own_replies_;
 };
 
@@ -150,7 +100,7 @@ GraphRun run_graph(const RankContext& context, const sweep::TaskGraph& graph,
     if (!same_plan) {
       throw InputError(
           "the config, data, models or precision here differ from rank 0's; on mixed GPUs, set "
-          "train.precision = \"fp32\"");
+          "train.precision = \"fp16\"");
     }
     if (!world.is_root()) return;
     scheduler.emplace(
@@ -158,7 +108,7 @@ GraphRun run_graph(const RankContext& context, const sweep::TaskGraph& graph,
   });
 
   const Stopwatch running;
-  RankWorker worker(context, graph, store);
+  RankWork work(context, graph, store);
   std::vector<Span> spans;
   if (scheduler) {
     RankCrew crew(context, graph, spans);
@@ -167,21 +117,24 @@ GraphRun run_graph(const RankContext& context, const sweep::TaskGraph& graph,
       sweep::coordinate(*scheduler, crew, observe);
       crew.dismiss();
     });
-    crew.work_here(worker);
+    crew.work_here(work);
   } else if (context.group.rank() == 0) {
-    worker.lead([&] { return world.receive().bytes; },
-                [&](const std::string& reply) { world.send(0, reply); });
+    work.lead([&](std::size_t worker) { return world.receive(static_cast<int>(worker)).bytes; },
+              [&](std::size_t worker, const sweep::Outcome& outcome) {
+                world.send(0, pack_reply(worker, outcome));
+              });
   } else {
-    worker.follow();
+    work.follow();
   }
 
-  auto busy_seconds = static_cast<float>(worker.task_seconds() - context.group.waited_seconds());
+  auto busy_seconds = static_cast<float>(work.task_seconds() - context.group.waited_seconds());
   world.sum({&busy_seconds, 1});
   const double seconds = running.seconds();
   return {.progress = scheduler ? scheduler->progress() : sweep::Progress(),
           .spans = std::move(spans),
           .seconds = seconds,
-          .idle_share = 1 - (busy_seconds / (seconds * world.size()))};
+          .idle_share =
+              1 - (busy_seconds / (seconds * world.size() * static_cast<double>(context.workers)))};
 }
 
 }  // namespace domsweep::cluster

@@ -1,5 +1,7 @@
 #include "domsweep/cluster/world.hpp"
 
+#include <sys/utsname.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -26,6 +28,12 @@ void World::abort(const std::string& reason) {
   log::info("Giving up: {}", reason);
   MPI_Abort(MPI_COMM_WORLD, none_of_our_exit_codes);
   std::_Exit(none_of_our_exit_codes);
+}
+
+std::string host_name() {
+  utsname system{};
+  ::uname(&system);
+  return system.nodename;
 }
 
 std::string mpi_version() {

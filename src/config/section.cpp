@@ -21,7 +21,7 @@ std::string as_toml(const toml::node& node) {
 
 template <class T>
 auto as_toml_value(const T& value) {
-  if constexpr (std::is_integral_v<T>) {
+  if constexpr (std::is_same_v<T, std::size_t>) {
     return static_cast<std::int64_t>(value);
   } else {
     return value;
@@ -66,6 +66,9 @@ T Section::convert(const std::string& key, const toml::node& node) const {
   if constexpr (std::is_same_v<T, std::string>) {
     if (node.is_string()) return node.as_string()->get();
     expected = "text in quotes";
+  } else if constexpr (std::is_same_v<T, bool>) {
+    if (node.is_boolean()) return node.as_boolean()->get();
+    expected = "true or false";
   } else if constexpr (std::is_same_v<T, double>) {
     const double number = node.value_or(std::nan(""));
     if (node.is_number() && std::isfinite(number)) return number;
@@ -167,6 +170,7 @@ template std::optional<std::string> Section::optional(const std::string&) const;
 template std::optional<std::size_t> Section::optional(const std::string&) const;
 template std::optional<double> Section::optional(const std::string&) const;
 template std::string Section::value(const std::string&, const std::string&);
+template bool Section::value(const std::string&, const bool&);
 template double Section::value(const std::string&, const double&);
 template std::size_t Section::value(const std::string&, const std::size_t&);
 template std::vector<std::string> Section::list(const std::string&,

@@ -24,7 +24,7 @@ class Section {
   std::vector<std::string> keys() const;
   const toml::node* find(std::string_view key) const { return table_.get(key); }
 
-  /// T is std::string, std::size_t or double.
+  /// T is std::string, std::size_t, double or bool.
   template <class T>
   std::optional<T> optional(const std::string& key) const;
   template <class T>

@@ -80,7 +80,14 @@ Questions read_questions(Section& model, std::size_t max_length) {
           .answer_length = model.positive("answer_length", 30)};
 }
 
+Precision read_precision(Section& train) {
+  const std::string name = train.choice("precision", {"auto", "fp32", "fp16"});
+  if (name == "auto") return Precision::automatic;
+  return name == "fp32" ? Precision::fp32 : Precision::fp16;
+}
+
 Train read_train(Section section, const Study& study, const Defaults& usual) {
+  constexpr std::size_t most_trials_per_gpu = 8;
   const auto rates = section.positives<double>("learning_rate",
                                                {usual_learning_rate(study.model.name, study.use)});
   const Sizes epoch_counts = section.positives("epochs", Sizes{usual.epochs});
@@ -96,7 +103,9 @@ Train read_train(Section section, const Study& study, const Defaults& usual) {
 
   Train train{.batch_size = section.positive("batch_size", usual.batch_size),
               .ranks_per_trial = section.positive("ranks_per_trial", 1),
-              .allow_bf16 = section.choice("precision", {"auto", "fp32"}) == "auto",
+              .precision = read_precision(section),
+              .trials_per_gpu = section.at_most("trials_per_gpu", 0, most_trials_per_gpu),
+              .cuda_graphs = section.value("cuda_graphs", true),
               .peer_timeout_seconds = section.positive("peer_timeout_seconds", 600)};
   for (const double rate : rates) {
     for (const std::size_t epochs : epoch_counts) {
@@ -165,10 +174,11 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   study.model = read_model(model, folder, usual.model, task.builtins);
   study.embedding = read_model(root.section("embedding", {"name", "max_length", "pooling"}), folder,
                                minilm, {builtin_hashed});
-  study.train = read_train(
-      root.section("train", {"learning_rate", "epochs", "gradient_accumulation", "batch_size",
-                             "ranks_per_trial", "precision", "peer_timeout_seconds"}),
-      study, usual);
+  study.train =
+      read_train(root.section("train", {"learning_rate", "epochs", "gradient_accumulation",
+                                        "batch_size", "ranks_per_trial", "precision",
+                                        "trials_per_gpu", "cuda_graphs", "peer_timeout_seconds"}),
+                 study, usual);
   study.grid = read_grid(root, names, task);
   study.search = read_search(root, names);
   study.scaling = read_scaling(root);

@@ -108,16 +108,22 @@ void Checkpoint::copy_into(const at::Tensor& weights, const Layout& layout) cons
 at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, std::uint64_t seed) {
   at::Tensor weights = zeroed_buffer(layout.size());
   if (checkpoint != nullptr) checkpoint->copy_into(weights, layout);
+  redraw_fresh_weights(weights, layout, checkpoint, seed);
+  return weights;
+}
+
+void redraw_fresh_weights(const at::Tensor& weights, const Layout& layout,
+                          const Checkpoint* checkpoint, std::uint64_t seed) {
   for (const auto& entry : layout.entries()) {
     if (checkpoint != nullptr && checkpoint->supplies(entry)) continue;
-    const at::Tensor values = entry.slot.in(weights);
+    const at::Tensor values = entry.slot.in(weights).cpu();  // So that all devices draw alike.
     const auto generator = at::detail::createCPUGenerator(Random(entry.name, seed).next());
     if (entry.start == Layout::Start::ones) values.fill_(1);
     if (entry.start == Layout::Start::normal) values.normal_(0, entry.spread, generator);
     if (entry.start == Layout::Start::uniform)
       values.uniform_(-entry.spread, entry.spread, generator);
+    if (!weights.is_cpu()) entry.slot.in(weights).copy_(values);
   }
-  return weights;
 }
 
 std::string to_safetensors(const std::map<std::string, at::Tensor>& tensors) {

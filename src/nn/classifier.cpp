@@ -21,7 +21,7 @@ Classifier::Classifier(const EncoderConfig& config, std::int64_t classes)
       pooler_(add_dense("pooler.dense", config.width, source_of_pooler(config))),
       head_(add_dense("classifier", classes, Layout::Source::fresh)) {}
 
-Classifier::HeadTape Classifier::run_head(const at::Tensor& weights, const Batch& batch,
+Classifier::HeadTape Classifier::run_head(const Mixed& weights, const Batch& batch,
                                           const at::Tensor& first) const {
   const float rate = config().head_dropout;
   const bool drops_input = config().architecture == Architecture::roberta;
@@ -29,13 +29,13 @@ Classifier::HeadTape Classifier::run_head(const at::Tensor& weights, const Batch
       .input_dropout = batch.first_tokens.dropout(dropout_site::head_input, drops_input ? rate : 0),
       .pooled_dropout = batch.first_tokens.dropout(dropout_site::head, rate)};
   tape.input = dropped(first, tape.input_dropout);
-  tape.pooled = pooler_.forward(weights, tape.input);
+  tape.pooled = pooler_.forward(weights.fp32, tape.input);
   tape.kept = dropped(uses_relu() ? tape.pooled.relu_() : tape.pooled.tanh_(), tape.pooled_dropout);
-  tape.logits = head_.forward(weights, tape.kept);
+  tape.logits = head_.forward(weights.fp32, tape.kept);
   return tape;
 }
 
-at::Tensor Classifier::logits(const at::Tensor& weights, const Batch& batch) const {
+at::Tensor Classifier::logits(const Mixed& weights, const Batch& batch) const {
   return run_head(weights, batch, embed(weights, batch)).logits;
 }
 

@@ -32,24 +32,27 @@ ops::Dropout Encoder::embedding_dropout(const Batch& batch) const {
   return batch.all_tokens.dropout(dropout_site::embeddings, config_.hidden_dropout);
 }
 
-at::Tensor Encoder::forward(const at::Tensor& weights, const Batch& batch, Outputs outputs,
+at::Tensor Encoder::forward(const Mixed& weights, const Batch& batch, Outputs outputs,
                             Tape* tape) const {
-  at::Tensor words = words_.in(weights).index_select(0, batch.tokens);
-  if (token_types_) words.add_(token_types_->in(weights).index_select(0, types_of(batch)));
-  const ops::Normalized embedded = norm_.forward(
-      weights, std::move(words), positions_in(weights).index_select(0, batch.positions), {});
+  const at::Tensor words = words_.in(weights.fp32).index_select(0, batch.tokens);
+  if (token_types_) words.add_(token_types_->in(weights.fp32).index_select(0, types_of(batch)));
+  ops::Normalized embedded = norm_.forward(
+      weights, positions_in(weights.working).index_select(0, batch.positions), words, {});
+  Mixed hidden = std::exchange(embedded.output, {});
   if (tape != nullptr) tape->embedded = embedded;
-  at::Tensor hidden = embedded.output;
-  ops::on(hidden).apply_dropout(hidden, embedding_dropout(batch));
+  if (const ops::Dropout dropout = embedding_dropout(batch); dropout.rate > 0) {
+    ops::on(words).apply_dropout(hidden.fp32, dropout);
+    hidden.refresh();
+  }
 
   for (const EncoderLayer& layer : layers_) {
     const bool last = &layer == &layers_.back();
     EncoderLayer::Tape recorded =
         layer.forward(weights, batch, hidden, last ? outputs : Outputs::all_tokens);
-    hidden = recorded.result.output;
+    hidden = std::exchange(recorded.result.output, {});
     if (tape != nullptr) tape->layers.push_back(std::move(recorded));
   }
-  return hidden;
+  return hidden.fp32;
 }
 
 void Encoder::backward(const Buffers& buffers, const Batch& batch, Tape tape, at::Tensor gradient,
@@ -60,8 +63,7 @@ void Encoder::backward(const Buffers& buffers, const Batch& batch, Tape tape, at
     if (on_final) on_final(layer.offset());
   }
   ops::on(gradient).apply_dropout(gradient, embedding_dropout(batch));
-  gradient =
-      norm_.backward(buffers, tape.embedded, std::move(gradient), {}).residual.to(at::kFloat);
+  gradient = norm_.backward(buffers, tape.embedded, std::move(gradient), {}).residual;
   words_.in(buffers.gradients).index_add_(0, batch.tokens, gradient);
   positions_in(buffers.gradients).index_add_(0, batch.positions, gradient);
   if (token_types_) token_types_->in(buffers.gradients).index_add_(0, types_of(batch), gradient);

@@ -6,6 +6,9 @@
 #include <sys/mman.h>
 
 #include <memory>
+#include <utility>
+
+#include "domsweep/nn/host_tensors.hpp"
 
 namespace domsweep::nn {
 namespace {
@@ -26,8 +29,10 @@ at::Tensor zeroed_buffer(std::int64_t size, at::Device place) {
   return buffer.zero_();
 }
 
+std::int64_t Slot::size() const { return c10::multiply_integers(shape); }
+
 at::Tensor Slot::in(const at::Tensor& flat) const {
-  return flat.narrow(0, offset, c10::multiply_integers(shape)).view(shape);
+  return flat.narrow(0, offset, size()).view(shape);
 }
 
 Slot Layout::add(const std::vector<std::string>& names, std::vector<std::int64_t> shape,
@@ -44,6 +49,38 @@ Slot Layout::add(const std::vector<std::string>& names, std::vector<std::int64_t
   }
   shape.front() *= std::ssize(names);
   return {.offset = first, .shape = std::move(shape)};
+}
+
+Slot Layout::add_matrix(const std::vector<std::string>& names, std::vector<std::int64_t> shape) {
+  Slot slot = add(names, std::move(shape), Start::normal);
+  for (Entry& entry : std::span(entries_).last(names.size())) entry.is_matrix = true;
+  return slot;
+}
+
+void Layout::reorder(std::initializer_list<Slot*> slots) {
+  std::int64_t next = (*slots.begin())->offset;
+  for (Slot* slot : slots) {
+    for (Entry& entry : entries_) {
+      const std::int64_t within = entry.stored_offset - slot->offset;
+      if (within >= 0 && within < slot->size()) entry.slot.offset = next + within;
+    }
+    slot->offset = std::exchange(next, next + slot->size());
+  }
+}
+
+std::vector<float> Layout::to_stored(const at::Tensor& flat) const {
+  std::vector<float> stored(size());
+  const at::Tensor view = at::from_blob(stored.data(), {size()});
+  for (const Entry& entry : entries_)
+    Slot{entry.stored_offset, entry.slot.shape}.in(view).copy_(entry.slot.in(flat));
+  return stored;
+}
+
+at::Tensor Layout::from_stored(std::span<const float> stored, at::Device place) const {
+  at::Tensor flat = zeroed_buffer(size(), place);
+  for (const Entry& entry : entries_)
+    entry.slot.in(flat).copy_(Slot{entry.stored_offset, entry.slot.shape}.in(view_of(stored)));
+  return flat;
 }
 
 std::int64_t Layout::size() const { return round_up(used_, row_width_); }

@@ -4,10 +4,9 @@
 
 namespace domsweep::nn {
 
-at::Tensor SentenceEncoder::embed(const at::Tensor& weights, const Batch& batch) const {
+at::Tensor SentenceEncoder::embed(const Mixed& weights, const Batch& batch) const {
   at::Tensor vectors =
-      encoder_.forward(weights, batch, pooling_.mean ? Outputs::all_tokens : Outputs::first_tokens)
-          .to(at::kFloat);
+      encoder_.forward(weights, batch, pooling_.mean ? Outputs::all_tokens : Outputs::first_tokens);
   if (pooling_.mean) {
     vectors = at::segment_reduce(vectors, "mean", {}, {}, batch.all_tokens.spans.offsets);
   }

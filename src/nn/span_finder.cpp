@@ -24,15 +24,12 @@ at::Tensor log_softmax_by_sequence(const at::Tensor& logits, const ops::Spans& s
 at::Tensor SpanFinder::add_loss(const Buffers& buffers, const Batch& batch,
                                 const at::Tensor& logits, const at::Tensor& targets) const {
   const ops::Spans& spans = batch.all_tokens.spans;
-  const at::Tensor log_probabilities = log_softmax_by_sequence(logits.to(at::kFloat), spans);
+  const at::Tensor log_probabilities = log_softmax_by_sequence(logits, spans);
   buffers.loss().sub_(log_probabilities.mul(targets).sum());
 
   const at::Tensor totals =
       targets.new_zeros({batch.starts.size(0), 2}).index_add_(0, spans.owners, targets);
-  return log_probabilities.exp()
-      .mul_(totals.index_select(0, spans.owners))
-      .sub_(targets)
-      .to(logits.scalar_type());
+  return log_probabilities.exp().mul_(totals.index_select(0, spans.owners)).sub_(targets);
 }
 
 }  // namespace domsweep::nn

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <highfive/highfive.hpp>
+#include <mutex>
 
 namespace domsweep::store {
 namespace {
@@ -102,9 +103,13 @@ void read_group(const h5::Group& group, const std::string& prefix, Record& recor
   }
 }
 
+/// HDF5 is seldom built for threads.
+std::mutex in_library;
+
 }  // namespace
 
 std::string to_image(const Record& record) {
+  const std::scoped_lock lock(in_library);
   h5::File file = open(h5::File::Truncate);
   h5::DataSetCreateProps options;
   options.add(NoTimestamps{});
@@ -116,6 +121,7 @@ std::string to_image(const Record& record) {
 }
 
 Record from_image(std::string_view image) {
+  const std::scoped_lock lock(in_library);
   Record record;
   read_group(open(h5::File::ReadOnly, image).getGroup("/"), "", record);
   return record;

@@ -6,7 +6,7 @@
 #include "domsweep/store/record.hpp"
 
 /// Records as the bytes of an HDF5 file. The library only ever works in memory, where it meets no
-/// lock, no full disk and no unchecked bytes. Call these from one thread.
+/// lock, no full disk and no unchecked bytes.
 namespace domsweep::store {
 
 std::string to_image(const Record& record);

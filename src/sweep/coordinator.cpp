@@ -1,5 +1,7 @@
 #include "domsweep/sweep/coordinator.hpp"
 
+#include <algorithm>
+#include <ranges>
 #include <vector>
 
 #include "domsweep/core/stop.hpp"
@@ -11,14 +13,21 @@ void coordinate(Scheduler& scheduler, Crew& crew, const Observer& observe) {
   std::vector<std::optional<TaskId>> last_task(crew.size());
   std::vector<std::size_t> idle;
   for (std::size_t worker = crew.size(); worker-- > 0;) idle.push_back(worker);
+  std::vector<std::size_t> tasks_on_device(crew.size());
+  const auto load = [&](std::size_t worker) -> std::size_t& {
+    return tasks_on_device[crew.device_of(worker)];
+  };
   bool stopping = false;
 
   while (true) {
     while (!stopping && !stop_requested() && !idle.empty()) {
+      if (load(idle.back()) > 0)
+        std::swap(idle.back(), *std::ranges::min_element(std::views::reverse(idle), {}, load));
       const std::optional<TaskId> task = scheduler.start(last_task[idle.back()]);
       if (!task) break;
       last_task[idle.back()] = task;
       crew.assign(idle.back(), *task);
+      ++load(idle.back());
       idle.pop_back();
     }
     observe(scheduler.progress());
@@ -27,6 +36,7 @@ void coordinate(Scheduler& scheduler, Crew& crew, const Observer& observe) {
     const std::optional<Report> report = crew.wait(std::chrono::seconds(1));
     if (!report) continue;
     idle.push_back(report->worker);
+    --load(report->worker);
     const TaskId task = last_task[report->worker].value();
     switch (report->outcome.kind) {
       case Outcome::Kind::finished:

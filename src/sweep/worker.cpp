@@ -57,8 +57,7 @@ Outcome Worker::run(TaskId task, const std::function<store::Record()>& produce) 
   } catch (const std::bad_alloc&) {
     return {.kind = Outcome::Kind::failed, .message = "out of memory"};
   } catch (const std::exception& error) {
-    const std::string_view message = error.what();  // Libraries add a stack trace below.
-    return {.kind = on_error, .message = std::string(message.substr(0, message.find('\n')))};
+    return {.kind = on_error, .message = first_line(error)};
   }
 }
 

@@ -12,7 +12,7 @@ namespace {
 std::int64_t one_a_sequence(const nn::BatchShape& shape) { return shape.sequences; }
 
 struct Inference {
-  std::function<at::Tensor(const at::Tensor& weights, const nn::Batch&)> forward;
+  std::function<at::Tensor(const nn::Mixed& weights, const nn::Batch&)> forward;
   std::int64_t columns;
   std::span<const Tokens> sequences;
   std::size_t pass_scale = 1;
@@ -23,15 +23,14 @@ struct Inference {
     return rows_for(nn::BatchShape::of(slice.of(sequences)));
   }
 
-  at::Tensor run_pass(const at::Tensor& weights, Slice pass, const nn::Device& device) const {
+  at::Tensor run_pass(const nn::Mixed& weights, Slice pass, const nn::Device& device) const {
     const auto shape = nn::BatchShape::of(pass.of(sequences));
     const auto seeds = noise_seeds.empty() ? noise_seeds : pass.of(noise_seeds);
-    if (!seeds.empty()) nn::ops::on(weights).seed_noise(seeds.front());
     return forward(weights,
                    {device.upload(nn::Batch::pack(pass.of(sequences), shape, seeds)), shape});
   }
 
-  void fill(const at::Tensor& rows, const at::Tensor& weights, Slice left,
+  void fill(const at::Tensor& rows, const nn::Mixed& weights, Slice left,
             const nn::Device& device) const {
     std::int64_t row = rows_of({0, left.first});
     for (PassPlanner planner(device.tokens_per_pass * pass_scale); left.count > 0;) {
@@ -55,7 +54,7 @@ struct Inference {
     const nn::Device& device = compute.device;
     Team& team = *compute.team;
     const at::Tensor rows = at::zeros({rows_of({0, sequences.size()}), columns}, device.fp32());
-    fill(rows, weights.to(device.place, device.precision),
+    fill(rows, nn::Mixed::of(weights.to(device.place), device.precision),
          cut_by_tokens(sequences, team.size())[team.rank()], device);
     team.meet(0, false);
     team.start(rows);
@@ -82,8 +81,8 @@ Matrix predict_logits(const nn::Model& model, const at::Tensor& weights,
 Matrix sample_logits(const nn::Model& model, const at::Tensor& weights,
                      std::span<const Tokens> sequences, const Compute& compute,
                      std::span<const std::uint64_t> seeds) {
-  const auto sample = [&](const at::Tensor& working_weights, const nn::Batch& batch) {
-    return model.sampled_logits(working_weights, batch, seeds);
+  const auto sample = [&](const nn::Mixed& mixed, const nn::Batch& batch) {
+    return model.sampled_logits(mixed, batch, seeds);
   };
   return Inference{sample, model.columns() * std::ssize(seeds), sequences, model.pass_scale(),
                    std::bind_front(&nn::Model::rows, &model)}

@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
   cluster::Group group(world, 1, {}, 0x1p30);
   sweep::StatusReporter reporter(folder / "status.json");
   const cluster::GraphRun run =
-      cluster::run_graph({world, group, {}}, graph, store::Store(folder),
+      cluster::run_graph({world, group, {}, {}}, graph, store::Store(folder),
                          std::bind_front(&sweep::StatusReporter::update, &reporter));
 
   world.on_root([&] {

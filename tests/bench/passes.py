@@ -28,10 +28,11 @@ class Ours:
         import engine
 
         self.engine = engine
+        precision = "bf16" if options.bf16 else "fp32"
         self.device = {
             "cpu": lambda: engine.open_cpu(options.threads, options.bf16),
-            "cuda": lambda: engine.open_gpu(0, options.bf16),
-            "simulated": lambda: engine.open_simulated_gpu(options.bf16),
+            "cuda": lambda: engine.open_gpu(0, precision),
+            "simulated": lambda: engine.open_simulated_gpu(precision),
         }[options.device]()
 
     def load(self, name, workload, examples):
@@ -67,6 +68,9 @@ class Ours:
     def count_graphs(self):
         return 0
 
+    def peak_gpu_bytes(self):
+        return self.device.peak_bytes()
+
 
 class Theirs:
     def __init__(self, options, tuned):
@@ -80,7 +84,7 @@ class Theirs:
         import transformers
 
         from support.models import untrained_bert
-        from support.peers import Peer
+        from support.peers import make_peer
 
         self.ids, self.peer = ids, None
         if workload == "generated":
@@ -91,7 +95,7 @@ class Theirs:
             model = transformers.AutoModelForSequenceClassification.from_pretrained(
                 name, num_labels=5
             )
-        self.peer = Peer(model.to(self.device), **self.settings)
+        self.peer = make_peer(model.to(self.device), **self.settings)
 
     def run(self, activity, batches):
         for batch in batches:
@@ -109,10 +113,15 @@ class Theirs:
 
         return counters["stats"]["unique_graphs"]
 
+    def peak_gpu_bytes(self):
+        import torch
+
+        return torch.cuda.max_memory_reserved()
+
 
 def start(name, options):
     global side
-    side = Ours(options) if name.startswith("ours") else Theirs(options, name == "tuned")
+    side = Ours(options) if name == "ours" else Theirs(options, name == "tuned")
 
 
 def load(*arguments):
@@ -132,9 +141,7 @@ def seconds_to_run(activity, batches):
 
 def peak_megabytes(device):
     if device == "cuda":
-        import torch
-
-        return torch.cuda.max_memory_reserved() / 2**20
+        return side.peak_gpu_bytes() / 2**20
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
@@ -171,21 +178,18 @@ def deal(ids, batch_size, count, seed):
 
 
 def race(sides, activity, grouped, shuffled, turns):
-    """Seconds by side. The copies of ours run at once, and count as one."""
-    copies = [name for name in sides if name.startswith("ours")]
-    teams = {"ours": copies} | {name: [name] for name in sides if name not in copies}
+    """Seconds by side."""
 
-    def take_turn(team, part):
-        batches = (grouped if team == "tuned" else shuffled)[part]
-        running = [sides[name].submit(seconds_to_run, activity, batches) for name in teams[team]]
-        return max(each.result() for each in running) / len(running)
+    def take_turn(name, part):
+        batches = (grouped if name == "tuned" else shuffled)[part]
+        return sides[name].submit(seconds_to_run, activity, batches).result()
 
-    for team in teams:
-        take_turn(team, slice(max(1, len(grouped) // 5)))
-    totals = dict.fromkeys(teams, 0)
+    for name in sides:
+        take_turn(name, slice(max(1, len(grouped) // 5)))
+    totals = dict.fromkeys(sides, 0)
     for turn in range(turns):
-        for team in teams:
-            totals[team] += take_turn(team, slice(turn, None, turns))
+        for name in sides:
+            totals[name] += take_turn(name, slice(turn, None, turns))
     return totals
 
 
@@ -206,7 +210,7 @@ def measure(sides, model, workload, options, best_rate):
             questions if workload == "qa" else workloads.reviews(workload, count, options.seed)
         )
     for member, process in sides.items():
-        if member.startswith("ours"):
+        if member == "ours":
             ids = process.submit(load, name, workload, examples).result()
         else:
             process.submit(load, name, workload, ids).result()
@@ -248,7 +252,6 @@ def main(arguments=None):
     parser.add_argument("--peers", nargs="*", default=["stock", "tuned"])
     parser.add_argument("--device", choices=["cpu", "cuda", "simulated"], default="cpu")
     parser.add_argument("--bf16", action="store_true")
-    parser.add_argument("--copies", type=int, default=1, help="of ours, to share a GPU")
     parser.add_argument("--steps", type=int)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--seed", type=int, default=0)
@@ -265,9 +268,7 @@ def main(arguments=None):
     print("|", " | ".join(header), "|\n" + "| --- " * len(header) + "|")
     peaks = {}
     for model in options.models:
-        with processes(
-            [f"ours{n}" for n in range(options.copies)] + options.peers, options
-        ) as sides:
+        with processes(["ours", *options.peers], options) as sides:
             for workload in options.workloads:
                 measure(sides, model, workload, options, best_rate)
                 peak = {

@@ -1,82 +1,70 @@
 #pragma once
 
-// The GPU's kernels, buckets and replays, run on the CPU.
+// The GPU's kernels, buckets and replays, run on the CPU, with faults to plant in them.
 
-#include <ATen/Parallel.h>
+#include <atomic>
 
-#include <barrier>
-#include <numeric>
-#include <thread>
-
-#include "domsweep/nn/device.hpp"
-#include "nn/ops/warp/warp_kernels.hpp"
+#include "domsweep/nn/gpu.hpp"
 
 namespace domsweep::simulated {
 
-using nn::ops::warp::Index;
-
-struct OneLane {
-  static constexpr int size = 1;
-  int lane = 0;
-
-  static float sum(float value) { return value; }
-
-  static void launch(Index items, const auto& kernel) {
-    at::parallel_for(0, items, 64, [&](Index begin, Index end) {
-      for (Index item = begin; item < end; ++item) kernel(OneLane(), item);
-    });
-  }
+enum class Fault : unsigned char {
+  none,
+  wrong_gradient,
+  wrong_dropout,
+  wrong_update,
+  wrong_now_and_then,
+  wrong_flash_attention,
+  wrong_tensor_cores,
+  stale_replay,  ///< Only a graph's first replay does anything.
+  failed_capture,
+  no_memory_for_graphs,
+  lost_card,      ///< Every kernel fails from then on.
+  failed_launch,  ///< One does.
+  nan,
 };
 
-/// A thread a lane. It is slow, but shows whether the lanes share out the columns rightly.
-struct ThreeLanes {
-  static constexpr int size = 3;
-  int lane;
-  std::array<float, size>& values;
-  std::barrier<>& in_step;
+/// By the enumerator's name.
+Fault fault_named(std::string_view name);
 
-  float sum(float value) const {
-    values[lane] = value;
-    in_step.arrive_and_wait();
-    const float total = std::reduce(values.begin(), values.end());
-    in_step.arrive_and_wait();
-    return total;
-  }
+struct Settings {
+  Fault fault = Fault::none;
+  int steps_before_fault = 0;  ///< Adam steps, over all trials.
+  int capability = 90;
+  std::size_t free_bytes = 1UL << 30;
 
-  static void launch(Index items, const auto& kernel) {
-    std::array<float, size> values{};
-    std::barrier<> in_step(size);
-    std::array<std::jthread, size> threads;
-    for (int lane = 0; lane < size; ++lane) {
-      threads[lane] = std::jthread([&, lane] {
-        for (Index item = 0; item < items; ++item) kernel(ThreeLanes{lane, values, in_step}, item);
-      });
-    }
-  }
+  /// Two warps of two lanes, each a thread. That is slow, but shows whether they share out the work
+  /// rightly.
+  bool several_threads = false;
 };
 
-struct Recorder final : nn::ops::Recorder {
-  static inline int recordings = 0;
+class Gpu final : public nn::Gpu {
+ public:
+  explicit Gpu(const Settings& chosen = {});
 
-  std::function<void()> record(const std::function<void()>& work) override {
-    ++recordings;
-    return work;
-  }
-};
+  Memory memory() const override { return {settings.free_bytes, settings.free_bytes, 0}; }
+  std::optional<std::string> fault() const override;
 
-template <class Warp, class T>
-struct Kernels final : nn::ops::warp::WarpKernels<Warp, T> {
-  std::unique_ptr<nn::ops::Recorder> make_recorder() const override {
-    return std::make_unique<Recorder>();
+  bool has(Fault kind) const {
+    return settings.fault == kind && steps >= settings.steps_before_fault;
   }
+
+  Settings settings;
+  mutable std::atomic<int> steps = 0;
+  mutable std::atomic<int> recordings = 0;
+  mutable std::atomic<int> attentions = 0;  ///< One a layer and pass.
+
+ private:
+  std::shared_ptr<const nn::ops::Kernels> make_kernels(at::ScalarType precision,
+                                                       const nn::FastPaths& paths) const override;
+  void bind_thread(std::size_t /*stream*/) const override {}
 };
 
 /// Takes the place of the CPU's own kernels until a device is next opened.
-template <class T, class Warp = OneLane>
-nn::Device open_gpu() {
-  static const Kernels<Warp, T> kernels;
-  nn::ops::install(at::kCPU, kernels);
-  return {.precision = c10::CppTypeToScalarType<T>(), .name = "simulated GPU"};
+inline nn::Device open_gpu(at::ScalarType precision, const Settings& settings = {}) {
+  return std::make_shared<Gpu>(settings)->open(precision);
 }
+
+inline const Gpu& gpu_of(const nn::Device& device) { return dynamic_cast<const Gpu&>(*device.gpu); }
 
 }  // namespace domsweep::simulated

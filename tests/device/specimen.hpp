@@ -32,7 +32,7 @@ struct Lesson {
 /// A model and the examples that it works on.
 class Specimen {
  public:
-  Specimen(nn::Device device, std::unique_ptr<nn::Model> model, Lesson lesson,
+  Specimen(nn::Device device, std::shared_ptr<const nn::Model> model, Lesson lesson,
            const std::function<at::Tensor(const nn::Layout&)>& make_weights);
 
   Arrays weights() const { return by_name(state_.weights); }
@@ -44,7 +44,9 @@ class Specimen {
 
   /// Returns the last loss, and waits for the device only then.
   double steps(const std::vector<std::vector<std::size_t>>& batches, double learning_rate);
-  void fine_tune(double learning_rate, std::size_t epochs, std::size_t batch_size);
+
+  /// Returns the last epoch's loss.
+  double fine_tune(double learning_rate, std::size_t epochs, std::size_t batch_size);
 
   /// With these scores for the epochs. Returns how many epochs it took.
   std::size_t train_to_best(double learning_rate, std::size_t epochs, std::size_t batch_size,
@@ -56,7 +58,7 @@ class Specimen {
   train::Compute compute_;
   Ids ids_;
   train::Examples examples_;
-  std::unique_ptr<nn::Model> model_;
+  std::shared_ptr<const nn::Model> model_;
   train::TrainingState state_;
   std::optional<train::Trainer> trainer_;
 };

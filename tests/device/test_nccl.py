@@ -14,7 +14,7 @@ VALUES = np.arange(1_000_001, dtype="f4") % 1000
 
 def member(nccl_id, rank, size, seconds):
     return engine.nccl_sum(
-        engine.open_gpu(rank, False), nccl_id, rank, size, VALUES * rank, seconds
+        engine.open_gpu(rank, "fp32"), nccl_id, rank, size, VALUES * rank, seconds
     )
 
 

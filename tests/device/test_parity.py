@@ -4,84 +4,103 @@ import random
 
 import numpy as np
 import pytest
-import torch
 
 import engine
-from support.models import Stock, assert_near, movement, untrained_bert
+from support.devices import (
+    ARCHITECTURES,
+    DEVICES,
+    HEADS,
+    Twin,
+    assert_gradients_near,
+    open_device,
+    untrained,
+)
+from support.models import Stock, assert_near, movement
 
-DEVICES = ["simulated-fp32", "simulated-bf16"]
-if engine.count_gpus() > 0:
-    DEVICES += ["cuda-fp32", "cuda-bf16"]
-    assert torch.cuda.is_available()
+TOLERANCES = {"fp32": 2e-4, "fp16": 0.01, "bf16": 0.06}
+LENGTHS = [2, 31, 128, 33, 7, 64]
+EVERY = list(range(len(LENGTHS)))
 
-LABELS = [3, 0, 2, 1, 4, 2]
-EVERY = list(range(len(LABELS)))
-IDS = [random.Random(n).choices(range(1, 999), k=n) for n in (2, 31, 128, 33, 7, 64)]
-
-
-class Setting:
-    def __init__(self, name):
-        self.on_gpu = name.startswith("cuda")
-        bf16 = name.endswith("bf16")
-        self.device = engine.open_gpu(0, bf16) if self.on_gpu else engine.open_simulated_gpu(bf16)
-        if self.on_gpu and bf16 and "bf16" not in self.device.name:
-            pytest.skip(f"{self.device.name} has no bf16")
-        self.tolerance = 0.1 if bf16 else 2e-4
-        self.bf16 = bf16
-
-    def model(self, **config):
-        return untrained_bert("base" if self.on_gpu else "tiny", vocab_size=999, **config)
-
-    def twins(self):
-        stock = Stock(
-            self.model(hidden_dropout_prob=0, attention_probs_dropout_prob=0), IDS, LABELS
-        )
-        return stock.copy_to(self.device), stock
+on_each_device = pytest.mark.parametrize("device", DEVICES)
 
 
-@pytest.fixture(params=DEVICES)
-def setting(request):
-    return Setting(request.param)
+def tolerance_of(device):
+    return TOLERANCES[device.split("-")[1]]
 
 
-def test_logits_and_gradients(setting):
-    ours, stock = setting.twins()
-    output = stock.forward(EVERY)
-    np.testing.assert_allclose(ours.logits(), output.logits.detach(), atol=setting.tolerance / 2)
-    output.loss.backward()
-    assert_near(ours.loss_and_gradients(EVERY)[1], stock.gradients(), setting.tolerance)
+def assert_same_results(twin, device, tolerance, **options):
+    logits, loss, gradients = twin.run()
+    ours = twin.copy_to(open_device(device, **options))
+    np.testing.assert_allclose(ours.logits(), logits, atol=tolerance * max(1, logits.std()))
+    found_loss, found = ours.loss_and_gradients(list(range(len(twin.ids))))
+    assert found_loss == pytest.approx(loss, rel=tolerance / 4)
+    assert_gradients_near(found, gradients, tolerance)
 
 
-def test_ten_steps_through_recorded_buckets(setting):
-    ours, stock = setting.twins()
+@on_each_device
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("head", HEADS)
+def test_every_architecture_and_head(device, architecture, head):
+    assert_same_results(Twin(untrained(architecture, head), LENGTHS), device, tolerance_of(device))
+
+
+@on_each_device
+@pytest.mark.parametrize(("width", "heads"), [(42, 2), (104, 4), (96, 3), (160, 2), (256, 2)])
+def test_heads_of_any_width_on_long_texts(device, width, heads):
+    twin = Twin(untrained("Bert", "QuestionAnswering", width=width, heads=heads), [200, 65, 1])
+    assert_same_results(twin, device, tolerance_of(device))
+
+
+@pytest.mark.parametrize("device", [name for name in DEVICES if "cuda" in name])
+@pytest.mark.hardware
+@pytest.mark.parametrize("fast", [True, False])
+@pytest.mark.parametrize(("layers", "width"), [(12, 768), (2, 1024), (1, 1280)])
+def test_full_sizes(device, fast, layers, width):
+    model = untrained("Bert", HEADS[0], layers=layers, width=width, heads=width // 64, spread=0.02)
+    assert_same_results(Twin(model, [*LENGTHS, 512]), device, tolerance_of(device), fast=fast)
+
+
+@on_each_device
+def test_ten_steps_through_recorded_buckets(device):
+    ids = [random.Random(n).choices(range(1, 999), k=n) for n in LENGTHS]
+    stock = Stock(untrained("Bert", HEADS[0]), ids, [3, 0, 2, 1, 4, 2])
+    ours = stock.copy_to(open_device(device))
     start = ours.weights()
     for step in range(10):
         batches = [[step % 6, (step + 2) % 6]]
         expected = stock.steps(batches, 1e-5)
-        assert ours.steps(batches, 1e-5) == pytest.approx(expected, abs=setting.tolerance)
-    tolerance = 0.3 if setting.bf16 else 5e-3
-    assert_near(movement(start, ours), movement(start, stock), tolerance)
+        assert ours.steps(batches, 1e-5) == pytest.approx(expected, abs=tolerance_of(device))
+    assert_near(movement(start, ours), movement(start, stock), max(5e-3, 5 * tolerance_of(device)))
 
 
-def test_attention_dropout_is_the_same_in_both_directions(setting):
-    """The loss is nearly linear in the values, where a heavy mask decides its slope."""
-    model = setting.model(
-        hidden_dropout_prob=0, attention_probs_dropout_prob=0.6, num_hidden_layers=2
-    )
-    stock = Stock(model, IDS, LABELS)
-    shortest = [0, 4]
-    name = "encoder.layer.1.attention.self.value.weight"
-    gradient = stock.copy_to(setting.device).loss_and_gradients(shortest)[1][name]
-    slope = np.linalg.norm(gradient)
-    distance = 0.02 / slope
+@on_each_device
+@pytest.mark.parametrize("head", HEADS)
+def test_dropout_is_the_same_on_every_device_and_in_every_replay(device, head):
+    """The unit tests hold the simulated GPU's dropout to the CPU's."""
+    twin = Twin(untrained("Roberta", head, dropout=0.3), [*LENGTHS, 150])
 
-    losses = []
-    for move in (distance, -2 * distance):
-        stock.parameters()[name].data += torch.tensor(gradient * move / slope)
-        losses.append(stock.copy_to(setting.device).loss_and_gradients(shortest)[0])
-    assert (losses[0] - losses[1]) / (2 * distance) == pytest.approx(slope, rel=0.15)
+    def results(name):
+        ours = twin.copy_to(open_device(name))
+        gradients = ours.loss_and_gradients([*EVERY, 6])[1]
+        return gradients, [ours.steps([EVERY], 0) for _ in range(4)], ours.sampled_logits([1, 2])
+
+    expected, found = results("simulated-fp32"), results(device)
+    tolerance = tolerance_of(device)
+    assert_gradients_near(found[0], expected[0], tolerance)
+    assert len(set(found[1])) == 4
+    assert found[1] == pytest.approx(expected[1], rel=tolerance / 4)
+    np.testing.assert_allclose(found[2], expected[2], atol=tolerance)
 
 
-def test_a_replay_draws_new_dropout(setting):
-    ours = Stock(setting.model(hidden_dropout_prob=0), IDS, LABELS).copy_to(setting.device)
-    assert len({ours.steps([EVERY], 0) for _ in range(4)}) == 4
+@pytest.mark.parametrize("device", [name for name in DEVICES if "cuda" in name])
+@pytest.mark.hardware
+@pytest.mark.parametrize("architecture", range(len(ARCHITECTURES)))
+@pytest.mark.parametrize(("head", "heads"), list(zip(HEADS, [12, 24, 12], strict=True)))
+def test_the_self_check_passes_with_room_to_spare(device, architecture, head, heads):
+    shape = {"architecture": architecture, "token_types": 2 - architecture, "columns": 5}
+    shape |= {"width": 768, "heads": heads, "inner_width": 3072}
+    unused = ["vocabulary", "positions", "first_position", "layers", "dropout", "attention_dropout"]
+    share, warnings = engine.self_check(open_device(device), shape | dict.fromkeys(unused, 0), head)
+    print(f"{share:.1%} of the tolerance")
+    assert not warnings
+    assert share < 0.5

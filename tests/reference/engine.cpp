@@ -130,7 +130,7 @@ py::dict examine(const nn::Device& device, const std::string& file, const Texts&
   found["second_texts"] = lesson.second_texts;
   found["targets"] = lesson.targets;
   found["specimen"] = std::make_unique<Specimen>(
-      device, materials.problem->make_model(), lesson,
+      device, materials.network, lesson,
       [&](const nn::Layout& layout) { return materials.models.task.initial_weights(layout, 0); });
   if (!run_model) return found;
 

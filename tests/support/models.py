@@ -57,9 +57,35 @@ RENAMINGS = {
 
 def our_names(model):
     parameters = dict(model.named_parameters())
-    for theirs, ours in RENAMINGS.items():
+    is_tagger = type(model).__name__.endswith("TokenClassification")
+    for theirs, ours in (RENAMINGS | ({"^classifier": "tagger"} if is_tagger else {})).items():
         parameters = {re.sub(theirs, ours, name): value for name, value in parameters.items()}
     return parameters
+
+
+def copy_model(device, model, ids, targets):
+    """Each text's targets are shaped like its logits, and flattened."""
+    config = model.config
+    distilled = config.model_type == "distilbert"
+    shape = {
+        "architecture": ["bert", "roberta", "distilbert"].index(config.model_type),
+        "vocabulary": config.vocab_size,
+        "positions": config.max_position_embeddings,
+        "first_position": config.pad_token_id + 1 if config.model_type == "roberta" else 0,
+        "token_types": 0 if distilled else config.type_vocab_size,
+        "layers": config.num_hidden_layers,
+        "width": config.hidden_size,
+        "heads": config.num_attention_heads,
+        "inner_width": config.hidden_dim if distilled else config.intermediate_size,
+        "columns": config.num_labels,
+        "dropout": config.dropout if distilled else config.hidden_dropout_prob,
+        "attention_dropout": (
+            config.attention_dropout if distilled else config.attention_probs_dropout_prob
+        ),
+    }
+    head = type(model).__name__.split("For")[1]
+    weights = {name: value.detach().cpu().numpy() for name, value in our_names(model).items()}
+    return engine.Specimen(device, shape, head, weights, ids, targets)
 
 
 class Stock:
@@ -78,7 +104,8 @@ class Stock:
         return cls(model, tokenizer(texts, truncation=True, max_length=128)["input_ids"], labels)
 
     def copy_to(self, device):
-        return engine.Specimen(device, self.model.config, self.weights(), self.ids, self.labels)
+        targets = np.eye(self.model.config.num_labels)[self.labels].tolist()
+        return copy_model(device, self.model, self.ids, targets)
 
     def parameters(self):
         return our_names(self.model)

@@ -10,6 +10,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 PROGRAM = Path(__file__).parents[2] / "build" / "release" / "domsweep"
+ON_SIMULATED_GPU = PROGRAM.parent / "tests" / "domsweep_on_simulated_gpu"
+ON_GPU = Path(os.environ.get("DOMSWEEP_CUDA_PROGRAM", PROGRAM.parents[1] / "cuda" / "domsweep"))
 
 CONFIG = """
 [domains]
@@ -67,8 +69,8 @@ def read_csv(file):
         return list(csv.DictReader(lines))
 
 
-def domsweep(*arguments, expect=0, prefix=(), **options):
-    command = [*prefix, PROGRAM, *map(str, arguments)]
+def domsweep(*arguments, expect=0, prefix=(), program=PROGRAM, **options):
+    command = [*prefix, program, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
     assert done.returncode == expect, done.stdout + done.stderr
     return done

@@ -3,13 +3,14 @@
 #include <span>
 
 #include "domsweep/cluster/ranks.hpp"
-#include "domsweep/nn/device.hpp"
+#include "domsweep/nn/gpu.hpp"
 
 namespace domsweep::cluster {
 
 struct DeviceRequest {
-  std::string kind = "auto";  ///< Or "cpu" or "cuda".
-  bool allow_bf16 = true;
+  std::string kind = "auto";                ///< Or "cpu" or "cuda".
+  std::optional<at::ScalarType> precision;  ///< By default, the fastest that the device has.
+  bool cuda_graphs = true;
   int threads = 0;  ///< 0: this rank's share of its node's physical cores.
 };
 
@@ -17,13 +18,18 @@ struct Placement {
   nn::Device device;
   int threads = 1;
   int nodes = 1;
+  std::size_t ranks_on_gpu = 1;
+  std::size_t free_gpu_bytes = 0;  ///< Before any task.
 };
 
 /// Collective. With "auto", all ranks use GPUs if rank 0 sees one.
-Placement place_rank(const Ranks& world, const DeviceRequest& request);
+Placement place_rank(const Ranks& world, DeviceRequest request);
 
 /// For a process that is no rank, and by default takes one thread.
-Placement place_alone(const DeviceRequest& request);
+Placement place_alone(DeviceRequest request);
+
+/// With advice.
+std::string_view why_no_gpu();
 
 /// Which of the GPUs that it sees a rank takes. That works whether Slurm shows a rank one GPU or
 /// all, and spreads ranks that outnumber them. Throws InputError if there is none.

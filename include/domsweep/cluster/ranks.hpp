@@ -17,7 +17,7 @@ struct Message {
   std::string bytes;
 };
 
-/// Some MPI ranks. One thread at a time may use an instance. Every wait sleeps, because a blocked
+/// Some MPI ranks. Every wait sleeps, because a blocked
 /// MPI call would spin on a core that could be training.
 class Ranks {
  public:
@@ -25,11 +25,12 @@ class Ranks {
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
 
-  void send(int to, std::string_view bytes) const;
-  std::optional<Message> try_receive() const;
-  Message receive() const;
+  // Any thread may send, and each channel may have a thread that receives.
+  void send(int to, std::string_view bytes, int channel = 0) const;
+  std::optional<Message> try_receive(int channel = 0) const;
+  Message receive(int channel = 0) const;
 
-  // The rest are collective.
+  // The rest are collective, and for one thread at a time.
 
   /// Those with the same `colour`, in their order here. A deadline holds for all their waits.
   Ranks split(int colour, std::optional<train::Deadline> deadline = {}) const;

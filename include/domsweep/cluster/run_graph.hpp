@@ -12,6 +12,8 @@ struct RankContext {
   const Ranks& world;
   Group& group;
   const CrashLog& crashes;
+  nn::Device device;
+  std::size_t workers = 1;  ///< On each rank. More than one needs a GPU, and groups of one.
 };
 
 /// A task's time on a rank, or on the group that it leads.
@@ -20,13 +22,14 @@ struct Span {
   const char* kind = nullptr;
   double start_seconds = 0;
   double end_seconds = 0;
+  std::size_t worker = 0;  ///< Of that rank.
 };
 
 struct GraphRun {
   sweep::Progress progress;  ///< Empty on ranks but 0.
   std::vector<Span> spans;   ///< Likewise.
   double seconds = 0;
-  double idle_share = 0;  ///< Of all ranks' time: without a task, or waiting for their group.
+  double idle_share = 0;  ///< Of all workers' time: without a task, or waiting for their group.
 };
 
 /// Collective. Runs whatever the store lacks of a graph that every rank has built alike; only task

@@ -19,6 +19,8 @@ class World : public Ranks {
   static std::shared_ptr<const Communicator> start_mpi();
 };
 
+std::string host_name();
+
 /// As "Open MPI v5.0.8". MPI need not have started.
 std::string mpi_version();
 

@@ -97,11 +97,15 @@ struct Setting {
   std::size_t gradient_accumulation = 0;
 };
 
+enum class Precision : unsigned char { automatic, fp32, fp16 };
+
 struct Train {
   std::vector<Setting> settings;  ///< The first holds the first value of each list.
   std::size_t batch_size = 0;
   std::size_t ranks_per_trial = 1;
-  bool allow_bf16 = true;
+  Precision precision = Precision::automatic;
+  std::size_t trials_per_gpu = 0;  ///< 0: as many as help and fit.
+  bool cuda_graphs = true;
   std::size_t peer_timeout_seconds = 0;
 };
 

@@ -21,6 +21,18 @@ class InputError : public Error {
   using Error::Error;
 };
 
+/// The GPU is in a state in which no further task can be trusted to it. The rank must end.
+class DeviceFault : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Libraries add a stack trace below.
+inline std::string first_line(const std::exception& error) {
+  const std::string_view message = error.what();
+  return std::string(message.substr(0, message.find('\n')));
+}
+
 enum class ExitCode : unsigned char { done = 0, failed = 1, bad_input = 2, stopped = 75 };
 
 }  // namespace domsweep

@@ -47,6 +47,10 @@ class Checkpoint {
 /// the rest.
 at::Tensor initial_weights(const Layout& layout, const Checkpoint* checkpoint, std::uint64_t seed);
 
+/// Draws only that rest again, in weights on any device.
+void redraw_fresh_weights(const at::Tensor& weights, const Layout& layout,
+                          const Checkpoint* checkpoint, std::uint64_t seed);
+
 /// The tensors must be fp32, contiguous and on the host.
 std::string to_safetensors(const std::map<std::string, at::Tensor>& tensors);
 

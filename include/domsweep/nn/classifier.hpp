@@ -11,7 +11,7 @@ class Classifier final : public EncoderModel {
 
   std::int64_t columns() const override { return classes_; }
   std::int64_t rows(const BatchShape& shape) const override { return shape.sequences; }
-  at::Tensor logits(const at::Tensor& weights, const Batch& batch) const override;
+  at::Tensor logits(const Mixed& weights, const Batch& batch) const override;
   void add_gradients(const Buffers& buffers, const Batch& batch, const at::Tensor& targets,
                      const OnFinal& on_final) const override;
 
@@ -25,7 +25,7 @@ class Classifier final : public EncoderModel {
     at::Tensor logits;
   };
 
-  HeadTape run_head(const at::Tensor& weights, const Batch& batch, const at::Tensor& first) const;
+  HeadTape run_head(const Mixed& weights, const Batch& batch, const at::Tensor& first) const;
   bool uses_relu() const { return config().architecture == Architecture::distilbert; }
 
   std::int64_t classes_;

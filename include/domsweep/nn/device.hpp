@@ -2,30 +2,38 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <array>
+#include <memory>
 #include <string>
 
 namespace domsweep::nn {
 
+class Gpu;
+
+/// What a GPU can do without. None changes a result by more than rounding.
+struct FastPaths {
+  bool graphs = true;
+  bool flash_attention = true;
+  bool tensor_core_attention = true;
+};
+
+/// Every value of `Device::arithmetic`.
+inline constexpr std::array arithmetics{"fp32", "bf16 products", "fp32 on a GPU", "bf16 on a GPU",
+                                        "fp16 on a GPU"};
+
 struct Device {
   at::Device place = at::kCPU;
-  at::ScalarType precision = at::kFloat;  ///< Of activations, and of the weights that they meet.
+  at::ScalarType precision = at::kFloat;  ///< The working one: of the factors of matrix products.
   std::string name = "CPU";
-  std::string identity;  ///< Of a GPU: equal in two processes only if they share the card.
+
+  /// Part of the tasks' keys, so that no kind of device is ever given another's results.
+  std::string arithmetic = "fp32";
 
   /// Memory follows this and not the batch size. Matrix products are at full speed below it.
   std::size_t tokens_per_pass = 2048;
 
-  bool bf16_products = false;  ///< On a CPU, whose activations stay in fp32.
-
-  /// As the keys of tasks have it.
-  std::string_view arithmetic() const {
-    if (bf16_products) return "bf16 products";
-    return precision == at::kFloat ? "fp32" : "bf16";
-  }
-  void assume_arithmetic(std::string_view other) {
-    bf16_products = other == "bf16 products";
-    precision = other == "bf16" ? at::kBFloat16 : at::kFloat;
-  }
+  std::shared_ptr<const Gpu> gpu;  ///< Null for a CPU.
+  FastPaths fast_paths;            ///< Of a GPU.
 
   at::TensorOptions fp32() const { return at::TensorOptions(place).dtype(at::kFloat); }
 
@@ -43,18 +51,5 @@ bool cpu_has_bf16();
 /// Sets this process's threads, and how it reuses memory. The layers' products are in bf16 if that
 /// is allowed and the CPU has it.
 Device open_cpu(int threads, bool allow_bf16 = false);
-
-#ifdef DOMSWEEP_CUDA
-inline constexpr bool built_with_cuda = true;
-#else
-inline constexpr bool built_with_cuda = false;
-#endif
-
-// These two exist only if `built_with_cuda`.
-
-int count_gpus();
-
-/// Makes the GPU this thread's own. It works in bf16 if that is allowed and the card has it.
-Device open_gpu(int index, bool allow_bf16);
 
 }  // namespace domsweep::nn

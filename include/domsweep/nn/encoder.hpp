@@ -20,8 +20,9 @@ class Encoder {
 
   const EncoderConfig& config() const { return config_; }
 
-  /// The last layer's vectors. Without a tape, each layer's memory is freed as the next one runs.
-  at::Tensor forward(const at::Tensor& weights, const Batch& batch, Outputs outputs,
+  /// The last layer's vectors, in fp32. Without a tape, each layer's memory is freed as the next
+  /// one runs.
+  at::Tensor forward(const Mixed& weights, const Batch& batch, Outputs outputs,
                      Tape* tape = nullptr) const;
 
   void backward(const Buffers& buffers, const Batch& batch, Tape tape, at::Tensor gradient,

@@ -17,7 +17,7 @@ class EncoderLayer {
   /// What the backward pass needs from the forward pass.
   struct Tape {
     Outputs outputs = Outputs::all_tokens;
-    at::Tensor input;
+    at::Tensor input;  ///< Like the next, in the working precision.
     at::Tensor query_input;
     ops::Attention attention;
     ops::Attended heads;
@@ -25,7 +25,7 @@ class EncoderLayer {
     ops::Normalized attended;
     at::Tensor expanded;
     ops::Dropout result_dropout;
-    ops::Normalized result;
+    ops::Normalized result;  ///< Without its output, once that has been passed on.
   };
 
   EncoderLayer(Layout& layout, const EncoderConfig& config, std::int64_t index);
@@ -34,19 +34,24 @@ class EncoderLayer {
   std::int64_t offset() const { return query_.offset(); }
 
   /// The layer's output is the tape's `result.output`.
-  Tape forward(const at::Tensor& weights, const Batch& batch, const at::Tensor& input,
-               Outputs outputs) const;
+  Tape forward(const Mixed& weights, const Batch& batch, const Mixed& input, Outputs outputs) const;
 
   /// Uses up the tape, and returns the input's gradient.
   at::Tensor backward(const Buffers& buffers, const Batch& batch, const Tape& tape,
                       at::Tensor gradient) const;
 
  private:
+  ops::Projections project(const at::Tensor& weights, const Tape& tape) const;
+  at::Tensor project_backward(const Buffers& buffers, const Batch& batch, const Tape& tape,
+                              const ops::Projections& gradients,
+                              const at::Tensor& residual_gradient) const;
+
   EncoderConfig config_;
   std::string name_;
   std::uint32_t first_dropout_site_;
   Linear query_;
   Linear key_value_;
+  Linear query_key_value_;
   Linear mix_heads_;
   AddNorm attention_norm_;
   Linear expand_;

@@ -13,7 +13,7 @@ class EncoderModel : public Model {
   std::int64_t vocabulary() const final { return config().vocabulary; }
   std::int64_t embedding_width() const final { return config().width; }
 
-  at::Tensor embed(const at::Tensor& weights, const Batch& batch) const final {
+  at::Tensor embed(const Mixed& weights, const Batch& batch) const final {
     return encoder_.forward(weights, batch, Outputs::first_tokens);
   }
 

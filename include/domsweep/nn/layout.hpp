@@ -4,8 +4,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
+
+#include "domsweep/nn/mixed.hpp"
 
 namespace domsweep::nn {
 
@@ -13,6 +16,8 @@ namespace domsweep::nn {
 struct Slot {
   std::int64_t offset = 0;
   std::vector<std::int64_t> shape;
+
+  std::int64_t size() const;
 
   /// A view of this parameter's weights, or of its gradients.
   at::Tensor in(const at::Tensor& flat) const;
@@ -23,9 +28,12 @@ at::Tensor zeroed_buffer(std::int64_t size, at::Device place = at::kCPU);
 
 /// What a backward pass reads, and what it adds to.
 struct Buffers {
-  at::Tensor weights;  ///< In the working precision.
-  at::Tensor
-      gradients;  ///< In fp32. The loss follows them, so that one sum over ranks covers both.
+  Mixed weights;
+  at::Tensor gradients;  ///< fp32. The loss follows them, so that one sum over ranks covers both.
+
+  /// The gradients of the layout's matrices are written and not added to. In a step's first pass,
+  /// that spares clearing and reading them.
+  bool overwrite_matrices = false;
 
   at::Tensor loss() const { return gradients[-1]; }
 };
@@ -49,6 +57,8 @@ class Layout {
     Start start;
     double spread;  ///< The normal deviation, or the uniform bound.
     Source source;
+    bool is_matrix = false;
+    std::int64_t stored_offset = slot.offset;
   };
 
   /// The buffer's size is a multiple of `row_width`, so that it can be viewed as rows.
@@ -57,6 +67,16 @@ class Layout {
   /// Parameters that a checkpoint holds apart, stacked along their first dimension.
   Slot add(const std::vector<std::string>& names, std::vector<std::int64_t> shape, Start start,
            double spread = bert_deviation);
+
+  /// The weights of a dense layer that a pass uses once.
+  Slot add_matrix(const std::vector<std::string>& names, std::vector<std::int64_t> shape);
+
+  /// Lays neighbouring parameters end to end in this order. The first stays where it is.
+  void reorder(std::initializer_list<Slot*> slots);
+
+  /// The store keeps parameters where they were added, whatever was reordered.
+  std::vector<float> to_stored(const at::Tensor& flat) const;
+  at::Tensor from_stored(std::span<const float> stored, at::Device place = at::kCPU) const;
 
   /// For the parameters added from now on.
   void take_from(Source source) { source_ = source; }

@@ -22,10 +22,10 @@ class Model {
 
   virtual std::int64_t columns() const = 0;
   virtual std::int64_t rows(const BatchShape& shape) const = 0;
-  virtual at::Tensor logits(const at::Tensor& weights, const Batch& batch) const = 0;
+  virtual at::Tensor logits(const Mixed& weights, const Batch& batch) const = 0;
 
   /// The logits under each seed's dropout, side by side. All sequences meet the same masks.
-  virtual at::Tensor sampled_logits(const at::Tensor& weights, const Batch& batch,
+  virtual at::Tensor sampled_logits(const Mixed& weights, const Batch& batch,
                                     std::span<const std::uint64_t> seeds) const;
 
   /// Adds the cross-entropy with `targets` and its gradients to the buffers. The loss is summed,
@@ -34,7 +34,7 @@ class Model {
                              const OnFinal& on_final) const = 0;
 
   /// A vector a sequence, from before the head.
-  virtual at::Tensor embed(const at::Tensor& weights, const Batch& batch) const = 0;
+  virtual at::Tensor embed(const Mixed& weights, const Batch& batch) const = 0;
   virtual std::int64_t embedding_width() const = 0;
 
  protected:

@@ -20,6 +20,9 @@ class Linear {
   Linear(Layout& layout, const std::string& name, std::int64_t inputs, std::int64_t outputs,
          double bound);
 
+  /// Both layers as one wider product. They must be neighbours in the layout, and still work apart.
+  static Linear join(Layout& layout, Linear& first, Linear& second);
+
   std::int64_t offset() const { return weight_.offset; }
   at::Tensor weight(const at::Tensor& flat) const { return weight_.in(flat); }
   at::Tensor bias(const at::Tensor& flat) const { return bias_.in(flat); }
@@ -30,13 +33,16 @@ class Linear {
   at::Tensor backward(const Buffers& buffers, const at::Tensor& input, const at::Tensor& gradient,
                       const at::Tensor& so_far = {}) const;
 
-  /// The two halves of `backward`.
-  at::Tensor input_gradient(const at::Tensor& weights, const at::Tensor& gradient,
+  /// The parts of `backward`. Some kernels add to the bias's gradient in passing.
+  at::Tensor input_gradient(const Buffers& buffers, const at::Tensor& gradient,
                             const at::Tensor& so_far = {}) const;
-  void add_parameter_gradients(const at::Tensor& gradients, const at::Tensor& input,
-                               const at::Tensor& gradient) const;
+  void add_weight_gradient(const Buffers& buffers, const at::Tensor& input,
+                           const at::Tensor& gradient) const;
+  void add_bias_gradient(const Buffers& buffers, const at::Tensor& gradient) const;
 
  private:
+  Linear(Slot weight, Slot bias) : weight_(std::move(weight)), bias_(std::move(bias)) {}
+
   Slot weight_;
   Slot bias_;
 };
@@ -46,11 +52,13 @@ class AddNorm {
  public:
   AddNorm(Layout& layout, const std::string& name, std::int64_t width, float epsilon);
 
-  ops::Normalized forward(const at::Tensor& weights, at::Tensor branch, const at::Tensor& residual,
+  ops::Normalized forward(const Mixed& weights, at::Tensor branch, const at::Tensor& residual,
                           const ops::Dropout& dropout) const;
 
+  /// Also adds to the gradient of the bias of `branch_layer`, if the branch came from one.
   ops::AddNormGradients backward(const Buffers& buffers, const ops::Normalized& forward,
-                                 at::Tensor gradient, const ops::Dropout& dropout) const;
+                                 at::Tensor gradient, const ops::Dropout& dropout,
+                                 const Linear* branch_layer = nullptr) const;
 
  private:
   ops::Affine in(const at::Tensor& flat) const { return {scale_.in(flat), shift_.in(flat)}; }

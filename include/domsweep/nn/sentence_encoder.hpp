@@ -18,7 +18,7 @@ class SentenceEncoder {
   const Layout& layout() const { return layout_; }
 
   /// [sequences, width]
-  at::Tensor embed(const at::Tensor& weights, const Batch& batch) const;
+  at::Tensor embed(const Mixed& weights, const Batch& batch) const;
 
  private:
   Layout layout_;

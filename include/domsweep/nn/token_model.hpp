@@ -9,7 +9,7 @@ class TokenModel : public EncoderModel {
  public:
   std::int64_t columns() const final { return columns_; }
   std::int64_t rows(const BatchShape& shape) const final { return shape.tokens; }
-  at::Tensor logits(const at::Tensor& weights, const Batch& batch) const final;
+  at::Tensor logits(const Mixed& weights, const Batch& batch) const final;
   void add_gradients(const Buffers& buffers, const Batch& batch, const at::Tensor& targets,
                      const OnFinal& on_final) const final;
 

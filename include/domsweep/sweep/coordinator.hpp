@@ -20,6 +20,10 @@ class Crew {
   virtual ~Crew() = default;
 
   virtual std::size_t size() const = 0;
+
+  /// Below `size()`. Workers on one device slow each other, so idle devices get tasks first.
+  virtual std::size_t device_of(std::size_t worker) const { return worker; }
+
   virtual void assign(std::size_t worker, TaskId task) = 0;
 
   /// Empty if no worker reports in time.

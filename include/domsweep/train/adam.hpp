@@ -22,16 +22,15 @@ struct TrainingState {
 
 /// Adam with PyTorch's defaults, no weight decay, and clipped gradients.
 ///
-/// A word that is not in the batch has no gradient, so its update can wait until it is needed. The
-/// CPU then takes all the steps that it missed at once, to the same bits, and passes over its
-/// memory once. A word that no batch has held is never touched.
+/// A word that no batch has held is never touched. The CPU goes further, with lazy updates: it
+/// skips a word until a batch holds it again, and then takes all its missed steps at once, to the
+/// same bits.
 class Adam {
  public:
-  /// Moves the state to the device. The first `vocabulary` rows of the layout are word vectors.
-  Adam(TrainingState& state, const nn::Layout& layout, std::int64_t vocabulary,
-       const nn::Device& device, double max_gradient_norm = 1);
-
-  const nn::Buffers& buffers() const { return buffers_; }
+  /// It trains the buffers' weights, which start as the state's. The first `vocabulary` rows of the
+  /// layout are word vectors.
+  Adam(TrainingState& state, const nn::Buffers& buffers, const nn::Layout& layout,
+       std::int64_t vocabulary, nn::Device device, double max_gradient_norm);
 
   /// Brings these words up to date. Each step must be told of all its words before its first pass.
   void prepare(std::span<const Tokens> sequences);
@@ -39,19 +38,23 @@ class Adam {
   /// Brings all up to date. The state is whole only after this.
   void settle();
 
-  /// Updates the state and clears the gradients. Returns their norm before clipping.
-  at::Tensor step(double learning_rate);
+  at::Tensor gradient_norm() const { return nn::ops::on(rows_.gradients).gradient_norm(rows_); }
+
+  /// Takes a step and clears the gradients. They and their `norm` are `loss_scale` times too large.
+  void step(double learning_rate, const at::Tensor& norm, float loss_scale);
 
  private:
+  void prepare_lazily(std::span<const Tokens> sequences);
+  void add_new_words(std::span<const Tokens> sequences);
   void catch_up(std::span<const std::int64_t> words);
 
-  std::int64_t& steps_;
+  TrainingState& state_;
+  nn::Device device_;
   double max_gradient_norm_;
-  nn::Buffers buffers_;
   nn::ops::AdamState rows_;
   std::vector<nn::ops::AdamStep> history_;
   std::vector<std::optional<std::size_t>> steps_taken_;  ///< Of those, by each word with moments.
-  std::vector<std::int64_t> words_;                      ///< Of the coming step, in order.
+  at::Tensor words_;  ///< Room for all. The coming step's come first.
 };
 
 }  // namespace domsweep::train

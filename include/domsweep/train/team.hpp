@@ -41,11 +41,14 @@ inline Team& alone() {
   return team;
 }
 
+class KeptRunners;
+
 /// Where a model runs, and with whom.
 struct Compute {
   nn::Device device;
   Team* team = &alone();
   std::int64_t values_per_bucket = 1 << 22;
+  std::shared_ptr<KeptRunners> kept_runners;  ///< May be null.
 };
 
 }  // namespace domsweep::train

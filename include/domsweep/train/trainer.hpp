@@ -5,6 +5,7 @@
 
 #include "domsweep/core/error.hpp"
 #include "domsweep/train/adam.hpp"
+#include "domsweep/train/loss_scale.hpp"
 #include "domsweep/train/pass_runner.hpp"
 #include "domsweep/train/passes.hpp"
 #include "domsweep/train/team.hpp"
@@ -25,9 +26,9 @@ struct Examples {
   std::vector<std::vector<float>> targets;  ///< Each shaped like its sequence's logits.
 };
 
-/// Takes optimizer steps without ever waiting for the device. Every member of the team is given
-/// the whole batch, works on its share of the tokens, and ends with the same state. The model, the
-/// state and the examples must outlive it.
+/// Takes optimizer steps without waiting for the device, but in fp16. Every member of the team is
+/// given the whole batch, works on its share of the tokens, and ends with the same state. The
+/// model, the state and the examples must outlive it.
 class Trainer {
  public:
   Trainer(const nn::Model& model, TrainingState& state, const Examples& examples,
@@ -40,20 +41,24 @@ class Trainer {
   /// Call before reading the state.
   void settle() { adam_.settle(); }
 
-  /// The first half of `step`.
-  const nn::Buffers& add_gradients(std::span<const std::size_t> batch);
+  /// In place of a step: the gradients that it would take, and then the loss.
+  at::Tensor gradients(std::span<const std::size_t> batch);
 
  private:
-  /// False if memory ran out, and smaller passes are worth a try.
+  /// Leaves scaled gradients in the buffers, and returns their norm.
+  at::Tensor compute_gradients(std::span<const std::size_t> batch);
+
+  /// False if memory ran out, and another try may need less.
   bool run_share(const PassRunner::Pass& share);
 
   const TrainingState& state_;
   const Examples& examples_;
   std::uint64_t seed_;
   Compute compute_;
+  std::shared_ptr<PassRunner> runner_;
   Adam adam_;
   PassPlanner planner_;
-  PassRunner runner_;
+  LossScale loss_scale_;
 };
 
 }  // namespace domsweep::train

@@ -78,10 +78,10 @@ at::Tensor Lstm::backward(const Buffers& buffers, const Run& run,
         {gates, step > 0 ? timeline.before(step, run.cells) : timeline.at(0, run.hidden_before),
          timeline.at(step, run.cells)},
         timeline.at(step, d_hidden), d_cells);
-    if (step > 0)
-      recurrent_.input_gradient(buffers.weights, gates, timeline.before(step, d_hidden));
+    if (step > 0) recurrent_.input_gradient(buffers, gates, timeline.before(step, d_hidden));
   }
-  recurrent_.add_parameter_gradients(buffers.gradients, run.hidden_before, run.gates);
+  recurrent_.add_weight_gradient(buffers, run.hidden_before, run.gates);
+  recurrent_.add_bias_gradient(buffers, run.gates);
   const auto& [values, rows] = run.inputs;
   return input_.backward(buffers, values,
                          values.new_zeros({values.size(0), 4 * width_})

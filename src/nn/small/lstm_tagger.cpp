@@ -30,11 +30,13 @@ class LstmTagger final : public Model {
   std::int64_t rows(const BatchShape& shape) const override { return shape.tokens; }
   std::int64_t embedding_width() const override { return bilstm_width; }
 
-  at::Tensor embed(const at::Tensor& weights, const Batch& batch) const override {
+  at::Tensor embed(const Mixed& mixed, const Batch& batch) const override {
+    const at::Tensor& weights = mixed.fp32;
     return mean_over_tokens({weights, batch, run(encoder_, {weights, batch})}).output;
   }
 
-  at::Tensor logits(const at::Tensor& weights, const Batch& batch) const override {
+  at::Tensor logits(const Mixed& mixed, const Batch& batch) const override {
+    const at::Tensor& weights = mixed.fp32;
     const at::Tensor table = previous_tags_.in(weights);
     const auto feed_own_tags = [&](std::size_t step, const Lstm::Run& so_far) {
       const Timeline& timeline = so_far.timeline;
@@ -52,7 +54,7 @@ class LstmTagger final : public Model {
 
   void add_gradients(const Buffers& buffers, const Batch& batch, const at::Tensor& targets,
                      const OnFinal& /*on_final*/) const override {
-    const at::Tensor& weights = buffers.weights;
+    const at::Tensor& weights = buffers.weights.fp32;
     const Timeline timeline(batch, false);
     const at::Tensor previous = timeline.by_time(
         targets.argmax(1).roll(1).index_fill_(0, batch.starts.to(at::kLong), no_tag()));

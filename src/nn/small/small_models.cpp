@@ -32,21 +32,22 @@ class SmallClassifier final : public Model {
   std::int64_t rows(const BatchShape& shape) const override { return shape.sequences; }
   std::int64_t embedding_width() const override { return design_.width; }
 
-  at::Tensor embed(const at::Tensor& weights, const Batch& batch) const override {
-    return run(design_.noisy, {weights, batch, run(design_.steady, {weights, batch})});
+  at::Tensor embed(const Mixed& weights, const Batch& batch) const override {
+    return run(design_.noisy, {weights.fp32, batch, run(design_.steady, {weights.fp32, batch})});
   }
 
-  at::Tensor logits(const at::Tensor& weights, const Batch& batch) const override {
-    return run(head_, {weights, batch, embed(weights, batch)});
+  at::Tensor logits(const Mixed& weights, const Batch& batch) const override {
+    return run(head_, {weights.fp32, batch, embed(weights, batch)});
   }
 
-  at::Tensor sampled_logits(const at::Tensor& weights, const Batch& batch,
+  at::Tensor sampled_logits(const Mixed& weights, const Batch& batch,
                             std::span<const std::uint64_t> seeds) const override {
-    const at::Tensor shared = run(design_.steady, {weights, batch});
+    const at::Tensor shared = run(design_.steady, {weights.fp32, batch});
     std::vector<at::Tensor> passes;
     for (const std::uint64_t seed : seeds) {
       const Batch noisy = batch.with_common_noise(seed);
-      passes.push_back(run(head_, {weights, noisy, run(design_.noisy, {weights, noisy, shared})}));
+      passes.push_back(
+          run(head_, {weights.fp32, noisy, run(design_.noisy, {weights.fp32, noisy, shared})}));
     }
     return at::cat(passes, 1);
   }
@@ -56,7 +57,7 @@ class SmallClassifier final : public Model {
     Tape tape;
     at::Tensor values;
     for (const Stack* stack : {&design_.steady, &design_.noisy, &head_})
-      values = run(*stack, {buffers.weights, batch, values}, &tape);
+      values = run(*stack, {buffers.weights.fp32, batch, values}, &tape);
     unwind(std::move(tape), buffers, add_cross_entropy(buffers, values, targets));
   }
 

@@ -15,7 +15,8 @@ list(GET about_torch 1 torch_cuda_version)
 
 file(GLOB sources ${root}/src/nn/*.cpp ${root}/src/nn/ops/*.cpp ${root}/src/train/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(checkpoint|encoder_config).cpp$")  # They read files.
-Python_add_library(engine MODULE WITH_SOABI engine.cpp ../specimen.cpp ${sources}
+Python_add_library(engine MODULE WITH_SOABI engine.cpp ../specimen.cpp ../bindings.cpp
+  ../simulated_gpu.cpp ${sources}
   ${root}/src/core/random.cpp ${root}/src/core/stop.cpp)
 target_include_directories(engine PRIVATE ${root}/include ${root}/src ${root}/tests)
 target_include_directories(engine SYSTEM PRIVATE ${torch}/include)  # With fmt and pybind11.
@@ -27,7 +28,12 @@ if(torch_cuda_version)
   list(APPEND CMAKE_PREFIX_PATH ${torch}/../nvidia/nccl)
   include(${root}/cmake/Cuda.cmake)
   find_package(CUDAToolkit REQUIRED)
-  file(GLOB cuda_sources ${root}/src/nn/ops/cuda/*.c* ${root}/src/train/cuda/*.cpp)
+  file(GLOB cuda_sources ${root}/src/nn/ops/cuda/*.cpp ${root}/src/nn/ops/cuda/*.cu
+    ${root}/src/train/cuda/*.cpp)
+  # The toolkit may lack cuBLAS's headers, which pip's packages bring.
+  file(GLOB pip_headers ${torch}/../nvidia/*/include)
+  list(TRANSFORM pip_headers PREPEND -idirafter)
+  target_compile_options(engine PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${pip_headers}>")
   target_sources(engine PRIVATE ${cuda_sources})
   target_compile_definitions(engine PRIVATE DOMSWEEP_CUDA)
   target_compile_options(engine PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)  # CMake 3.25.1 omits it.

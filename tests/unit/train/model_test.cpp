@@ -67,6 +67,22 @@ TEST(Logits, DoNotDependOnTheOtherTextsOfABatch) {
   }));
 }
 
+TEST(Layout, StoresParametersInTheOrderOfFormatOne) {
+  const nn::Layout layout = nn::Classifier(small_config, 3).layout();
+  std::map<std::string, nn::Layout::Entry> entries;
+  for (const auto& entry : layout.entries()) entries.emplace(entry.name, entry);
+  const at::Tensor weights = nn::initial_weights(layout, nullptr, 0);
+  const std::vector<float> stored = layout.to_stored(weights);
+  EXPECT_TRUE(layout.from_stored(stored).equal(weights));
+
+  // The query's 42 x 42 weights and its bias come first, each padded to 16 values.
+  const std::string prefix = "encoder.layer.1.attention.self.";
+  const auto& key = entries.at(prefix + "key.weight").slot;
+  const std::int64_t query = entries.at(prefix + "query.weight").slot.offset;
+  EXPECT_EQ(key.offset, query + 1764);
+  EXPECT_EQ(stored[query + 1776 + 48], key.in(weights)[0][0].item<float>());
+}
+
 TEST(Product, MatchesAtenInAnyShapeAndLayoutAndIgnoresTheThreads) {
   at::manual_seed(0);
   EXPECT_TRUE(rc::check([] {

@@ -8,8 +8,8 @@
 #include "domsweep/nn/checkpoint.hpp"
 #include "domsweep/nn/classifier.hpp"
 #include "domsweep/nn/span_finder.hpp"
+#include "domsweep/train/fine_tune.hpp"
 #include "domsweep/train/inference.hpp"
-#include "domsweep/train/trainer.hpp"
 
 namespace domsweep::train {
 
@@ -57,7 +57,14 @@ struct SmallTask {
   /// With dropout on. The loss comes last.
   at::Tensor gradients(const Compute& compute, const at::Tensor& weights = {}) const {
     TrainingState state{weights.defined() ? weights : lively_weights()};
-    return Trainer(*model, state, examples, 7, compute).add_gradients(all).gradients;
+    return Trainer(*model, state, examples, 7, compute).gradients(all);
+  }
+
+  /// How far a short fine-tune moves the weights.
+  at::Tensor movement(const Compute& compute, std::uint64_t seed = 0) const {
+    TrainingState state{lively_weights()};
+    fine_tune(*model, state, examples, {1e-4, 2, 4}, seed, compute);
+    return state.weights.sub(lively_weights());
   }
 
   std::shared_ptr<nn::Model> model = std::make_shared<nn::Classifier>(small_config, 3);

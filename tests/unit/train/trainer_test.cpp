@@ -138,6 +138,9 @@ struct Onlooker final : Team {
   std::size_t rank() const override { return member; }
   std::size_t size() const override { return 3; }
   void start(const at::Tensor& values) override { buckets.emplace_back(values, values.clone()); }
+  void finish() override {
+    for (const auto& [bucket, as_sent] : buckets) EXPECT_TRUE(bucket.equal(as_sent));
+  }
 
   std::size_t member = 0;
   std::vector<std::pair<at::Tensor, at::Tensor>> buckets;
@@ -154,10 +157,8 @@ TEST(Sharding, BucketsAreFinalWhenSentAndSumToTheWholeGradient) {
       sum.add_(task.gradients(
           {.device = {.tokens_per_pass = 50}, .team = &team, .values_per_bucket = 1000}));
       std::int64_t unsent = whole.numel();
-      for (const auto& [bucket, as_sent] : team.buckets) {
+      for (const auto& [bucket, as_sent] : team.buckets)
         EXPECT_EQ(bucket.storage_offset(), unsent -= bucket.numel());
-        EXPECT_TRUE(bucket.equal(as_sent));
-      }
       EXPECT_EQ(unsent, 0);
     }
     EXPECT_LT(relative_error(sum, whole), 1e-5);

@@ -7,10 +7,15 @@
 #include <memory>
 #include <span>
 
+#include "domsweep/nn/mixed.hpp"
+
 /// All that differs between devices: the fused operations that ATen lacks, each beside its
-/// gradient. Activations are contiguous [tokens, width], in the device's working precision.
-/// Gradients of parameters are fp32.
+/// gradient. Activations are [tokens, width], in the device's working precision. The residual
+/// stream, its gradient and the gradients of parameters are fp32.
 namespace domsweep::nn::ops {
+
+inline constexpr int widest_encoder_on_gpu = 4096;
+inline constexpr int widest_head_on_gpu = 128;
 
 /// A dropout mask, as a function of (row key, site, column). Nothing is stored, so the backward
 /// pass draws the same mask again, and an example's mask does not depend on its batch.
@@ -27,7 +32,7 @@ struct Affine {
 };
 
 struct Normalized {
-  at::Tensor output;
+  Mixed output;
   at::Tensor standardized;       ///< Before scale and shift.
   at::Tensor inverse_deviation;  ///< fp32 [rows]
 };
@@ -37,6 +42,12 @@ struct AddNormGradients {
   at::Tensor residual;
 };
 
+/// What LayerNorm's backward pass adds to.
+struct AddNormSums {
+  Affine affine;
+  at::Tensor branch_bias;  ///< Of the layer that made the branch. May be undefined.
+};
+
 /// Which rows belong to each of the sequences that lie end to end in a batch.
 struct Spans {
   at::Tensor offsets;  ///< int32 [sequences + 1]
@@ -44,34 +55,46 @@ struct Spans {
   std::int64_t longest = 0;
 };
 
-/// Attention within each sequence.
-struct Attention {
+/// Attention's inputs, or their gradients.
+struct Projections {
   at::Tensor queries;      ///< [queries, width]
   at::Tensor keys_values;  ///< [tokens, 2 x width]
+  at::Tensor joined;       ///< Defined if those two are its columns.
+
+  static Projections split(const at::Tensor& joined) {
+    const std::int64_t width = joined.size(1) / 3;
+    return {joined.slice(1, 0, width), joined.slice(1, width), joined};
+  }
+};
+
+/// Attention within each sequence.
+struct Attention {
+  Projections inputs;
   Spans query_spans;
   Spans key_spans;
   std::int64_t heads = 1;
   Dropout dropout;  ///< Of the probabilities, with a key per query.
+
+  std::int64_t head_width() const { return inputs.queries.size(1) / heads; }
 };
 
 struct Attended {
   at::Tensor context;
-  std::vector<at::Tensor> kept;  ///< For the backward pass of the kernels that made it.
+  at::Tensor log_sums;  ///< On a GPU, fp32 [heads, queries]: the log of softmax's denominator.
 };
 
-struct AttentionGradients {
-  at::Tensor queries;
-  at::Tensor keys_values;
-};
-
-/// Each tensor is [rows, width].
 struct AdamState {
-  at::Tensor weights;
-  at::Tensor working_weights;  ///< In the working precision. In fp32, the weights themselves.
+  // Each is [rows, width], and the first rows are the vocabulary's.
+  Mixed weights;
   at::Tensor gradients;
   at::Tensor first_moments;
   at::Tensor second_moments;
-  at::Tensor live_rows;  ///< int64, on the host. Others have no gradient, and may be skipped.
+
+  std::int64_t vocabulary = 0;
+  at::Tensor words;  ///< int64: those to update. The others have no gradient.
+
+  /// On a GPU, bool [rows]: gradients that the next step overwrites, and that need no clearing.
+  at::Tensor overwritten_rows;
 };
 
 struct AdamStep {
@@ -102,35 +125,40 @@ class Kernels {
   virtual ~Kernels() = default;
 
   /// result = left x right + addend. The factors may be transposed views. The addend may be one
-  /// row, the result itself, or undefined.
+  /// row, the result itself, or undefined. The result may be fp32 when the factors are not.
   virtual void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
                         const at::Tensor& addend) const = 0;
 
-  /// In place. It is linear, so it is its own backward pass.
+  virtual void add_column_sums(const at::Tensor& sums, const at::Tensor& matrix) const {
+    sums.add_(matrix.sum(0, false, at::kFloat));
+  }
+
+  /// In place, on fp32. It is linear, so it is its own backward pass.
   virtual void apply_dropout(const at::Tensor& values, const Dropout& dropout) const = 0;
 
   virtual at::Tensor gelu(const at::Tensor& input) const = 0;
 
   /// Turns the output's `gradient` into the input's, and `input` into gelu(input): the next layer's
-  /// weight gradient needs that, and computing it here is cheaper than keeping it.
-  virtual void gelu_backward(const at::Tensor& input, const at::Tensor& gradient) const = 0;
+  /// weight gradient needs that, and computing it here is cheaper than keeping it. Adds the new
+  /// gradient's column sums to `bias_gradient`.
+  virtual void gelu_backward(const at::Tensor& input, const at::Tensor& gradient,
+                             const at::Tensor& bias_gradient) const = 0;
 
   /// LayerNorm(dropout(branch) + residual). The branch comes in as `result.standardized`.
   virtual void add_norm(const Normalized& result, const at::Tensor& residual, const Affine& affine,
                         float epsilon, const Dropout& dropout) const = 0;
 
-  /// Turns `gradient` into the residual's and `forward.standardized` into the branch's, and adds
-  /// to `affine_gradients`.
+  /// Turns `gradient` into the residual's and `forward.standardized` into the branch's.
   virtual void add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
-                                 const at::Tensor& scale, const Affine& affine_gradients,
+                                 const at::Tensor& scale, const AddNormSums& sums,
                                  const Dropout& dropout) const = 0;
 
   virtual Attended attend(const Attention& attention) const = 0;
 
   /// May overwrite the queries, keys and values. The probabilities are computed again, so memory
   /// stays linear in the sequence length.
-  virtual AttentionGradients attend_backward(const Attention& attention, const Attended& forward,
-                                             const at::Tensor& gradient) const = 0;
+  virtual Projections attend_backward(const Attention& attention, const Attended& forward,
+                                      const at::Tensor& gradient) const = 0;
 
   /// A scalar, on the device.
   virtual at::Tensor gradient_norm(const AdamState& state) const = 0;
@@ -143,15 +171,15 @@ class Kernels {
   virtual void adam_catch_up(const AdamState& /*state*/, std::span<const Lag> /*lags*/,
                              std::span<const AdamStep> /*history*/) const {}
 
-  /// Called before each training pass, for kernels that draw their own dropout.
-  virtual void seed_noise(std::uint64_t /*seed*/) const {}
+  /// Whether queries, keys and values should come from one product. A CPU gains nothing by it.
+  virtual bool joins_projections() const { return false; }
 
   /// Null where launching a kernel costs next to nothing.
   virtual std::unique_ptr<Recorder> make_recorder() const { return nullptr; }
 };
 
-/// Opening a device does this. The kernels must live as long as the program.
-void install(at::DeviceType type, const Kernels& kernels);
+/// Opening a device does this, while no other thread computes.
+void install(at::DeviceType type, std::shared_ptr<const Kernels> kernels);
 
 /// The kernels of the device that holds this tensor.
 const Kernels& on(const at::Tensor& tensor);

@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include "nn/ops/cpu/simd-inl.hpp"
+#include "nn/ops/live_rows.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace domsweep::nn::ops::HWY_NAMESPACE {
@@ -14,8 +15,8 @@ namespace {
 
 double gradient_norm_kernel(const AdamState& state) {
   const Rows gradients(state.gradients);
-  const auto* live = state.live_rows.const_data_ptr<Index>();
-  std::vector<float> row_squares(state.live_rows.size(0));
+  const LiveRows live(state);
+  std::vector<float> row_squares(live.count);
   for_each_row(std::ssize(row_squares), gradients.width, [&](Index i) {
     Floats squares = splat(0);
     across(gradients.width, [&](auto lanes) {
@@ -44,7 +45,7 @@ struct Values {
 
 struct StateRows {
   explicit StateRows(const AdamState& state)
-      : weights(state.weights), firsts(state.first_moments), seconds(state.second_moments) {}
+      : weights(state.weights.fp32), firsts(state.first_moments), seconds(state.second_moments) {}
 
   HWY_INLINE void update(Index row, const auto& change) const {
     across(weights.width,
@@ -65,8 +66,8 @@ struct StateRows {
 void adam_kernel(const AdamState& state, float gradient_scale, const AdamStep& step) {
   const StateRows rows(state);
   const Rows gradients(state.gradients);
-  const auto* live = state.live_rows.const_data_ptr<Index>();
-  for_each_row(state.live_rows.size(0), gradients.width, [&](Index i) {
+  const LiveRows live(state);
+  for_each_row(live.count, gradients.width, [&](Index i) {
     rows.update(live[i],
                 [step, gradient_scale, gradient = gradients[live[i]]](Values& values, auto lanes) {
                   values.take(step, hn::Mul(lanes.load(gradient), splat(gradient_scale)));
@@ -103,7 +104,7 @@ void CpuKernels::adam_catch_up(const AdamState& state, std::span<const Lag> lags
 }
 
 at::Tensor CpuKernels::gradient_norm(const AdamState& state) const {
-  return state.weights.new_full(
+  return state.gradients.new_full(
       {}, static_cast<float>(HWY_DYNAMIC_DISPATCH(gradient_norm_kernel)(state)));
 }
 

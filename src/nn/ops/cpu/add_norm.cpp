@@ -19,7 +19,7 @@ void add_norm_kernel(const Normalized& result, const at::Tensor& residual, const
                      float epsilon, const Dropout& dropout) {
   const Rows branch(result.standardized);
   const Rows residuals(residual);
-  const Rows output(result.output);
+  const Rows output(result.output.fp32);
   const float* scale = affine.scale.const_data_ptr<float>();
   const float* shift = affine.shift.const_data_ptr<float>();
   auto* inverse_deviations = result.inverse_deviation.data_ptr<float>();
@@ -121,10 +121,10 @@ void CpuKernels::add_norm(const Normalized& result, const at::Tensor& residual,
 }
 
 void CpuKernels::add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
-                                   const at::Tensor& scale, const Affine& affine_gradients,
+                                   const at::Tensor& scale, const AddNormSums& sums,
                                    const Dropout& dropout) const {
-  HWY_DYNAMIC_DISPATCH(add_norm_backward_kernel)(gradient, forward, scale, affine_gradients,
-                                                 dropout);
+  HWY_DYNAMIC_DISPATCH(add_norm_backward_kernel)(gradient, forward, scale, sums.affine, dropout);
+  if (sums.branch_bias.defined()) add_column_sums(sums.branch_bias, forward.standardized);
 }
 
 }  // namespace domsweep::nn::ops

@@ -35,8 +35,8 @@ struct Scratch {
 };
 
 void for_each_head(const Attention& attention, const at::Tensor& context, const auto& visit) {
-  const Rows queries(attention.queries);
-  const Rows keys_values(attention.keys_values);
+  const Rows queries(attention.inputs.queries);
+  const Rows keys_values(attention.inputs.keys_values);
   const Rows contexts(context);
   const auto* query_offsets = attention.query_spans.offsets.const_data_ptr<std::int32_t>();
   const auto* key_offsets = attention.key_spans.offsets.const_data_ptr<std::int32_t>();
@@ -161,16 +161,15 @@ HWY_EXPORT(attend_kernel);
 HWY_EXPORT(attend_backward_kernel);
 
 Attended CpuKernels::attend(const Attention& attention) const {
-  Attended result{.context = at::empty_like(attention.queries)};
+  Attended result{.context = at::empty_like(attention.inputs.queries)};
   HWY_DYNAMIC_DISPATCH(attend_kernel)(attention, result.context);
   return result;
 }
 
-AttentionGradients CpuKernels::attend_backward(const Attention& attention,
-                                               const Attended& /*forward*/,
-                                               const at::Tensor& gradient) const {
+Projections CpuKernels::attend_backward(const Attention& attention, const Attended& /*forward*/,
+                                        const at::Tensor& gradient) const {
   HWY_DYNAMIC_DISPATCH(attend_backward_kernel)(attention, gradient);
-  return {.queries = attention.queries, .keys_values = attention.keys_values};
+  return attention.inputs;
 }
 
 }  // namespace domsweep::nn::ops

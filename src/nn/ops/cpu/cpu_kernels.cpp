@@ -24,11 +24,9 @@ Device open_cpu(int threads, bool allow_bf16) {
   mallopt(M_MMAP_THRESHOLD, largest_allowed_threshold);
   mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
 
-  static const ops::CpuKernels exact(false);
-  static const ops::CpuKernels rounded(true);
   const bool bf16 = allow_bf16 && cpu_has_bf16();
-  ops::install(at::kCPU, bf16 ? rounded : exact);
-  return {.name = bf16 ? "CPU (bf16 products)" : "CPU", .bf16_products = bf16};
+  ops::install(at::kCPU, std::make_shared<ops::CpuKernels>(bf16));
+  return bf16 ? Device{.name = "CPU (bf16 products)", .arithmetic = "bf16 products"} : Device();
 }
 
 }  // namespace domsweep::nn

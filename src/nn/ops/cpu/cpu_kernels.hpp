@@ -16,15 +16,16 @@ class CpuKernels final : public Kernels {
                 const at::Tensor& addend) const override;
   void apply_dropout(const at::Tensor& values, const Dropout& dropout) const override;
   at::Tensor gelu(const at::Tensor& input) const override;
-  void gelu_backward(const at::Tensor& input, const at::Tensor& gradient) const override;
+  void gelu_backward(const at::Tensor& input, const at::Tensor& gradient,
+                     const at::Tensor& bias_gradient) const override;
   void add_norm(const Normalized& result, const at::Tensor& residual, const Affine& affine,
                 float epsilon, const Dropout& dropout) const override;
   void add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
-                         const at::Tensor& scale, const Affine& affine_gradients,
+                         const at::Tensor& scale, const AddNormSums& sums,
                          const Dropout& dropout) const override;
   Attended attend(const Attention& attention) const override;
-  AttentionGradients attend_backward(const Attention& attention, const Attended& forward,
-                                     const at::Tensor& gradient) const override;
+  Projections attend_backward(const Attention& attention, const Attended& forward,
+                              const at::Tensor& gradient) const override;
   at::Tensor gradient_norm(const AdamState& state) const override;
   void adam_update(const AdamState& state, const at::Tensor& gradient_scale,
                    const AdamStep& step) const override;

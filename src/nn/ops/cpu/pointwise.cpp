@@ -81,8 +81,10 @@ at::Tensor CpuKernels::gelu(const at::Tensor& input) const {
   return output;
 }
 
-void CpuKernels::gelu_backward(const at::Tensor& input, const at::Tensor& gradient) const {
+void CpuKernels::gelu_backward(const at::Tensor& input, const at::Tensor& gradient,
+                               const at::Tensor& bias_gradient) const {
   HWY_DYNAMIC_DISPATCH(gelu_backward_kernel)(input, gradient);
+  add_column_sums(bias_gradient, gradient);
 }
 
 void CpuKernels::apply_dropout(const at::Tensor& values, const Dropout& dropout) const {

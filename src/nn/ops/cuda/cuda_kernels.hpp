@@ -1,17 +1,18 @@
 #pragma once
 
+#include "domsweep/nn/gpu.hpp"
 #include "domsweep/nn/ops/ops.hpp"
 
 namespace domsweep::nn::ops::cuda {
 
-/// For fp32 or bf16.
-const Kernels& kernels_for(at::ScalarType precision);
+/// For float, at::Half and at::BFloat16, each in a file of its own so that they compile side by
+/// side.
+template <class T>
+std::shared_ptr<const Kernels> make_kernels(const FastPaths& paths);
 
-/// libtorch's FlashAttention, for bf16. Its dropout comes from the GPU's own generator.
+/// libtorch's FlashAttention, forward only.
+bool suits_flash(const Attention& attention);
 Attended flash_attend(const Attention& attention);
-AttentionGradients flash_attend_backward(const Attention& attention, const Attended& forward,
-                                         const at::Tensor& gradient);
-void seed_flash_dropout(std::uint64_t seed);
 
 std::unique_ptr<Recorder> make_graph_recorder();
 

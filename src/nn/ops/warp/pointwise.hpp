@@ -2,75 +2,102 @@
 
 #include "nn/ops/warp/warp.hpp"
 
+// Each operation works on the pack of `n` values at a row and a column.
 namespace domsweep::nn::ops::warp {
 
-/// Calls `operation(row, column)` everywhere. An item is part of a row, as whole rows would be too
-/// few to fill a GPU.
-template <class Operation>
+template <class Thread, int n, class Operation>
 struct Pointwise {
-  static constexpr Index item_columns = 256;
+  static constexpr int warps = std::min(8, Thread::most_warps);
+  static constexpr int columns_per_block = Thread::lanes * n;
+  using Shared = NothingShared;
 
   Operation operation;
-  Index width;
-  Index items_per_row = (width + item_columns - 1) / item_columns;
+  int rows;
+  int blocks_across;
 
-  template <class Warp>
-  DOMSWEEP_ON_DEVICE void operator()(const Warp& warp, Index item) const {
-    const Index row = item / items_per_row;
-    const Index first = item % items_per_row * item_columns;
-    for (Index offset = warp.lane; offset < item_columns; offset += Warp::size) {
-      if (first + offset < width) operation(row, first + offset);
-    }
+  Pointwise(const Operation& what, const at::Tensor& matrix)
+      : operation(what),
+        rows(static_cast<int>(matrix.size(0))),
+        blocks_across(static_cast<int>(blocks_for(matrix.size(1), columns_per_block))) {}
+
+  Index blocks() const { return blocks_for(rows, warps) * blocks_across; }
+
+  DOMSWEEP_ON_DEVICE void operator()(const Thread& thread, Shared& /*shared*/, int block) const {
+    const int row = (block / blocks_across * warps) + thread.warp;
+    if (row < rows) operation(row, (block % blocks_across * columns_per_block) + (thread.lane * n));
   }
 };
 
-template <class T>
-struct ApplyDropout {
+template <class T, int n>
+struct Load {
   Rows<T> values;
+
+  DOMSWEEP_ON_DEVICE Pack<T, n> operator()(int row, int column) const {
+    return values.template load<n>(row, column);
+  }
+};
+
+template <int n>
+struct ApplyDropout {
+  Rows<float> values;
   Mask mask;
 
-  DOMSWEEP_ON_DEVICE void operator()(Index row, Index column) const {
-    values.set(row, column, values(row, column) * mask(row, column));
+  DOMSWEEP_ON_DEVICE void operator()(int row, int column) const {
+    const Pack<float, n> pack = values.load<n>(row, column);
+    const std::uint32_t key = mask.key_of(row);
+    values.store<n>(row, column, [&](int i) { return pack[i] * mask.factor(key, column + i); });
   }
 };
 
-template <class T>
+/// The standard normal distribution at a point, from one exponential. The tail is formula 26.2.17
+/// of Abramowitz and Stegun, which is within 7.5e-8.
+struct Normal {
+  DOMSWEEP_ON_DEVICE explicit Normal(float x) : density(0.3989422804F * fast_exp(-0.5F * x * x)) {
+    const float t = fast_divide(1, 1 + (0.2316419F * std::fabs(x)));
+    float series = 1.330274429F;
+    series = (series * t) - 1.821255978F;
+    series = (series * t) + 1.781477937F;
+    series = (series * t) - 0.356563782F;
+    series = (series * t) + 0.319381530F;
+    const float tail = density * series * t;
+    below = x < 0 ? tail : 1 - tail;
+  }
+
+  float density;
+  float below;
+};
+
+template <class T, int n>
+struct Gelu {
+  Rows<T> input;
+  Rows<T> output;
+
+  DOMSWEEP_ON_DEVICE void operator()(int row, int column) const {
+    const Pack<T, n> x = input.template load<n>(row, column);
+    output.template store<n>(row, column, [&](int i) { return x[i] * Normal(x[i]).below; });
+  }
+};
+
+/// Also returns the new gradient, for its column sums.
+template <class T, int n>
 struct GeluBackward {
   Rows<T> input;
   Rows<T> gradient;
 
-  DOMSWEEP_ON_DEVICE void operator()(Index row, Index column) const {
-    constexpr float inverse_root_two = 0.7071067812F;
-    constexpr float inverse_root_two_pi = 0.3989422804F;
-    const float x = input(row, column);
-    const float cdf = 0.5F * (1 + std::erf(x * inverse_root_two));
-    const float density = inverse_root_two_pi * std::exp(-0.5F * x * x);
-    gradient.set(row, column, gradient(row, column) * (cdf + (x * density)));
-    input.set(row, column, x * cdf);
-  }
-};
-
-template <class T>
-struct AdamUpdate {
-  Rows<float> weights;
-  Rows<T> working_weights;
-  Rows<float> gradients;
-  Rows<float> firsts;
-  Rows<float> seconds;
-  const float* gradient_scale;
-  AdamStep step;
-
-  DOMSWEEP_ON_DEVICE void operator()(Index row, Index column) const {
-    const float g = gradients(row, column) * *gradient_scale;
-    const float m = (step.beta1 * (firsts(row, column) - g)) + g;
-    const float v = (step.beta2 * seconds(row, column)) + ((1 - step.beta2) * g * g);
-    const float deviation = (std::sqrt(v) * step.second_correction) + step.epsilon;
-    const float weight = weights(row, column) - (step.step_size * m / deviation);
-    weights.set(row, column, weight);
-    working_weights.set(row, column, weight);
-    firsts.set(row, column, m);
-    seconds.set(row, column, v);
-    gradients.set(row, column, 0);
+  DOMSWEEP_ON_DEVICE Pack<float, n> operator()(int row, int column) const {
+    const Pack<T, n> x = input.template load<n>(row, column);
+    const Pack<T, n> incoming = gradient.template load<n>(row, column);
+    Pack<float, n> result;
+    Pack<float, n> output;
+    DOMSWEEP_UNROLL
+    for (int i = 0; i < n; ++i) {
+      const Normal normal(x[i]);
+      result.values[i] = incoming[i] * (normal.below + (x[i] * normal.density));
+      output.values[i] = x[i] * normal.below;
+    }
+    gradient.template store<n>(row, column, [&](int i) { return result[i]; });
+    input.template store<n>(row, column, [&](int i) { return output[i]; });
+    return result;
   }
 };
 

@@ -1,49 +1,120 @@
 #pragma once
 
-// The GPU's kernels are plain C++ over a Warp: `size` lanes in step, of which this is `lane`, and
-// whose `sum(value)` adds over all of them. A kernel is called once for each item of work. Tests
-// supply a warp on the CPU, so all but the launch is checked without a GPU.
+// The GPU's kernels are plain C++ over a `Thread`: lane `lane` of warp `warp` in a block. A kernel
+// names its `warps` and its `Shared` memory, and is called on every thread of every block. Tests
+// supply threads on the CPU, so the kernels are checked without a GPU too.
+//
+// A Thread has `lanes` and `most_warps`; `sum(value)` over its warp; `sync_warp()` and
+// `sync_block()`; an atomic `add(address, value)`; and `launch(blocks, kernel)`.
 
+#include <algorithm>
 #include <cmath>
 
 #include "nn/ops/mask_keys.hpp"
 
 #ifdef __CUDACC__
 #define DOMSWEEP_ON_DEVICE __device__ __forceinline__
+#define DOMSWEEP_UNROLL _Pragma("unroll")
 #else
-#define DOMSWEEP_ON_DEVICE
+#define DOMSWEEP_ON_DEVICE inline
+#define DOMSWEEP_UNROLL
 #endif
 
 namespace domsweep::nn::ops::warp {
 
 using Index = std::int64_t;
 
-/// The rows of a contiguous matrix, read and written as fp32.
+struct NothingShared {};
+
+constexpr Index blocks_for(Index items, Index per_block) {
+  return (items + per_block - 1) / per_block;
+}
+
+// On a GPU, these two are off by a few units in the last place and several times faster.
+DOMSWEEP_ON_DEVICE float fast_exp(float x) {
+#ifdef __CUDA_ARCH__
+  return __expf(x);
+#else
+  return std::exp(x);
+#endif
+}
+
+DOMSWEEP_ON_DEVICE float fast_divide(float x, float y) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(x, y);
+#else
+  return x / y;
+#endif
+}
+
+/// Neighbouring values that one instruction moves, read and written as fp32.
+template <class T, int n>
+struct alignas(std::min<std::size_t>(16, n * sizeof(T))) Pack {
+  T values[n];
+
+  DOMSWEEP_ON_DEVICE float operator[](int i) const { return static_cast<float>(values[i]); }
+
+  /// From `value(i)`.
+  template <class Value>
+  DOMSWEEP_ON_DEVICE static Pack of(const Value& value) {
+    Pack pack;
+    DOMSWEEP_UNROLL
+    for (int i = 0; i < n; ++i) pack.values[i] = static_cast<T>(value(i));
+    return pack;
+  }
+};
+
+/// A matrix whose rows are each contiguous, or a vector as one row. Outside it, loads give zeros
+/// and stores do nothing.
 template <class T>
 struct Rows {
-  explicit Rows(const at::Tensor& matrix) : data(matrix.data_ptr<T>()), width(matrix.size(-1)) {
-    TORCH_CHECK(matrix.is_contiguous());
+  explicit Rows(const at::Tensor& matrix)
+      : data(matrix.data_ptr<T>()),
+        stride(matrix.dim() > 1 ? matrix.stride(0) : 0),
+        count(static_cast<int>(matrix.dim() > 1 ? matrix.size(0) : 1)),
+        width(static_cast<int>(matrix.size(-1))) {
+    TORCH_CHECK(matrix.stride(-1) == 1 || width == 1);
   }
 
-  DOMSWEEP_ON_DEVICE float operator()(Index row, Index column) const {
-    return static_cast<float>(data[(row * width) + column]);
+  template <int n>
+  DOMSWEEP_ON_DEVICE Pack<T, n> load(int row, int column) const {
+    Pack<T, n> pack{};
+    if (row < count && column < width)
+      pack = *reinterpret_cast<const Pack<T, n>*>(data + (row * stride) + column);
+    return pack;
   }
-  DOMSWEEP_ON_DEVICE void set(Index row, Index column, float value) const {
-    data[(row * width) + column] = static_cast<T>(value);
+
+  /// Stores `value(i)` at `column + i`.
+  template <int n, class Value>
+  DOMSWEEP_ON_DEVICE void store(int row, int column, const Value& value) const {
+    if (row < count && column < width)
+      *reinterpret_cast<Pack<T, n>*>(data + (row * stride) + column) = Pack<T, n>::of(value);
   }
 
   T* data;
-  Index width;
+  Index stride;
+  int count;
+  int width;
 };
+
+/// Whether each row of these is a whole number of aligned packs of `n` values.
+template <class... Tensors>
+bool fit_packs(int n, const Tensors&... matrices) {
+  return ((matrices.size(-1) % n == 0 && matrices.storage_offset() % n == 0 &&
+           (matrices.dim() == 1 || matrices.stride(0) % n == 0)) &&
+          ...);
+}
 
 struct Mask : MaskKeys {
   using MaskKeys::MaskKeys;
 
+  DOMSWEEP_ON_DEVICE std::uint32_t key_of(int row) const {
+    return row_keys == nullptr ? 0 : static_cast<std::uint32_t>(row_keys[row]) ^ site_key;
+  }
+
   /// 0 for a dropped value and 1 / (1 - rate) for a kept one.
-  DOMSWEEP_ON_DEVICE float operator()(Index row, Index column) const {
-    if (row_keys == nullptr) return 1;
-    std::uint32_t bits =
-        (static_cast<std::uint32_t>(row_keys[row]) ^ site_key) + static_cast<std::uint32_t>(column);
+  DOMSWEEP_ON_DEVICE float factor(std::uint32_t key, std::uint32_t column) const {
+    std::uint32_t bits = key + column;
     bits = (bits ^ (bits >> 16)) * first_multiplier;
     bits = (bits ^ (bits >> 15)) * second_multiplier;
     return bits < threshold ? 0 : kept_scale;

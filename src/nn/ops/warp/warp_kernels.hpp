@@ -1,104 +1,137 @@
 #pragma once
 
-#include <ATen/ops/addmm.h>
-#include <ATen/ops/empty_like.h>
-#include <ATen/ops/gelu.h>
-#include <ATen/ops/mm.h>
-
+#include "nn/ops/warp/adam.hpp"
 #include "nn/ops/warp/add_norm.hpp"
 #include "nn/ops/warp/attention.hpp"
 #include "nn/ops/warp/pointwise.hpp"
 
 namespace domsweep::nn::ops::warp {
 
-/// The operations in the working precision T, where `Warp::launch(items, kernel)` runs a kernel.
-/// None of them waits for the device.
-template <class Warp, class T>
+/// The operations in the working precision T, but for the matrix product. None of them waits for
+/// the device.
+template <class Thread, class T>
 class WarpKernels : public Kernels {
  public:
-  void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
-                const at::Tensor& addend) const override {
-    at::Tensor out = result;
-    if (!addend.defined()) {
-      at::mm_out(out, left, right);
-    } else if (result.scalar_type() == left.scalar_type()) {
-      at::addmm_out(out, addend, left, right);
-    } else {
-      TORCH_CHECK(addend.is_same(result));
-      result.add_(left.mm(right));
+  void add_column_sums(const at::Tensor& sums, const at::Tensor& matrix) const override {
+    // A head's matrix is in fp32, and too narrow to matter.
+    if (matrix.scalar_type() != c10::CppTypeToScalarType<T>()) {
+      Kernels::add_column_sums(sums, matrix);
+      return;
     }
+    in_packs<8>(fit_packs(8, matrix),
+                [&]<int n>() { sum_columns<n>(sums, matrix, Load<T, n>{Rows<T>(matrix)}); });
   }
 
   void apply_dropout(const at::Tensor& values, const Dropout& dropout) const override {
-    if (dropout.rate > 0) everywhere(values, ApplyDropout<T>{Rows<T>(values), Mask(dropout)});
+    if (dropout.rate == 0) return;
+    in_packs<4>(fit_packs(4, values), [&]<int n>() {
+      everywhere<n>(values, ApplyDropout<n>{Rows<float>(values), Mask(dropout)});
+    });
   }
 
-  at::Tensor gelu(const at::Tensor& input) const override { return at::gelu(input); }
+  at::Tensor gelu(const at::Tensor& input) const override {
+    at::Tensor output = at::empty_like(input);
+    in_packs<8>(fit_packs(8, input), [&]<int n>() {
+      everywhere<n>(input, Gelu<T, n>{Rows<T>(input), Rows<T>(output)});
+    });
+    return output;
+  }
 
-  void gelu_backward(const at::Tensor& input, const at::Tensor& gradient) const override {
-    everywhere(input, GeluBackward<T>{Rows<T>(input), Rows<T>(gradient)});
+  void gelu_backward(const at::Tensor& input, const at::Tensor& gradient,
+                     const at::Tensor& bias_gradient) const override {
+    in_packs<8>(fit_packs(8, input, gradient), [&]<int n>() {
+      sum_columns<n>(bias_gradient, input, GeluBackward<T, n>{Rows<T>(input), Rows<T>(gradient)});
+    });
   }
 
   void add_norm(const Normalized& result, const at::Tensor& residual, const Affine& affine,
                 float epsilon, const Dropout& dropout) const override {
-    Warp::launch(residual.size(0),
-                 AddNorm<T>{Rows<T>(result.standardized), Rows<T>(residual), Rows<T>(affine.scale),
-                            Rows<T>(affine.shift), Rows<T>(result.output),
+    in_packs<4>(fits_registers(residual), [&]<int n>() {
+      using Kernel = AddNorm<Thread, T, n>;
+      Thread::launch(blocks_for(residual.size(0), Kernel::warps),
+                     Kernel{Rows<T>(result.standardized), Rows<float>(residual),
+                            Rows<float>(affine.scale), Rows<float>(affine.shift),
+                            Rows<float>(result.output.fp32), Rows<T>(result.output.working),
                             result.inverse_deviation.data_ptr<float>(), epsilon, Mask(dropout)});
+    });
   }
 
   void add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
-                         const at::Tensor& scale, const Affine& affine_gradients,
+                         const at::Tensor& scale, const AddNormSums& sums,
                          const Dropout& dropout) const override {
-    affine_gradients.scale.add_(gradient.mul(forward.standardized).sum(0, false, at::kFloat));
-    affine_gradients.shift.add_(gradient.sum(0, false, at::kFloat));
-    Warp::launch(
-        gradient.size(0),
-        AddNormBackward<T>{Rows<T>(gradient), Rows<T>(forward.standardized), Rows<T>(scale),
-                           forward.inverse_deviation.data_ptr<float>(), Mask(dropout)});
+    in_packs<4>(fits_registers(gradient), [&]<int n>() {
+      using Kernel = AddNormBackward<Thread, T, n>;
+      Thread::launch(
+          blocks_for(gradient.size(0), Kernel::warps),
+          Kernel{Rows<float>(gradient), Rows<T>(forward.standardized), Rows<float>(scale),
+                 forward.inverse_deviation.data_ptr<float>(), Mask(dropout),
+                 sums.affine.scale.data_ptr<float>(), sums.affine.shift.data_ptr<float>(),
+                 sums.branch_bias.defined() ? sums.branch_bias.data_ptr<float>() : nullptr});
+    });
   }
 
   Attended attend(const Attention& attention) const override {
-    const at::Tensor& queries = attention.queries;
-    const at::Tensor context = at::empty_like(queries);
-    const at::Tensor log_sums = queries.new_empty({queries.size(0), attention.heads}, at::kFloat);
-    Warp::launch(log_sums.numel(), Attend<T>{Heads<T>(attention, log_sums), Rows<T>(context)});
-    return {.context = context, .kept = {log_sums}};
+    return PlainAttention::forward(attention);
   }
 
-  AttentionGradients attend_backward(const Attention& attention, const Attended& forward,
-                                     const at::Tensor& gradient) const override {
-    const at::Tensor& log_sums = forward.kept.front();
-    const at::Tensor expectations = at::empty_like(log_sums);
-    AttentionGradients result{at::empty_like(attention.queries),
-                              at::empty_like(attention.keys_values)};
-    const AttendBackward<T> shared{
-        Heads<T>(attention, log_sums), Rows<T>(forward.context), Rows<T>(gradient),
-        Rows<float>(expectations),     Rows<T>(result.queries),  Rows<T>(result.keys_values)};
-    Warp::launch(log_sums.numel(), QueryGradients<T>{shared});
-    Warp::launch(attention.keys_values.size(0) * attention.heads, KeyValueGradients<T>{shared});
-    return result;
+  Projections attend_backward(const Attention& attention, const Attended& forward,
+                              const at::Tensor& gradient) const override {
+    return PlainAttention::backward(attention, forward, gradient);
   }
 
-  /// By rows first, since one running fp32 sum over a whole model would lose digits.
+  bool joins_projections() const override { return true; }
+
   at::Tensor gradient_norm(const AdamState& state) const override {
-    return state.gradients.norm(2, 1).norm();
+    const at::Tensor sums = state.gradients.new_empty({LiveRows(state).count});
+    in_packs<4>(fit_packs(4, state.gradients), [&]<int n>() {
+      using Kernel = SumSquares<Thread, n>;
+      Thread::launch(blocks_for(sums.size(0), Kernel::warps),
+                     Kernel{LiveRows(state), Rows<float>(state.gradients), sums.data_ptr<float>()});
+    });
+    return sums.sum().sqrt_();
   }
 
   void adam_update(const AdamState& state, const at::Tensor& gradient_scale,
                    const AdamStep& step) const override {
-    everywhere(
-        state.weights,
-        AdamUpdate<T>{Rows<float>(state.weights), Rows<T>(state.working_weights),
-                      Rows<float>(state.gradients), Rows<float>(state.first_moments),
-                      Rows<float>(state.second_moments), gradient_scale.data_ptr<float>(), step});
+    in_packs<4>(fit_packs(4, state.gradients), [&]<int n>() {
+      const AdamUpdate<Thread, T, n> kernel{LiveRows(state),
+                                            Rows<float>(state.weights.fp32),
+                                            Rows<T>(state.weights.working),
+                                            Rows<float>(state.gradients),
+                                            Rows<float>(state.first_moments),
+                                            Rows<float>(state.second_moments),
+                                            state.overwritten_rows.data_ptr<bool>(),
+                                            gradient_scale.data_ptr<float>(),
+                                            step};
+      Thread::launch(kernel.blocks(), kernel);
+    });
   }
 
  private:
-  template <class Operation>
+  using PlainAttention = TiledAttention<Thread, PlainTiles<Thread, T>, T>;
+
+  /// Calls `launch<n>()` if the packs fit, and else `launch<1>()`.
+  template <int n, class Launch>
+  static void in_packs(bool fit, const Launch& launch) {
+    fit ? launch.template operator()<n>() : launch.template operator()<1>();
+  }
+
+  static bool fits_registers(const at::Tensor& rows) {
+    TORCH_CHECK(rows.size(1) <= widest_encoder_on_gpu, "this encoder is too wide for a GPU");
+    return fit_packs(4, rows) && rows.size(1) <= RowShares<Thread, 4>::widest;
+  }
+
+  template <int n, class Operation>
   static void everywhere(const at::Tensor& matrix, const Operation& operation) {
-    const Pointwise<Operation> kernel{operation, matrix.size(1)};
-    Warp::launch(matrix.size(0) * kernel.items_per_row, kernel);
+    const Pointwise<Thread, n, Operation> kernel(operation, matrix);
+    Thread::launch(kernel.blocks(), kernel);
+  }
+
+  template <int n, class Source>
+  static void sum_columns(const at::Tensor& sums, const at::Tensor& matrix, const Source& source) {
+    const SumColumns<Thread, n, Source> kernel{source, sums.data_ptr<float>(),
+                                               static_cast<int>(matrix.size(1))};
+    Thread::launch(kernel.blocks(matrix.size(0)), kernel);
   }
 };
 
