@@ -1,5 +1,6 @@
 enable_language(CUDA)
 set(CMAKE_CUDA_STANDARD 20)
+string(APPEND CMAKE_CUDA_FLAGS " --expt-relaxed-constexpr")  # libtorch's headers need it.
 
 find_path(NCCL_INCLUDE_DIR nccl.h REQUIRED)
 find_library(NCCL_LIBRARY NAMES nccl libnccl.so.2 REQUIRED)

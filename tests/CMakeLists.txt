@@ -13,7 +13,7 @@ function(domsweep_unit_tests layer)
     PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
-foreach(layer core config data train acquire store sweep cluster jobs)
+foreach(layer core text config data train acquire store sweep cluster jobs)
   domsweep_unit_tests(${layer})
 endforeach()
 

@@ -39,7 +39,7 @@ def time_ours(folder, rows, options, settings):
     (folder / "study.toml").write_text(f"""
         seeds = {list(range(options.trials))}
         domains = {{ target = "target.jsonl", source = "source.jsonl" }}
-        split = {{ target_train = {TARGET_ROWS}, dev = 1000, test = 1000, pool = {SOURCE_ROWS} }}
+        split = {{ target_train = {TARGET_ROWS}, dev = 1000, test = 1000, pool = 9999 }}
         model = {{ name = "{options.model}", max_length = 128 }}
         train = {{ epochs = {EPOCHS}, batch_size = {BATCH_SIZE}, learning_rate = 5e-5 }}
         [search]

@@ -91,6 +91,19 @@ def test_under_slurm_a_lost_card_costs_one_restart(slurm, study):
     assert len(study.rows("search")) == 6
 
 
+def test_a_task_that_keeps_killing_its_rank_takes_no_neighbour_with_it(study):
+    records = study.folder / "records"
+    study.run("search", *SHORT, **on_gpu())
+    names = sorted(name.removesuffix(".h5") for name, _ in study.stored("trial"))
+    (records / "crashes").mkdir(parents=True)
+    for death, name in enumerate([names[0], names[0], *names[1:3]]):
+        (records / "crashes" / f"{name}.{death}.crash").touch()
+
+    study.out = study.folder / "after the crashes"
+    domsweep(*study.arguments("search", SHORT), "--slurm-records", records, **on_gpu())
+    assert sorted(name.removesuffix(".h5") for name, _ in study.stored("trial")) == names[1:]
+
+
 def test_what_diverged_on_a_gpu_is_not_taken_for_the_cpus_result(study):
     fp32 = [*SHORT, "train.precision=fp32"]
     study.run(

@@ -29,11 +29,16 @@ bool nothing_stored(TaskId /*task*/) { return false; }
 class FakeCrew final : public Crew {
  public:
   FakeCrew(const TaskGraph& graph, std::size_t workers, std::uint64_t seed = 0)
-      : graph_(graph), workers_(workers), random_("crew", seed) {}
+      : devices(workers), graph_(graph), workers_(workers), random_("crew", seed) {}
 
   std::size_t size() const override { return workers_; }
 
+  std::size_t device_of(std::size_t worker) const override { return worker % devices; }
+
   void assign(std::size_t worker, TaskId task) override {
+    std::vector<int> loads(devices);
+    for (const auto& [other, own_task] : busy_) ++loads[device_of(other)];
+    EXPECT_EQ(loads[device_of(worker)], std::ranges::min(loads));
     for (const TaskId input : graph_[task].inputs) EXPECT_TRUE(finished.contains(input));
     EXPECT_TRUE(busy_.emplace(worker, task).second);
     started.push_back(task);
@@ -53,6 +58,7 @@ class FakeCrew final : public Crew {
     return scheduler.progress();
   }
 
+  std::size_t devices;
   std::map<TaskId, Outcome::Kind> outcomes;
   std::vector<TaskId> started;
   std::set<TaskId> finished;
@@ -82,6 +88,17 @@ TEST(Scheduler, TakesTheLongestRemainingPathFirst) {
   FakeCrew crew(graph, 1);
   crew.run();
   EXPECT_THAT(crew.started, ElementsAre(gate, behind_gate, alone));
+}
+
+TEST(Scheduler, GivesEachTaskToTheLeastBusyDevice) {
+  TaskGraph graph;
+  for (std::size_t task = 0; task < 60; ++task)
+    add(graph, 1, task < 7 ? std::vector<TaskId>() : std::vector{task / 7 * 7 - 7});
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    FakeCrew crew(graph, 12, seed);
+    crew.devices = 4;
+    EXPECT_EQ(crew.run().finished, 60);
+  }
 }
 
 TEST(Scheduler, PrefersTheInputThatAWorkerHolds) {

@@ -65,6 +65,12 @@ struct Projections {
     const std::int64_t width = joined.size(1) / 3;
     return {joined.slice(1, 0, width), joined.slice(1, width), joined};
   }
+
+  template <class Function>
+  Projections map(const Function& function) const {
+    return joined.defined() ? split(function(joined))
+                            : Projections{function(queries), function(keys_values)};
+  }
 };
 
 /// Attention within each sequence.

@@ -12,7 +12,7 @@ namespace domsweep::nn::ops::cuda {
 template <class T>
 class CudaKernels final : public warp::WarpKernels<CudaThread, T> {
   using Base = warp::WarpKernels<CudaThread, T>;
-  using OnTensorCores = warp::TiledAttention<CudaThread, TensorCoreTiles<T>, T>;
+  using OnTensorCores = warp::TiledAttention<CudaThread, TensorCoreTiles, T>;
   static constexpr bool is_16_bits = sizeof(T) == 2;
 
  public:

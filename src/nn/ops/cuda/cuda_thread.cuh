@@ -7,8 +7,17 @@
 
 namespace domsweep::nn::ops::cuda {
 
+/// A kernel may ask for its registers to be limited, so that this many blocks fit a multiprocessor.
+template <class Kernel>
+constexpr int resident_blocks = 0;
+
+template <class Kernel>
+  requires requires { Kernel::resident_blocks; }
+constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
+
 template <class Thread, class Kernel>
-__global__ void __launch_bounds__(Thread::lanes* Kernel::warps) run_blocks(const Kernel kernel) {
+__global__ void __launch_bounds__(Thread::lanes* Kernel::warps, resident_blocks<Kernel>)
+    run_blocks(const Kernel kernel) {
   __shared__ typename Kernel::Shared shared;
   const auto id = static_cast<int>(threadIdx.x);
   kernel(Thread{id % Thread::lanes, id / Thread::lanes}, shared, static_cast<int>(blockIdx.x));

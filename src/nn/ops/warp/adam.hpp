@@ -74,8 +74,8 @@ struct AdamUpdate {
       const float g = gradient[i] * *gradient_scale;
       first.values[i] = (step.beta1 * (first[i] - g)) + g;
       second.values[i] = (step.beta2 * second[i]) + ((1 - step.beta2) * g * g);
-      const float deviation = (std::sqrt(second[i]) * step.second_correction) + step.epsilon;
-      weight.values[i] -= step.step_size * fast_divide(first[i], deviation);
+      const float deviation = (fast_sqrt(second[i]) * step.second_correction) + step.epsilon;
+      weight.values[i] -= step.step_size * first[i] * fast_inverse(deviation);
     }
     firsts.store<n>(row, column, [&](int i) { return first[i]; });
     seconds.store<n>(row, column, [&](int i) { return second[i]; });

@@ -10,12 +10,15 @@ namespace domsweep::nn::ops::warp {
 /// Both kinds work alike on two pairs of matrices. The `scored` pair, queries and keys, gives the
 /// scores. The `mixed` pair, the context's gradient and the values, gives the probabilities'
 /// gradients.
-template <class Thread, class Tiles, class T, int head_width>
+template <class Thread, template <class, class, int> class TilesOf, class T, int head_width>
 struct AttendBackward : Blocking<Thread, T, head_width> {
   using Sizes = Blocking<Thread, T, head_width>;
   using Sizes::chunk, Sizes::own_rows, Sizes::threads, Sizes::warps;
+  using Tiles = TilesOf<Thread, T, chunk>;
   using Own = Staged<T, own_rows, head_width>;
   using Chunk = Staged<T, chunk, head_width>;
+  static constexpr int resident_blocks =
+      std::is_empty_v<typename Tiles::Scratch> && head_width <= 64 ? 3 : 1;
 
   struct alignas(16) Query {
     float log_sum;
@@ -28,8 +31,7 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
     Own own_mixed;
     Chunk scored;
     Chunk mixed;
-    Staged<T, own_rows, chunk> weights;
-    alignas(32) float square[tile_side * tile_side];
+    typename Tiles::Scratch scratch[warps];
     Query queries[chunk];
   };
 
@@ -39,13 +41,13 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
   Rows<T> key_value_gradients;
   int key_blocks;
 
-  AttendBackward(const Attention& attention, const Attended& forward, const at::Tensor& gradient,
+  AttendBackward(const Heads<T>& forward, const Spans& key_spans, const at::Tensor& gradient,
                  const Projections& result)
-      : heads(attention, forward),
+      : heads(forward),
         context_gradients(gradient),
         query_gradients(result.queries),
         key_value_gradients(result.keys_values),
-        key_blocks(static_cast<int>(blocks_of(attention.key_spans))) {}
+        key_blocks(static_cast<int>(blocks_of(key_spans))) {}
 
   Index blocks_of(const Spans& spans) const {
     return heads.in_batch * blocks_for(spans.longest, own_rows);
@@ -64,16 +66,16 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
 
   DOMSWEEP_ON_DEVICE void describe_queries(int id, Shared& shared, const Head& head, int first,
                                            int count) const {
-    const HeadRows<T> context = heads.by_query(heads.context, head);
-    const HeadRows<T> gradients = heads.by_query(context_gradients, head);
+    const Rows<T> context = heads.by_query(heads.context, head);
+    const Rows<T> gradients = heads.by_query(context_gradients, head);
     for (int query = first + id; query < first + count; query += threads) {
       Query found{INFINITY, 0, 0};  // Past the end, so that its probabilities are zero.
       if (query < head.queries)
         found = {heads.log_sum(head, query), 0, heads.mask_key(head, query)};
       DOMSWEEP_UNROLL
       for (int column = 0; column < head_width; column += Chunk::n) {
-        const auto values = context.load(query, column);
-        const auto slopes = gradients.load(query, column);
+        const auto values = context.template load<Chunk::n>(query, column);
+        const auto slopes = gradients.template load<Chunk::n>(query, column);
         DOMSWEEP_UNROLL
         for (int i = 0; i < Chunk::n; ++i) found.expectation += values[i] * slopes[i];
       }
@@ -85,23 +87,23 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
   DOMSWEEP_ON_DEVICE void run(const Thread& thread, Shared& shared, int block) const {
     const Head head = heads[block % heads.in_batch];
     const int first_own = block / heads.in_batch * own_rows;
-    const HeadRows<T> queries = heads.by_query(heads.queries, head);
-    const HeadRows<T> keys = heads.keys_in(heads.keys_values, head);
-    const HeadRows<T> slopes = heads.by_query(context_gradients, head);
-    const HeadRows<T> values = heads.values_in(heads.keys_values, head);
+    const Rows<T> queries = heads.by_query(heads.queries, head);
+    const Rows<T> keys = heads.keys_in(heads.keys_values, head);
+    const Rows<T> slopes = heads.by_query(context_gradients, head);
+    const Rows<T> values = heads.values_in(heads.keys_values, head);
     const int own_count = (owns_keys ? head.keys : head.queries) - first_own;
     const int other_count = owns_keys ? head.queries : head.keys;
     if (own_count <= 0) return;
     const int id = (thread.warp * Thread::lanes) + thread.lane;
     const int own = thread.warp * tile_side;
-    const Tiles tiles(thread, shared.square);
+    const Tiles tiles(thread, shared.scratch[thread.warp]);
 
     Own::template fill<threads>(id, shared.own_scored, (owns_keys ? keys : queries).from(first_own),
                                 shared.own_mixed, (owns_keys ? values : slopes).from(first_own));
     if constexpr (!owns_keys) describe_queries(id, shared, head, first_own, own_rows);
 
-    typename Tiles::template Tile<head_width> scored_gradients;
-    typename Tiles::template Tile<head_width> value_gradients;
+    Tile<Tiles::per_square, head_width> scored_gradients;
+    Tile<Tiles::per_square, head_width> value_gradients;
     for (int first = 0; first < other_count; first += chunk) {
       if (first > 0) thread.sync_block();
       Chunk::template fill<threads>(id, shared.scored, (owns_keys ? queries : keys).from(first),
@@ -110,12 +112,12 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
       thread.sync_block();
       if (own >= own_count) continue;
 
-      typename Tiles::template Tile<chunk> scores;
-      typename Tiles::template Tile<chunk> gradients;
-      tiles.template add_product<head_width, true>(scores, shared.own_scored.row(own), Own::stride,
-                                                   shared.scored.row(0), Chunk::stride);
-      tiles.template add_product<head_width, true>(gradients, shared.own_mixed.row(own),
-                                                   Own::stride, shared.mixed.row(0), Chunk::stride);
+      Tile<Tiles::per_square, chunk> scores;
+      Tile<Tiles::per_square, chunk> gradients;
+      tiles.template add_dots<head_width, Chunk::stride>(scores, shared.own_scored.row(own),
+                                                         shared.scored.row(0));
+      tiles.template add_dots<head_width, Chunk::stride>(gradients, shared.own_mixed.row(own),
+                                                         shared.mixed.row(0));
       // The scores become the probabilities after dropout, and the gradients become the scores'.
       DOMSWEEP_UNROLL
       for (int i = 0; i < scores.size; ++i) {
@@ -127,14 +129,9 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
         scores[i] = probability * kept;
         gradients[i] = probability * ((gradients[i] * kept) - query.expectation);
       }
-
-      const auto add_weighted = [&](auto& sums, auto& weights, Chunk& rows) {
-        shared.weights.set(thread, tiles, own, [&](int i) { return weights[i]; });
-        tiles.template add_product<chunk, false>(sums, shared.weights.row(own),
-                                                 shared.weights.stride, rows.row(0), Chunk::stride);
-      };
-      add_weighted(scored_gradients, gradients, shared.scored);
-      if constexpr (owns_keys) add_weighted(value_gradients, scores, shared.mixed);
+      tiles.template add_weighted<Chunk::stride>(scored_gradients, gradients, shared.scored.row(0));
+      if constexpr (owns_keys)
+        tiles.template add_weighted<Chunk::stride>(value_gradients, scores, shared.mixed.row(0));
     }
     if (own >= own_count) return;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/empty_like.h>
 
 #include "nn/ops/warp/attend.hpp"
@@ -7,36 +8,70 @@
 
 namespace domsweep::nn::ops::warp {
 
-/// Launches attention's kernels, with these tiles and the narrowest padding that holds a head.
-template <class Thread, class Tiles, class T>
-struct TiledAttention {
-  static Attended forward(const Attention& attention) {
-    const at::Tensor& queries = attention.inputs.queries;
-    Attended result{.context = queries.new_empty(queries.sizes()),
-                    .log_sums = queries.new_empty({attention.heads, queries.size(0)}, at::kFloat)};
-    launch<Attend>(attention, [&]<class Kernel>() { return Kernel{{}, {attention, result}}; });
-    return result;
+/// The kernels move 8 values at a time. The rare heads of other widths go through padded copies.
+class HeadPadding {
+ public:
+  explicit HeadPadding(const Attention& attention)
+      : width_(attention.head_width()), padding_(-width_ & 7) {}
+
+  at::Tensor add(const at::Tensor& rows) const {
+    if (padding_ == 0) return rows;
+    return at::constant_pad_nd(rows.unflatten(1, {-1, width_}), {0, padding_}).flatten(1);
+  }
+  at::Tensor remove(const at::Tensor& rows) const {
+    if (padding_ == 0) return rows;
+    return rows.unflatten(1, {-1, width_ + padding_}).slice(2, 0, width_).flatten(1).contiguous();
   }
 
-  static Projections backward(const Attention& attention, const Attended& forward,
-                              const at::Tensor& gradient) {
-    const Projections& inputs = attention.inputs;
-    Projections result = inputs.joined.defined() ? Projections::split(at::empty_like(inputs.joined))
-                                                 : Projections{at::empty_like(inputs.queries),
-                                                               at::empty_like(inputs.keys_values)};
-    launch<AttendBackward>(
-        attention, [&]<class Kernel>() { return Kernel(attention, forward, gradient, result); });
-    return result;
+  Attention add(Attention attention) const {
+    attention.inputs = attention.inputs.map([&](const at::Tensor& rows) { return add(rows); });
+    return attention;
   }
 
  private:
-  template <template <class, class, class, int> class Kernel, int padded = 32, class Make>
+  std::int64_t width_;
+  std::int64_t padding_;
+};
+
+/// Launches attention's kernels with these tiles.
+template <class Thread, template <class, class, int> class Tiles, class T>
+struct TiledAttention {
+  static Attended forward(const Attention& given) {
+    const HeadPadding padding(given);
+    const Attention attention = padding.add(given);
+    const at::Tensor& queries = attention.inputs.queries;
+    const Attended result{
+        .context = queries.new_empty(queries.sizes()),
+        .log_sums = queries.new_empty({attention.heads, queries.size(0)}, at::kFloat)};
+    const Heads<T> heads(attention, result, given.head_width());
+    launch(attention, [&]<int width>() { return Attend<Thread, Tiles, T, width>{{}, heads}; });
+    return {padding.remove(result.context), result.log_sums};
+  }
+
+  static Projections backward(const Attention& given, const Attended& forward,
+                              const at::Tensor& gradient) {
+    const HeadPadding padding(given);
+    const Attention attention = padding.add(given);
+    const Attended attended{padding.add(forward.context), forward.log_sums};
+    const at::Tensor slopes = padding.add(gradient);
+    const Projections result =
+        attention.inputs.map([](const at::Tensor& rows) { return at::empty_like(rows); });
+    const Heads<T> heads(attention, attended, given.head_width());
+    launch(attention, [&]<int width>() {
+      return AttendBackward<Thread, Tiles, T, width>(heads, attention.key_spans, slopes, result);
+    });
+    return result.map([&](const at::Tensor& rows) { return padding.remove(rows); });
+  }
+
+ private:
+  /// With the narrowest kernel that holds a head.
+  template <int width = 32, class Make>
   static void launch(const Attention& attention, const Make& make) {
-    if (attention.head_width() <= padded) {
-      const auto kernel = make.template operator()<Kernel<Thread, Tiles, T, padded>>();
+    if (attention.head_width() <= width) {
+      const auto kernel = make.template operator()<width>();
       Thread::launch(kernel.blocks(attention), kernel);
-    } else if constexpr (padded < widest_head_on_gpu) {
-      launch<Kernel, 2 * padded>(attention, make);
+    } else if constexpr (width < widest_head_on_gpu) {
+      launch<2 * width>(attention, make);
     } else {
       TORCH_CHECK(false, "this attention head is too wide for a GPU");
     }

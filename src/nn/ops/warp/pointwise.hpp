@@ -53,7 +53,7 @@ struct ApplyDropout {
 /// of Abramowitz and Stegun, which is within 7.5e-8.
 struct Normal {
   DOMSWEEP_ON_DEVICE explicit Normal(float x) : density(0.3989422804F * fast_exp(-0.5F * x * x)) {
-    const float t = fast_divide(1, 1 + (0.2316419F * std::fabs(x)));
+    const float t = fast_inverse(1 + (0.2316419F * std::fabs(x)));
     float series = 1.330274429F;
     series = (series * t) - 1.821255978F;
     series = (series * t) + 1.781477937F;

@@ -15,9 +15,11 @@
 #ifdef __CUDACC__
 #define DOMSWEEP_ON_DEVICE __device__ __forceinline__
 #define DOMSWEEP_UNROLL _Pragma("unroll")
+#define DOMSWEEP_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define DOMSWEEP_ON_DEVICE inline
 #define DOMSWEEP_UNROLL
+#define DOMSWEEP_KEEP_LOOP
 #endif
 
 namespace domsweep::nn::ops::warp {
@@ -30,22 +32,21 @@ constexpr Index blocks_for(Index items, Index per_block) {
   return (items + per_block - 1) / per_block;
 }
 
-// On a GPU, these two are off by a few units in the last place and several times faster.
-DOMSWEEP_ON_DEVICE float fast_exp(float x) {
+// On a GPU these are one instruction each, off by a few units in the last place.
 #ifdef __CUDA_ARCH__
-  return __expf(x);
+#define DOMSWEEP_APPROXIMATE(instruction, input, exact)                   \
+  float result;                                                           \
+  asm(instruction ".approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(input)); \
+  return result
 #else
-  return std::exp(x);
+#define DOMSWEEP_APPROXIMATE(instruction, input, exact) return exact
 #endif
-}
 
-DOMSWEEP_ON_DEVICE float fast_divide(float x, float y) {
-#ifdef __CUDA_ARCH__
-  return __fdividef(x, y);
-#else
-  return x / y;
-#endif
+DOMSWEEP_ON_DEVICE float fast_exp(float x) {
+  DOMSWEEP_APPROXIMATE("ex2", x * 1.442695041F, std::exp(x));
 }
+DOMSWEEP_ON_DEVICE float fast_inverse(float x) { DOMSWEEP_APPROXIMATE("rcp", x, 1 / x); }
+DOMSWEEP_ON_DEVICE float fast_sqrt(float x) { DOMSWEEP_APPROXIMATE("sqrt", x, std::sqrt(x)); }
 
 /// Neighbouring values that one instruction moves, read and written as fp32.
 template <class T, int n>
@@ -64,6 +65,28 @@ struct alignas(std::min<std::size_t>(16, n * sizeof(T))) Pack {
   }
 };
 
+/// Two 16-bit values to a word. Held apart, each would take a register of its own.
+template <class T, int n>
+  requires(sizeof(T) == 2 && n > 1)
+struct alignas(2 * n) __attribute__((may_alias)) Pack<T, n> {
+  std::uint32_t words[n / 2];
+
+  DOMSWEEP_ON_DEVICE float operator[](int i) const {
+    return T(static_cast<std::uint16_t>(words[i / 2] >> (i % 2 * 16)), T::from_bits());
+  }
+
+  template <class Value>
+  DOMSWEEP_ON_DEVICE static Pack of(const Value& value) {
+    Pack pack;
+    DOMSWEEP_UNROLL
+    for (int i = 0; i < n; i += 2) {
+      const std::uint32_t low = T(value(i)).x;
+      pack.words[i / 2] = low | (std::uint32_t{T(value(i + 1)).x} << 16);
+    }
+    return pack;
+  }
+};
+
 /// A matrix whose rows are each contiguous, or a vector as one row. Outside it, loads give zeros
 /// and stores do nothing.
 template <class T>
@@ -76,6 +99,16 @@ struct Rows {
     TORCH_CHECK(matrix.stride(-1) == 1 || width == 1);
   }
 
+  /// So many rows and columns, from that row and column on.
+  DOMSWEEP_ON_DEVICE Rows part(int row, int rows, int column, int columns) const {
+    Rows found = *this;
+    found.data += (row * stride) + column;
+    found.count = rows;
+    found.width = columns;
+    return found;
+  }
+  DOMSWEEP_ON_DEVICE Rows from(int row) const { return part(row, count - row, 0, width); }
+
   template <int n>
   DOMSWEEP_ON_DEVICE Pack<T, n> load(int row, int column) const {
     Pack<T, n> pack{};
@@ -84,11 +117,16 @@ struct Rows {
     return pack;
   }
 
+  template <int n>
+  DOMSWEEP_ON_DEVICE void store_pack(int row, int column, const Pack<T, n>& pack) const {
+    if (row < count && column < width)
+      *reinterpret_cast<Pack<T, n>*>(data + (row * stride) + column) = pack;
+  }
+
   /// Stores `value(i)` at `column + i`.
   template <int n, class Value>
   DOMSWEEP_ON_DEVICE void store(int row, int column, const Value& value) const {
-    if (row < count && column < width)
-      *reinterpret_cast<Pack<T, n>*>(data + (row * stride) + column) = Pack<T, n>::of(value);
+    store_pack(row, column, Pack<T, n>::of(value));
   }
 
   T* data;

@@ -108,7 +108,7 @@ class WarpKernels : public Kernels {
   }
 
  private:
-  using PlainAttention = TiledAttention<Thread, PlainTiles<Thread, T>, T>;
+  using PlainAttention = TiledAttention<Thread, PlainTiles, T>;
 
   /// Calls `launch<n>()` if the packs fit, and else `launch<1>()`.
   template <int n, class Launch>
