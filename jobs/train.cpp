@@ -10,7 +10,7 @@
 namespace domsweep::jobs {
 namespace {
 
-Scope scope(const config::Study& study) {
+Scope train_scope(const config::Study& study) {
   return {.written = study.select.written,
           .targets = {study.select.target},
           .work = {.units = 1, .fine_tunes = static_cast<double>(study.train.settings.size())}};
@@ -41,6 +41,12 @@ class TrainPlan final : public Plan {
     for (const auto& [setting, model, readings] : candidates_) {
       const auto record = store.find(graph.name_of(readings));
       if (!record) return reduction;
+      if (record->contains("diverged")) {
+        reduction.diverged.push_back(
+            {fmt::format("train at learning rate {}", setting.learning_rate),
+             store::field<std::string>(*record, "diverged")});
+        continue;
+      }
       const auto& predictions = store::field<store::Integers>(*record, "predictions");
       const double dev = predictions.empty() ? blank : materials_.score(target().dev, predictions);
       scores.add({setting.learning_rate, whole(setting.epochs),
@@ -80,7 +86,7 @@ class TrainPlan final : public Plan {
     reduction.findings.push_back(fmt::format("Its {} is {:.1f}% on the {} held back.",
                                              materials_.study.metric, best.dev,
                                              count_of(target().dev.size(), "row")));
-    if (candidates_.size() > 1)
+    if (reduction.rows.rows().size() > 1)
       reduction.caveats.emplace_back(
           "The hyperparameters were chosen on those rows, which flatters the score.");
     if (materials_.problem->has_collapsed(materials_.rows(target().dev), best.predictions))
@@ -126,7 +132,7 @@ const Job& train_job() {
                        .unit = "model",
                        .use = config::Use::selection,
                        .needs_fp32 = true,  // So that its predictions are those of transformers.
-                       .scope = scope,
+                       .scope = train_scope,
                        .require_pool = require_trainable,
                        .plan = make_plan<TrainPlan>};
   return job;

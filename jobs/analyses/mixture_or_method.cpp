@@ -1,5 +1,7 @@
 #include "jobs/analyses/mixture_or_method.hpp"
 
+#include "jobs/tasks/training.hpp"
+
 namespace domsweep::jobs {
 namespace {
 
@@ -12,9 +14,9 @@ std::string footing_name(const std::string& target) {
 store::Record describe_footing(const Materials& materials) {
   const config::Study& study = materials.study;
   Hasher shared;
-  shared.add(digest_of(materials.task_model_digest, study.metric, study.train.batch_size));
+  shared.add(study.metric);
   for (const config::Setting& setting : study.train.settings)
-    shared.add(digest_of(setting.learning_rate, setting.epochs, setting.gradient_accumulation));
+    shared.add(training_digest(materials, setting));
 
   store::Record record;
   for (const Target& target : materials.targets) {

@@ -189,6 +189,14 @@ void EvidencePlan::use_children(sweep::TaskGraph& graph) {
   }
 }
 
+Digest EvidencePlan::digest_for(const acquire::Method& method) const {
+  const Digest digest = digest_of(method.name, method.version, settings_.digest());
+  // The name of one of ours fixes its direction, and it reads these sizes only along with the rows.
+  if (!acquire::was_added(method)) return digest;
+  return digest_of(digest, static_cast<int>(method.first), target_.half_b.size(),
+                   target_.dev.size());
+}
+
 Evidence EvidencePlan::collect(sweep::Inputs results) const {
   Evidence evidence{.seed = method_seed_,
                     .threads = materials_.threads,

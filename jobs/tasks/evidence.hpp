@@ -34,8 +34,8 @@ class EvidencePlan {
 
   const std::vector<sweep::TaskId>& inputs() const { return inputs_; }
 
-  /// Of all that the evidence holds beyond those tasks' results.
-  Digest digest() const { return settings_.digest(); }
+  /// Of the method, and of all that the evidence holds beyond those tasks' results.
+  Digest digest_for(const acquire::Method& method) const;
 
   /// It holds views into the results.
   acquire::Evidence collect(sweep::Inputs results) const;

@@ -87,6 +87,9 @@ Matching plan_odmr(sweep::TaskGraph& graph, const Materials& materials, const Ta
     const sweep::TaskId model = add_model(graph, materials, target.labelled, request.seed);
     for (const Source& source : target.sources)
       matching.inputs.push_back(add_readings(graph, materials, model, source.rows));
+  } else {
+    // The model's key would have had the number of classes.
+    matching.settings = digest_of(matching.settings, materials.corpus.labels.size());
   }
 
   matching.bins = [&materials, &target, method, reference](sweep::Inputs readings) {

@@ -7,6 +7,7 @@
 #include "domsweep/config/method_names.hpp"
 #include "domsweep/core/random.hpp"
 #include "jobs/tasks/matching.hpp"
+#include "jobs/tasks/task_model.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -43,22 +44,21 @@ std::vector<std::size_t> source_sizes(const Target& target) {
   return sizes;
 }
 
-/// A task's own parts.
-struct Way {
+/// What differs between the kinds of ranking task.
+struct Ranker {
   Digest settings;
   std::vector<sweep::TaskId> inputs;
   std::function<acquire::Ranking(sweep::Inputs)> rank;
 };
 
-Way by_evidence(const acquire::Method& method, const EvidencePlan& plan) {
-  return {digest_of(method.name, method.version, plan.digest()), plan.inputs(),
-          [&method, plan](sweep::Inputs results) {
+Ranker by_evidence(const acquire::Method& method, const EvidencePlan& plan) {
+  return {plan.digest_for(method), plan.inputs(), [&method, plan](sweep::Inputs results) {
             return acquire::rank(method, plan.collect(results));
           }};
 }
 
-Way by_combining(char sign, std::vector<sweep::TaskId> parts, const Target& target,
-                 std::size_t seed) {
+Ranker by_combining(char sign, std::vector<sweep::TaskId> parts, const Target& target,
+                    std::size_t seed) {
   return {digest_of(sign, seed), std::move(parts), [sign, &target, seed](sweep::Inputs results) {
             std::vector<acquire::Ranking> rankings;
             for (const auto& result : results) rankings.push_back(ranking_in(*result, target));
@@ -68,7 +68,7 @@ Way by_combining(char sign, std::vector<sweep::TaskId> parts, const Target& targ
           }};
 }
 
-Way by_matching(sweep::TaskId inner, Matching matching, const Target& target) {
+Ranker by_matching(sweep::TaskId inner, Matching matching, const Target& target) {
   matching.inputs.push_back(inner);
   return {matching.settings, std::move(matching.inputs),
           [&target, bins = std::move(matching.bins)](sweep::Inputs results) {
@@ -77,8 +77,8 @@ Way by_matching(sweep::TaskId inner, Matching matching, const Target& target) {
           }};
 }
 
-Way find_way(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
-             const RankingRequest& request, Exhibits& exhibits) {
+Ranker find_ranker(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
+                   const RankingRequest& request, Exhibits& exhibits) {
   const std::string& method = request.method;
   const auto add_part = [&](const std::string& part) {
     return add_ranking(graph, materials, target, request.of(part), exhibits);
@@ -105,10 +105,11 @@ sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, c
                           const RankingRequest& request, Exhibits& exhibits) {
   const std::string& method = request.method;
   const std::size_t seed = request.seed;
-  Way way = find_way(graph, materials, target, request, exhibits);
+  Ranker ranker = find_ranker(graph, materials, target, request, exhibits);
 
-  const auto run = [&materials, &target, rank = std::move(way.rank)](sweep::Inputs results,
-                                                                     const sweep::Saved&) {
+  const auto run = [&materials, &target, rank = std::move(ranker.rank)](sweep::Inputs results,
+                                                                        const sweep::Saved&) {
+    for (const auto& result : results) require_converged(*result);
     try {
       return to_record(materials, target, rank(results));
     } catch (const acquire::Undefined& reason) {
@@ -118,8 +119,8 @@ sweep::TaskId add_ranking(sweep::TaskGraph& graph, const Materials& materials, c
   return exhibits[fmt::format("rankings/{}/{}/{}", escape_name(target.name), escape_name(method),
                               seed)] =
              graph.add({.kind = ranking_kind,
-                        .settings = way.settings,
-                        .inputs = std::move(way.inputs),
+                        .settings = ranker.settings,
+                        .inputs = std::move(ranker.inputs),
                         .title = fmt::format("{}: rank by {}, seed {}", target.name, method, seed),
                         .cost = flops_per_ranked_row * static_cast<double>(target.pool_size()),
                         .run = run});

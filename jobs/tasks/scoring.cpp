@@ -63,6 +63,18 @@ Matrix sample(const Materials& materials, const TaskModel& model, const Rows& ro
   return summaries;
 }
 
+store::Record to_record(std::span<const Reading> readings) {
+  Matrix values;
+  Matrix probabilities;
+  for (const Reading& reading : readings) {
+    values.append(reading.uncertainty);
+    probabilities.append(reading.probabilities);
+  }
+  return {{"predictions", predictions_in(readings)},
+          {"values", values},
+          {"probabilities", probabilities}};
+}
+
 }  // namespace
 
 sweep::TaskId add_readings(sweep::TaskGraph& graph, const Materials& materials, sweep::TaskId model,
@@ -74,16 +86,8 @@ sweep::TaskId add_readings(sweep::TaskGraph& graph, const Materials& materials, 
        .title = fmt::format("score {} after: {}", materials.domain_name(rows), graph[model].title),
        .cost = materials.flops(rows),
        .run = [&materials, set = std::move(rows)](sweep::Inputs inputs, const sweep::Saved&) {
-         const std::vector<Reading> readings = TaskModel(materials, *inputs[0]).read(set);
-         Matrix values;
-         Matrix probabilities;
-         for (const Reading& reading : readings) {
-           values.append(reading.uncertainty);
-           probabilities.append(reading.probabilities);
-         }
-         return store::Record{{"predictions", predictions_in(readings)},
-                              {"values", values},
-                              {"probabilities", probabilities}};
+         return unless_diverged(
+             [&] { return to_record(TaskModel(materials, *inputs[0]).read(set)); });
        }});
 }
 

@@ -17,12 +17,25 @@ constexpr double slow_disk_bytes_per_second = 100e6;
 
 }  // namespace
 
+store::Record unless_diverged(const std::function<store::Record()>& work) {
+  try {
+    return work();
+  } catch (const train::Diverged& error) {
+    return {{"diverged", error.what()}};
+  }
+}
+
+const store::Record& require_converged(const store::Record& record) {
+  if (!record.contains("diverged")) return record;
+  throw train::Diverged("{}", field<std::string>(record, "diverged"));
+}
+
 TaskModel::TaskModel(const Materials& materials, std::size_t seed)
     : materials_(materials), state_{materials.initial_weights(seed)} {}
 
 TaskModel::TaskModel(const Materials& materials, const store::Record& record)
     : materials_(materials),
-      state_{.steps = field<std::int64_t>(record, "steps"),
+      state_{.steps = field<std::int64_t>(require_converged(record), "steps"),
              .epoch_loss = field<double>(record, "loss")} {
   for (const auto& [name, buffer] : buffers) {
     if (!record.contains(name)) continue;

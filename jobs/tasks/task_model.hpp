@@ -6,6 +6,12 @@
 
 namespace domsweep::jobs {
 
+/// Divergence is a result like any other: it is stored, and costs only what needs that model.
+store::Record unless_diverged(const std::function<store::Record()>& work);
+
+/// Throws train::Diverged if that is what the record holds.
+const store::Record& require_converged(const store::Record& record);
+
 /// The study's model at some point of its training.
 class TaskModel {
  public:

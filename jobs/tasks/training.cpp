@@ -90,8 +90,10 @@ sweep::Task model_task(const Recipe& recipe, const RowSet& rows) {
                                materials.domain_name(rows), recipe.seed),
           .cost = recipe.cost(materials.flops(rows)),
           .run = [recipe, rows](sweep::Inputs, sweep::Saved saved) {
-            return recipe.fit(recipe.materials->rows(rows), std::move(saved),
-                              std::mem_fn(&TaskModel::to_record));
+            return unless_diverged([&] {
+              return recipe.fit(recipe.materials->rows(rows), std::move(saved),
+                                std::mem_fn(&TaskModel::to_record));
+            });
           }};
 }
 
@@ -112,16 +114,18 @@ Record run_trial(const Recipe& recipe, const Target& target, const Acquisition& 
                   {"test_predictions", model.predict(target.test)},
                   {"loss", model.loss()}};
   };
-  try {
+  return unless_diverged([&] {
     const bool already_trained = !acquisition.ranking && !inputs.empty();
     return already_trained ? evaluate(TaskModel(materials, *inputs[0]))
                            : recipe.fit(rows, std::move(saved), evaluate);
-  } catch (const train::Diverged& error) {
-    return {{"diverged", error.what()}};
-  }
+  });
 }
 
 }  // namespace
+
+Digest training_digest(const Materials& materials, const config::Setting& setting) {
+  return Recipe(materials, setting, 0).digest();
+}
 
 sweep::TaskId add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
                         std::size_t seed) {

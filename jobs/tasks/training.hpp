@@ -25,7 +25,10 @@ struct Acquisition {
   };
 };
 
-/// Trains with the first setting, and keeps the weights for later tasks.
+/// Of all that decides a fine-tune, but for its rows and its seed.
+Digest training_digest(const Materials& materials, const config::Setting& setting);
+
+/// Trains with the first setting, and keeps the weights for later tasks; or else why it "diverged".
 sweep::TaskId add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
                         std::size_t seed);
 

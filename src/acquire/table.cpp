@@ -110,6 +110,11 @@ void add_method(Method method) {
   all_methods().push_back(std::move(method));
 }
 
+bool was_added(const Method& method) {
+  static const std::size_t built_in = paper_methods().size() + further_methods().size();
+  return std::ranges::count(std::span(methods()).first(built_in), method.name, &Method::name) == 0;
+}
+
 const Method& method_named(std::string_view name) {
   const auto found = std::ranges::find(methods(), name, &Method::name);
   if (found == methods().end()) throw Error("no method is named {}", name);

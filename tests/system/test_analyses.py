@@ -138,6 +138,14 @@ def test_a_grid_on_other_data_is_not_set_beside_the_search(study):
     assert table(study, "analysis/mixture_or_method")[0]["method"] == ""
 
 
+def test_a_grid_that_trained_otherwise_is_not_set_beside_the_search(study):
+    study.run("search", "search.fresh_seeds=2")
+    study.run("grid", "grid.budgets=30", "grid.methods=random", "train.ranks_per_trial=2", ranks=2)
+    assert table(study, "analysis/mixture_or_method")[0]["method"] == ""
+    study.run("grid", "grid.budgets=30", "grid.methods=random")
+    assert table(study, "analysis/mixture_or_method")[0]["method"] == "random"
+
+
 def test_finalists_do_not_depend_on_the_ranks_and_are_not_run_again(done):
     other = done.folder / "other"
     done.run("search", *SEARCH, ranks=3, out=other)

@@ -111,6 +111,14 @@ def test_a_diverged_setting_is_reported_and_never_counted(study):
     assert study.csv_bytes("search") == study.fresh_bytes("search")
 
 
+def test_a_diverged_first_setting_costs_only_the_methods_that_need_its_model(study):
+    settings = ["grid.methods=['random','conf-asc']"]
+    failed = study.run("grid", *settings, "train.learning_rate=[1e30,1e-3]", expect=1)
+    assert "rank by conf-asc, seed 0: training diverged" in domsweep("status", study.out).stdout
+    assert "missing: 1 run" in failed.stdout
+    assert study.csv_bytes("grid") == study.fresh_bytes("grid", "grid.methods=random")
+
+
 def test_a_failed_task_stops_only_what_depends_on_it(study):
     tensors = random_tensors()
     tensors["embeddings.LayerNorm.bias"][0] = float("nan")

@@ -41,6 +41,13 @@ def test_an_installed_copy_needs_no_checkout_and_takes_a_method_of_your_own(stud
     rows = read_csv(study.folder / "out" / "a" / "selection.csv")
     assert {len(row["text"]) for row in rows} <= {10, 11}
 
+    source = project / "main.cpp"
+    source.write_text(source.read_text().replace("First::lowest", "First::highest"))
+    call(ROOT / "run", "exec", "cmake", "--build", ".", cwd=project)
+    call(project / "my_domsweep", "select", *options, cwd=study.folder)
+    rows = read_csv(study.folder / "out" / "a" / "selection.csv")
+    assert {len(row["text"]) for row in rows} == {13}
+
 
 def test_no_library_is_loaded_from_the_working_directory(tmp_path):
     (tmp_path / "libc.so.6").write_text("not a library")

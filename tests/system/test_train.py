@@ -96,3 +96,13 @@ def test_questions_go_round_and_transformers_finds_the_same_answers(tmp_path, fa
     reader = answers.Reader(project.out / "model")
     for row in read_csv(project.out / "predictions.csv"):
         assert reader.answer(row["text"], row["context"])[0] == row["prediction"]
+
+
+@pytest.mark.parametrize("rates", ["[1e-3,1e30]", "[1e30,1e-3]"])
+def test_a_diverged_setting_does_not_cost_the_good_ones_model(tmp_path, rates):
+    project = Project(tmp_path)
+    done = project.run("train", f"--set=train.learning_rate={rates}", expect=1)
+    assert "1 diverged" in done.stderr
+    saved = (project.out / "model" / "model.safetensors").read_bytes()
+    project.run("train", "--set=train.learning_rate=1e-3", "--out=alone")
+    assert saved == (tmp_path / "alone" / "model" / "model.safetensors").read_bytes()

@@ -126,6 +126,7 @@ const std::vector<Method>& methods();
 /// For a program of your own, before it calls `cli::main`. Throws InputError if the name is taken,
 /// or has anything but letters, digits, - and _.
 void add_method(Method method);
+bool was_added(const Method& method);
 
 const Method& method_named(std::string_view name);
 
