@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -21,10 +22,23 @@ def fingerprint(entry: dict[str, str], tool: Path) -> str:
     listing = subprocess.check_output(query, cwd=build, text=True).splitlines()[1:]
     read = {Path(os.path.normpath(build / line.strip())) for line in listing if line}
     digest = hashlib.sha256(f"{tool} {entry['command']}".replace(str(ROOT), "").encode())
+    read = {file for file in read if file.suffix not in (".cpp", ".cxx")}
     for file in sorted(read | {Path(entry["file"]), ROOT / ".clang-tidy"}):
         if file.is_relative_to(ROOT):
             digest.update(file.read_bytes())
     return digest.hexdigest()
+
+
+def one_by_one(entry: dict[str, str]) -> list[dict[str, str]]:
+    """The files of a unity build go alone, which also shows that each has its own includes."""
+    unity = Path(entry["file"])
+    if unity.parent.name != "Unity":
+        return [entry]
+    command = entry["command"].rsplit(" -c ", 1)[0]
+    files = re.findall(r'#include "(.*)"', unity.read_text())
+    return [
+        entry | {"file": file, "command": f"{command} -c {shlex.quote(file)}"} for file in files
+    ]
 
 
 def for_clang(entry: dict[str, str], entries: list[dict[str, str]]) -> dict[str, str]:
@@ -64,6 +78,7 @@ def main() -> int:
 
     options.cache.mkdir(parents=True, exist_ok=True)
     entries = json.loads((options.build / "compile_commands.json").read_text())
+    entries = [alone for each in entries for alone in one_by_one(each)]
     entries = [
         for_clang(each, entries) for each in entries if Path(each["file"]).match(options.only)
     ]

@@ -4,6 +4,20 @@ target_compile_options(domsweep_warnings INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>
   $<$<BOOL:${DOMSWEEP_WERROR}>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>>)
 
+# Most of a file's compile time goes on the libraries' headers, so each folder's files are compiled
+# as one. Their private names must therefore differ. Highway's kernels include themselves again, and
+# stay apart, as do CUDA's.
+function(domsweep_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    if(NOT group MATCHES "^(cpu|cuda)$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
 # domsweep_layer(NAME [DIRECTORY dir] [PUBLIC libraries...] [PRIVATE libraries...])
 # The static library domsweep::NAME, from every source file in src/NAME. Those in a folder named
 # cuda need DOMSWEEP_CUDA.
@@ -17,6 +31,7 @@ function(domsweep_layer name)
     list(FILTER sources EXCLUDE REGEX "/cuda/[^/]+$")
   endif()
   add_library(domsweep_${name} STATIC ${sources})
+  domsweep_compile_by_folder(domsweep_${name} ${sources})
   add_library(domsweep::${name} ALIAS domsweep_${name})
   set_target_properties(domsweep_${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS domsweep_${name} EXPORT layers INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -54,7 +54,7 @@ std::vector<Arm> arms_of(const config::Grid& grid) {
 bool needs_task_embeddings(const acquire::Needs& needs) {
   return needs.embedding == acquire::Embedding::task;
 }
-Scope scope(const config::Study& study) {
+Scope grid_scope(const config::Study& study) {
   const config::Grid& grid = study.grid;
   const auto cells =
       static_cast<double>(grid.targets.size() * arms_of(grid).size() * grid.budgets.size());
@@ -66,7 +66,7 @@ Scope scope(const config::Study& study) {
                    .fine_tunes = (cells + static_cast<double>(grid.targets.size())) * repeats}};
 }
 
-void require_pool(const config::Study& study, const Target& target) {
+void require_grid_pool(const config::Study& study, const Target& target) {
   target.require_sources();
   if (study.grid.methods.empty() || study.grid.budgets.back() <= target.pool_size()) return;
   throw InputError(
@@ -217,8 +217,8 @@ const Job& grid_job() {
       .purpose = "Compare methods of choosing rows: method x target x budget x seed",
       .unit = "cell",
       .how_to_shrink = "list fewer targets, budgets, seeds or hyperparameters",
-      .scope = scope,
-      .require_pool = require_pool,
+      .scope = grid_scope,
+      .require_pool = require_grid_pool,
       .plan = make_plan<GridPlan>};
   return job;
 }

@@ -9,7 +9,7 @@
 namespace domsweep::jobs {
 namespace {
 
-Scope scope(const config::Study& study) {
+Scope order_scope(const config::Study& study) {
   const config::Order& order = study.order;
   const std::size_t orders =
       order.methods.size() + order.random_orders + (order.searches() ? 1 : 0);
@@ -24,7 +24,7 @@ Scope scope(const config::Study& study) {
                    .fine_tunes = static_cast<double>(study.seeds.size() * trainings)}};
 }
 
-void require_pool(const config::Study& study, const Target& target) {
+void require_order_pool(const config::Study& study, const Target& target) {
   const std::size_t wanted = study.order.batch * study.order.rounds;
   if (wanted <= target.pool_size()) return;
   throw InputError(
@@ -84,8 +84,8 @@ const Job& order_job() {
                        .how_to_shrink = "lower order.steps, order.chains or order.random_orders",
                        .use = config::Use::order,
                        .most_fine_tunes = 20'000'000,  // Only their scores are kept.
-                       .scope = scope,
-                       .require_pool = require_pool,
+                       .scope = order_scope,
+                       .require_pool = require_order_pool,
                        .plan = make_plan<OrderPlan>};
   return job;
 }

@@ -30,7 +30,7 @@ struct TargetRounds {
   std::size_t next_round = 0;
 };
 
-Scope scope(const config::Study& study) {
+Scope search_scope(const config::Study& study) {
   const config::Search& search = study.search;
   const std::size_t sources = study.domains.size() - 1;
   const double mixtures = count_mixtures(sources, search.budget / search.increment);
@@ -46,7 +46,7 @@ Scope scope(const config::Study& study) {
                .fine_tunes = targets * runs * static_cast<double>(study.train.settings.size())}};
 }
 
-void require_pool(const config::Study& study, const Target& target) {
+void require_search_pool(const config::Study& study, const Target& target) {
   target.require_sources();
   for (const Source& source : target.sources) {
     if (source.rows.size() >= study.search.budget) continue;
@@ -272,8 +272,8 @@ const Job& search_job() {
       .purpose = "Train on every mixture of source domains, in fixed increments",
       .unit = "mixture",
       .how_to_shrink = "raise search.increment, list fewer targets, or set search.strategy=fast",
-      .scope = scope,
-      .require_pool = require_pool,
+      .scope = search_scope,
+      .require_pool = require_search_pool,
       .plan = make_plan<SearchPlan>};
   return job;
 }

@@ -11,14 +11,14 @@
 namespace domsweep::jobs {
 namespace {
 
-Scope scope(const config::Study& study) {
+Scope select_scope(const config::Study& study) {
   return {.written = study.select.written,
           .targets = {study.select.target},
           .methods = {study.select.method},
           .work = {.units = 1}};
 }
 
-void require_pool(const config::Study& study, const Target& target) {
+void require_select_pool(const config::Study& study, const Target& target) {
   target.require_sources();
   if (study.select.budget > target.pool_size()) {
     throw InputError(
@@ -145,8 +145,8 @@ const Job& select_job() {
                        .purpose = "Choose the rows to label next",
                        .unit = "ranking",
                        .use = config::Use::selection,
-                       .scope = scope,
-                       .require_pool = require_pool,
+                       .scope = select_scope,
+                       .require_pool = require_select_pool,
                        .plan = make_plan<SelectPlan>};
   return job;
 }

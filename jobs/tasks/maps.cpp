@@ -12,7 +12,7 @@ constexpr sweep::TaskKind map_kind{.name = "map", .version = 1};
 constexpr sweep::TaskKind clusters_kind{.name = "clusters", .version = 1};
 
 constexpr std::size_t components = 100;
-constexpr double flops_per_pair = 5e4;
+constexpr double flops_per_mapped_pair = 5e4;
 
 /// Any others join the cluster of their nearest among these.
 constexpr std::size_t most_clustered = 3000;
@@ -53,7 +53,9 @@ store::Record find_clusters(const Rows& rows, std::size_t seed) {
   return {{"id", ids_of(rows)}, {"cluster", clusters}};
 }
 
-double cost_of(std::size_t rows) { return flops_per_pair * static_cast<double>(rows * rows); }
+double cost_of(std::size_t rows) {
+  return flops_per_mapped_pair * static_cast<double>(rows * rows);
+}
 
 }  // namespace
 

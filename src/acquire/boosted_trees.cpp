@@ -12,7 +12,7 @@
 namespace domsweep::acquire {
 namespace {
 
-constexpr int trees = 10;
+constexpr int tree_count = 10;
 constexpr std::array<std::array<const char*, 2>, 8> parameters{{{"objective", "binary:logistic"},
                                                                 {"tree_method", "hist"},
                                                                 {"max_depth", "2"},
@@ -84,7 +84,8 @@ std::vector<float> BoostedTrees::fit_and_predict(const std::vector<float>& weigh
   const std::shared_ptr<void> booster_owner(booster, XGBoosterFree);
   check(XGBoosterSetParam(booster, "nthread", std::to_string(threads_).c_str()));
   for (const auto& [name, value] : parameters) check(XGBoosterSetParam(booster, name, value));
-  for (int tree = 0; tree < trees; ++tree) check(XGBoosterUpdateOneIter(booster, tree, matrix));
+  for (int tree = 0; tree < tree_count; ++tree)
+    check(XGBoosterUpdateOneIter(booster, tree, matrix));
 
   constexpr const char* options =
       R"({"type":0,"training":false,"iteration_begin":0,"iteration_end":0,"strict_shape":false})";

@@ -13,14 +13,14 @@
 namespace domsweep::data {
 namespace {
 
-using Cells = std::vector<std::string_view>;
+using Fields = std::vector<std::string_view>;
 
 /// Empty for a line between sentences.
-Cells cells_of(std::string_view line) {
+Fields cells_of(std::string_view line) {
   line = trim(line);
   if (line.starts_with("-DOCSTART-")) return {};
   if (line.find('\t') == std::string_view::npos) return words_in(line);
-  Cells cells;
+  Fields cells;
   for (const auto cell : std::views::split(line, '\t')) {
     if (!cell.empty()) cells.push_back(trim({cell.begin(), cell.end()}));
   }
@@ -28,7 +28,7 @@ Cells cells_of(std::string_view line) {
 }
 
 /// "#" is a word like any other if it has a tag.
-bool is_comment(const Cells& cells) {
+bool is_comment(const Fields& cells) {
   return (cells.front() == "#" || cells.front().starts_with("# ")) && !looks_like_tag(cells.back());
 }
 
@@ -46,7 +46,7 @@ Survey survey(const fs::path& path, const config::Domain& domain) {
   TextFile file(path, domain);
   for (std::optional<std::string_view> line;
        lines < lines_to_survey && (line = file.next_line());) {
-    const Cells cells = cells_of(*line);
+    const Fields cells = cells_of(*line);
     if (cells.empty() || is_comment(cells)) continue;
     ++lines;
     ++by_width[cells.size()];
@@ -108,7 +108,7 @@ void read_conll(const fs::path& path, const config::Domain& domain, const RowSin
 
   TextFile file(path, domain);
   while (const auto line = file.next_line()) {
-    const Cells cells = cells_of(*line);
+    const Fields cells = cells_of(*line);
     if (cells.empty()) end_sentence();
     if (words.size() + tags.size() > max_record_bytes)
       refuse_long_record(path.native(), first_line, "the sentence");

@@ -43,16 +43,16 @@ std::optional<Dialect> find_line(std::string_view text, std::string_view signs,
 /// The surest sign of a header is looked for first, since a title may be the word "review".
 std::optional<Dialect> find_header(std::string_view text, const config::Domain& domain,
                                    bool is_plain) {
-  using Cells = std::span<const std::string>;
-  auto found = find_line(text, delimiters, [&](Cells cells) {
+  using LineCells = std::span<const std::string>;
+  auto found = find_line(text, delimiters, [&](LineCells cells) {
     return names_text(cells, domain) && names_label(cells, domain);
   });
   if (found || domain.labels != config::Labels::ignored) return found;
   // In plain text, a later line that happens to hold such a word is a text like any other.
   if (is_plain) text = text.substr(0, text.find('\n', text.find_first_not_of(" \t\n")));
   found = find_line(text, is_plain ? "\t" : delimiters,
-                    [&](Cells cells) { return cells.size() > 1 && names_text(cells, domain); });
-  return found ? found : find_line(text, {&no_delimiter, 1}, [&](Cells cells) {
+                    [&](LineCells cells) { return cells.size() > 1 && names_text(cells, domain); });
+  return found ? found : find_line(text, {&no_delimiter, 1}, [&](LineCells cells) {
     return names_text(cells, domain);
   });
 }
