@@ -25,18 +25,19 @@ store::Record unless_diverged(const std::function<store::Record()>& work) {
   }
 }
 
-const store::Record& require_converged(const store::Record& record) {
-  if (!record.contains("diverged")) return record;
-  throw train::Diverged("{}", field<std::string>(record, "diverged"));
+void require_converged(const store::Record& record) {
+  if (record.contains("diverged"))
+    throw train::Diverged("{}", field<std::string>(record, "diverged"));
 }
 
 TaskModel::TaskModel(const Materials& materials, std::size_t seed)
     : materials_(materials), state_{materials.initial_weights(seed)} {}
 
 TaskModel::TaskModel(const Materials& materials, const store::Record& record)
-    : materials_(materials),
-      state_{.steps = field<std::int64_t>(require_converged(record), "steps"),
-             .epoch_loss = field<double>(record, "loss")} {
+    : materials_(materials) {
+  require_converged(record);
+  state_ = {.steps = field<std::int64_t>(record, "steps"),
+            .epoch_loss = field<double>(record, "loss")};
   for (const auto& [name, buffer] : buffers) {
     if (!record.contains(name)) continue;
     state_.*buffer = model_.layout().from_stored(field<std::vector<float>>(record, name),

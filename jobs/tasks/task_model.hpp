@@ -10,7 +10,7 @@ namespace domsweep::jobs {
 store::Record unless_diverged(const std::function<store::Record()>& work);
 
 /// Throws train::Diverged if that is what the record holds.
-const store::Record& require_converged(const store::Record& record);
+void require_converged(const store::Record& record);
 
 /// The study's model at some point of its training.
 class TaskModel {

@@ -62,6 +62,10 @@ class CudaGpu final : public Gpu {
   void bind_thread(std::size_t stream) const override {
     c10::cuda::set_device(index_);
     c10::cuda::setCurrentCUDAStream(streams_.at(stream));
+    // A new thread's first product may be in a capture, where these cannot be made.
+    at::cuda::getCurrentCUDABlasHandle();
+    at::cuda::getCurrentCUDABlasLtHandle();
+    at::cuda::getCUDABlasLtWorkspace();
   }
 
   c10::DeviceIndex index_;
