@@ -3,6 +3,7 @@
 #include <map>
 
 #include "device/simulated_threads.hpp"
+#include "nn/ops/warp/mma_tiles.hpp"
 #include "nn/ops/warp/warp_kernels.hpp"
 
 namespace domsweep::simulated {
@@ -32,6 +33,8 @@ class Recorder final : public ops::Recorder {
 template <class Thread, class T>
 class Kernels final : public ops::warp::WarpKernels<Thread, T> {
   using Base = ops::warp::WarpKernels<Thread, T>;
+  using OnTensorCores = ops::warp::TiledAttention<Thread, ops::warp::MmaTiles, T>;
+  static constexpr bool has_tensor_cores = std::is_same_v<Thread, CardThread> && sizeof(T) == 2;
 
  public:
   Kernels(const Gpu& gpu, const nn::FastPaths& paths)
@@ -63,12 +66,24 @@ class Kernels final : public ops::warp::WarpKernels<Thread, T> {
     if (gpu_.has(Fault::lost_card)) throw std::runtime_error(illegal_access);
     if (gpu_.has(Fault::failed_launch))
       throw std::runtime_error("CUDA error: CUBLAS_STATUS_EXECUTION_FAILED");
+    if constexpr (has_tensor_cores) {
+      if (paths_.tensor_core_attention) return OnTensorCores::forward(attention);
+    }
     ops::Attended result = Base::attend(attention);
     if ((gpu_.has(Fault::wrong_flash_attention) && paths_.flash_attention) ||
         (gpu_.has(Fault::wrong_tensor_cores) && paths_.tensor_core_attention))
       result.context.neg_();
     if (gpu_.has(Fault::nan)) result.context.fill_(NAN);
     return result;
+  }
+
+  ops::Projections attend_backward(const ops::Attention& attention, const ops::Attended& forward,
+                                   const at::Tensor& gradient) const override {
+    if constexpr (has_tensor_cores) {
+      if (paths_.tensor_core_attention)
+        return OnTensorCores::backward(attention, forward, gradient);
+    }
+    return Base::attend_backward(attention, forward, gradient);
   }
 
   void adam_update(const ops::AdamState& state, const at::Tensor& gradient_scale,
@@ -114,9 +129,11 @@ std::optional<std::string> Gpu::fault() const {
 
 std::shared_ptr<const ops::Kernels> Gpu::make_kernels(at::ScalarType precision,
                                                       const nn::FastPaths& paths) const {
-  if (settings.several_threads) {
+  if (settings.whole_warps) {
+    if (precision == at::kHalf)
+      return std::make_shared<Kernels<CardThread, at::Half>>(*this, paths);
     TORCH_CHECK(precision == at::kFloat);
-    return std::make_shared<Kernels<SeveralThreads, float>>(*this, paths);
+    return std::make_shared<Kernels<CardThread, float>>(*this, paths);
   }
   if (precision == at::kBFloat16)
     return std::make_shared<Kernels<OneThread, at::BFloat16>>(*this, paths);

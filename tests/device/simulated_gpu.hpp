@@ -33,9 +33,8 @@ struct Settings {
   int capability = 90;
   std::size_t free_bytes = 1UL << 30;
 
-  /// Two warps of two lanes, each a thread. That is slow, but shows whether they share out the work
-  /// rightly.
-  bool several_threads = false;
+  /// In fp32 or fp16: whole warps and tensor cores, in place of one thread a block.
+  bool whole_warps = false;
 };
 
 class Gpu final : public nn::Gpu {

@@ -3,13 +3,15 @@
 // The Threads of src/nn/ops/warp/warp.hpp, on the CPU. Blocks run one after another, so results
 // repeat to the bit.
 
-#include <barrier>
+#include <ucontext.h>
+
 #include <cstring>
-#include <thread>
 
 #include "nn/ops/warp/warp.hpp"
 
 namespace domsweep::simulated {
+
+using nn::ops::warp::Pack;
 
 /// Full of NaNs, so that reading what nothing wrote shows.
 template <class Kernel>
@@ -37,44 +39,118 @@ struct OneThread {
   }
 };
 
-struct SeveralThreads {
-  static constexpr int lanes = 2;
-  static constexpr int most_warps = 2;
+/// Runs a block's threads as fibers. Each runs until it must wait, and so gets far ahead of the
+/// others wherever a barrier is missing.
+class Fibers {
+ public:
+  struct Barrier {
+    int size = 0;
+    int arrived = 0;
+    int round = 0;
+  };
+
+  /// Throws if threads wait for others that have ended or wait elsewhere.
+  void run(int count, const std::function<void(int)>& body);
+  void wait(Barrier& barrier);
+
+ private:
+  static void enter();
+
+  std::vector<ucontext_t> contexts_;
+  std::vector<std::vector<char>> stacks_;
+  std::vector<bool> ended_;
+  ucontext_t scheduler_{};
+  const std::function<void(int)>* body_ = nullptr;
+  int current_ = 0;
+  bool has_progressed_ = false;
+};
+
+/// A card's own warps and blocks, with its tensor cores' instructions as the PTX manual lays their
+/// operands out. It is slow, but shows whether the threads share out the work rightly.
+struct CardThread {
+  static constexpr int lanes = 32;
+  static constexpr int most_warps = 32;
 
   struct Warp {
-    std::barrier<> in_step{lanes};
-    std::array<float, lanes> values{};
+    Fibers::Barrier in_step{lanes};
+    std::array<const void*, lanes> offered{};
   };
 
   int lane;
   int warp;
+  Fibers& fibers;
   Warp& own_warp;
-  std::barrier<>& block_in_step;
+  Fibers::Barrier& block_in_step;
+
+  void sync_warp() const { fibers.wait(own_warp.in_step); }
+  void sync_block() const { fibers.wait(block_in_step); }
+  static void add(float* address, float value) { *address += value; }
+
+  /// Returns `read(of)`, where `of(lane)` is the value that a lane brought.
+  template <class Value>
+  auto meet(const Value& own, const auto& read) const {
+    own_warp.offered[lane] = &own;
+    sync_warp();
+    const auto result = read([&](int other) -> const Value& {
+      return *static_cast<const Value*>(own_warp.offered[other]);
+    });
+    sync_warp();
+    return result;
+  }
+
+  float exchange(float value, int lane_bits) const {
+    return meet(value, [&](const auto& of) { return of(lane ^ lane_bits); });
+  }
 
   float sum(float value) const {
-    own_warp.values[lane] = value;
-    sync_warp();
-    const float total = own_warp.values[0] + own_warp.values[1];
-    sync_warp();
-    return total;
+    return meet(value, [](const auto& of) {
+      float total = 0;
+      for (int other = 0; other < lanes; ++other) total += of(other);
+      return total;
+    });
   }
-  void sync_warp() const { own_warp.in_step.arrive_and_wait(); }
-  void sync_block() const { block_in_step.arrive_and_wait(); }
-  static void add(float* address, float value) { *address += value; }
+
+  /// Lanes 8m to 8m + 7 name the rows of matrix m. Of each, a lane gets two neighbours in a row.
+  template <bool transposed, class T>
+  Pack<T, 8> load_matrices(const T* row) const {
+    TORCH_CHECK(reinterpret_cast<std::uintptr_t>(row) % 16 == 0);
+    return meet(row, [&](const auto& of) {
+      return Pack<T, 8>::of([&](int i) {
+        const int down = lane / 4;
+        const int across = (lane % 4 * 2) + (i % 2);
+        return transposed ? of((i / 2 * 8) + across)[down] : of((i / 2 * 8) + down)[across];
+      });
+    });
+  }
+
+  template <class T>
+  void multiply_add(float* sums, const Pack<T, 8>& a, unsigned b0, unsigned b1) const {
+    const auto products = meet(std::pair(a, Pack<T, 4>{{b0, b1}}), [&](const auto& of) {
+      return Pack<float, 4>::of([&](int i) {
+        const int row = (lane / 4) + (i / 2 * 8);
+        const int column = (lane % 4 * 2) + (i % 2);
+        float total = 0;
+        for (int k = 0; k < 16; ++k) {
+          total += of((row % 8 * 4) + (k % 8 / 2)).first[(k / 8 * 4) + (row / 8 * 2) + (k % 2)] *
+                   of((column * 4) + (k % 8 / 2)).second[(k / 8 * 2) + (k % 2)];
+        }
+        return total;
+      });
+    });
+    for (int i = 0; i < 4; ++i) sums[i] += products[i];
+  }
 
   template <class Kernel>
   static void launch(std::int64_t blocks, const Kernel& kernel) {
-    const auto shared = make_shared_memory<Kernel>();
-    std::array<Warp, Kernel::warps> warps;
-    std::barrier<> in_step(Kernel::warps * lanes);
-    std::array<std::jthread, Kernel::warps * lanes> threads;
-    for (int id = 0; id < std::ssize(threads); ++id) {
-      threads[id] = std::jthread([&, id] {
-        const SeveralThreads thread{id % lanes, id / lanes, warps[id / lanes], in_step};
-        for (int block = 0; block < blocks; ++block) {
-          kernel(thread, *shared, block);
-          thread.sync_block();
-        }
+    static_assert(sizeof(typename Kernel::Shared) <= 48 << 10);
+    thread_local Fibers fibers;
+    for (int block = 0; block < blocks; ++block) {
+      const auto shared = make_shared_memory<Kernel>();
+      std::array<Warp, Kernel::warps> warps;
+      Fibers::Barrier in_step{Kernel::warps * lanes};
+      fibers.run(in_step.size, [&](int id) {
+        kernel(CardThread{id % lanes, id / lanes, fibers, warps[id / lanes], in_step}, *shared,
+               block);
       });
     }
   }

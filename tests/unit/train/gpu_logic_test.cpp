@@ -34,12 +34,14 @@ TEST(GpuKernels, GiveTheCpusGradientsInAnyShape) {
   }));
 }
 
-TEST(GpuKernels, ShareTheWorkAmongLanesAndWarps) {
-  for (const std::int64_t width : {10, 16}) {  // By single values, and by packs.
+TEST(GpuKernels, ShareTheWorkAmongWholeWarpsAndTensorCores) {
+  // By single values, and by packs with each width of attention kernel.
+  for (const auto& [width, heads] : {std::pair(10, 2), {64, 2}, {64, 1}, {136, 2}}) {
     nn::EncoderConfig config = small_config;
     config.width = config.inner_width = width;
-    config.positions = 60;
-    SmallTask task(2, 60);
+    config.heads = heads;
+    SmallTask task(3, 140, 1);
+    ASSERT_GT(nn::BatchShape::of(task.examples.sequences).longest, 64);
     task.model = std::make_shared<nn::Classifier>(config, 3);
     const auto moments = [&](const nn::Device& device) {
       TrainingState state{task.lively_weights()};
@@ -47,8 +49,12 @@ TEST(GpuKernels, ShareTheWorkAmongLanesAndWarps) {
       return state.first_moments;
     };
     const at::Tensor expected = moments(on_cpu().device);
-    const at::Tensor found = moments(open_gpu(at::kFloat, {.several_threads = true}));
-    EXPECT_LT(relative_error(found, expected), 1e-4);
+    for (const auto& [precision, tolerance] : {std::pair(at::kFloat, 1e-4), {at::kHalf, 0.02}}) {
+      const auto gpu = std::make_shared<simulated::Gpu>(simulated::Settings{.whole_warps = true});
+      EXPECT_LT(relative_error(moments(gpu->open(precision, {.graphs = false})), expected),
+                tolerance)
+          << width;
+    }
   }
 }
 

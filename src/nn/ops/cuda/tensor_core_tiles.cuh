@@ -3,7 +3,8 @@
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
 #include "wmma_products.cuh"
 #else
-#include "mma_tiles.cuh"
+#include "cuda_thread.cuh"
+#include "nn/ops/warp/mma_tiles.hpp"
 #endif
 
 namespace domsweep::nn::ops::cuda {
@@ -16,8 +17,8 @@ struct TensorCoreTiles : warp::SharedMemoryTiles<Thread, T, WmmaProducts, most_w
 };
 #else
 template <class Thread, class T, int most_weights>
-struct TensorCoreTiles : MmaTiles<T> {
-  using MmaTiles<T>::MmaTiles;
+struct TensorCoreTiles : warp::MmaTiles<Thread, T, most_weights> {
+  using warp::MmaTiles<Thread, T, most_weights>::MmaTiles;
 };
 #endif
 
