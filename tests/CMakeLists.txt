@@ -17,7 +17,8 @@ foreach(layer core text config data train acquire store sweep cluster jobs)
   domsweep_unit_tests(${layer})
 endforeach()
 
-add_library(simulated_gpu STATIC device/simulated_gpu.cpp device/simulated_threads.cpp)
+add_library(simulated_gpu STATIC device/simulated_gpu.cpp device/simulated_threads.cpp
+  device/traffic.cpp)
 target_include_directories(simulated_gpu PUBLIC . PRIVATE ../src)
 target_compile_options(simulated_gpu PRIVATE -O2)
 target_link_libraries(simulated_gpu PUBLIC domsweep::nn)

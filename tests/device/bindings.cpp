@@ -4,6 +4,7 @@
 
 #include "device/simulated_gpu.hpp"
 #include "device/specimen.hpp"
+#include "device/traffic.hpp"
 #include "domsweep/nn/classifier.hpp"
 #include "domsweep/nn/span_finder.hpp"
 #include "domsweep/nn/tagger.hpp"
@@ -123,6 +124,10 @@ void bind_training(py::module_& module) {
     return simulated::open_gpu(precision_named(precision));
   });
   module.def("self_check", self_check);
+  module.def("count_traffic", [](const py::function& work) {
+    const auto [launches, bytes] = simulated::Traffic::of([&] { work(); });
+    return std::pair(launches, bytes);
+  });
   py::class_<Specimen>(module, "Specimen")
       .def(py::init(&copy_model))
       .def("weights", &Specimen::weights)

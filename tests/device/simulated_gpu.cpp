@@ -2,14 +2,12 @@
 
 #include <map>
 
+#include "device/counted_kernels.hpp"
 #include "device/simulated_threads.hpp"
 #include "nn/ops/warp/mma_tiles.hpp"
-#include "nn/ops/warp/warp_kernels.hpp"
 
 namespace domsweep::simulated {
 namespace {
-
-namespace ops = nn::ops;
 
 constexpr const char* illegal_access = "an illegal memory access was encountered";
 
@@ -31,22 +29,14 @@ class Recorder final : public ops::Recorder {
 };
 
 template <class Thread, class T>
-class Kernels final : public ops::warp::WarpKernels<Thread, T> {
-  using Base = ops::warp::WarpKernels<Thread, T>;
+class Kernels final : public CountedKernels<Thread, T> {
+  using Base = CountedKernels<Thread, T>;
   using OnTensorCores = ops::warp::TiledAttention<Thread, ops::warp::MmaTiles, T>;
   static constexpr bool has_tensor_cores = std::is_same_v<Thread, CardThread> && sizeof(T) == 2;
 
  public:
   Kernels(const Gpu& gpu, const nn::FastPaths& paths)
       : owner_(gpu.shared_from_this()), gpu_(gpu), paths_(paths) {}
-
-  /// As cuBLAS does, with sums in fp32.
-  void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
-                const at::Tensor& addend) const override {
-    TORCH_CHECK(left.scalar_type() == right.scalar_type());
-    const at::Tensor product = left.to(at::kFloat).mm(right.to(at::kFloat));
-    result.copy_(addend.defined() ? product.add_(addend) : product);
-  }
 
   void apply_dropout(const at::Tensor& values, const ops::Dropout& dropout) const override {
     ops::Dropout drawn = dropout;

@@ -16,7 +16,7 @@ list(GET about_torch 1 torch_cuda_version)
 file(GLOB sources ${root}/src/nn/*.cpp ${root}/src/nn/ops/*.cpp ${root}/src/train/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(checkpoint|encoder_config).cpp$")  # They read files.
 Python_add_library(engine MODULE WITH_SOABI engine.cpp ../specimen.cpp ../bindings.cpp
-  ../simulated_gpu.cpp ../simulated_threads.cpp ${sources}
+  ../simulated_gpu.cpp ../simulated_threads.cpp ../traffic.cpp ${sources}
   ${root}/src/core/random.cpp ${root}/src/core/stop.cpp)
 target_include_directories(engine PRIVATE ${root}/include ${root}/src ${root}/tests)
 target_include_directories(engine SYSTEM PRIVATE ${torch}/include)  # With fmt and pybind11.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "device/simulated_gpu.hpp"
+#include "device/traffic.hpp"
 #include "property.hpp"
 #include "small_model.hpp"
 #include "support.hpp"
@@ -88,6 +89,22 @@ TEST(GpuKernels, GiveEveryTextTheSameMasksInSampledPasses) {
   const Matrix alone =
       sample_logits(*task.model, task.lively_weights(), all.last(1), compute, seeds);
   EXPECT_THAT(alone.values, testing::Pointwise(testing::FloatNear(0.01), together.row(4)));
+}
+
+TEST(GpuKernels, Take21LaunchesALayerAndSkipWordsThatNoBatchHeld) {
+  const auto traffic = [](std::int64_t layers, std::int64_t vocabulary) {
+    nn::EncoderConfig config = small_config;
+    config.layers = layers;
+    config.vocabulary = vocabulary;
+    SmallTask task(4, 20);
+    task.model = std::make_shared<nn::Classifier>(config, 3);
+    TrainingState state{task.lively_weights()};
+    Trainer trainer(*task.model, state, task.examples, 0, {open_gpu(at::kBFloat16)});
+    return simulated::Traffic::of([&] { trainer.step(task.all, 1e-3); });
+  };
+  EXPECT_EQ(traffic(3, 50).launches - traffic(2, 50).launches, 21);
+  EXPECT_LT(traffic(2, 5000).bytes,
+            traffic(2, 50).bytes + 10'000);  // Updating all takes 7 MB more.
 }
 
 TEST(Buckets, ReplayedStepsTrainAsTheCpuDoesInOnePassOrSeveral) {
