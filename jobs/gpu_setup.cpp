@@ -59,7 +59,8 @@ std::vector<std::string> check_gpu(Materials& materials, const cluster::Placemen
 
 std::size_t count_workers(const Materials& materials, const cluster::Placement& placement) {
   const config::Train& train = materials.study.train;
-  if (!placement.device.gpu || train.ranks_per_trial > 1) return 1;
+  const nn::Device& device = materials.compute.device;
+  if (!device.gpu || !device.fast_paths.several_streams || train.ranks_per_trial > 1) return 1;
   std::size_t trials = train.trials_per_gpu;
   if (trials == 0) {
     constexpr double usable_share = 0.8;

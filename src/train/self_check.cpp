@@ -2,6 +2,10 @@
 
 #include <ATen/ops/arange.h>
 
+#include <bit>
+#include <future>
+#include <numeric>
+
 #include "domsweep/core/error.hpp"
 #include "domsweep/nn/gpu.hpp"
 #include "rehearsal.hpp"
@@ -17,10 +21,16 @@ struct FastPath {
 constexpr std::array fast_paths{
     FastPath{&nn::FastPaths::graphs, "CUDA graphs"},
     FastPath{&nn::FastPaths::flash_attention, "FlashAttention"},
-    FastPath{&nn::FastPaths::tensor_core_attention, "attention on tensor cores"}};
+    FastPath{&nn::FastPaths::tensor_core_attention, "attention on tensor cores"},
+    FastPath{&nn::FastPaths::several_streams, "several trials at a time"}};
 
 /// Sets of those to leave out, as bits, the smallest first.
-constexpr std::array sets_to_leave_out{0b001U, 0b010U, 0b100U, 0b011U, 0b101U, 0b110U, 0b111U};
+std::vector<unsigned> sets_to_leave_out() {
+  std::vector<unsigned> sets((1U << fast_paths.size()) - 1);
+  std::iota(sets.begin(), sets.end(), 1);
+  std::ranges::stable_sort(sets, {}, [](unsigned set) { return std::popcount(set); });
+  return sets;
+}
 
 /// Of a tensor's error, relative to its norm.
 double tolerance_of(at::ScalarType precision) {
@@ -49,6 +59,18 @@ Verdict compare(const Rehearsal::Results& found, const Rehearsal::Results& expec
   return verdict;
 }
 
+/// On two streams at once, if the device is to use several.
+Verdict rehearse(const Rehearsal& rehearsal, const nn::Device& device,
+                 const Rehearsal::Results& expected) {
+  const auto on_stream = [&](std::size_t stream) {
+    device.gpu->use_stream(stream);
+    return compare(rehearsal.run(device), expected, tolerance_of(device.precision));
+  };
+  if (!device.fast_paths.several_streams) return on_stream(0);
+  std::future<Verdict> beside = std::async(std::launch::async, on_stream, 1);
+  return std::ranges::max({on_stream(0), beside.get()}, {}, &Verdict::share_of_tolerance);
+}
+
 void require_fit(const nn::EncoderConfig& config) {
   const std::int64_t head_width = config.width / config.heads;
   if (config.width <= nn::ops::widest_encoder_on_gpu && head_width <= nn::ops::widest_head_on_gpu)
@@ -73,7 +95,7 @@ CheckedGpu check_gpu(const nn::Device& device, const CheckedModel& model,
   };
   const auto judge = [&](const nn::FastPaths& paths) -> Verdict {
     try {
-      return compare(rehearsal.run(open(paths)), expected, tolerance_of(device.precision));
+      return rehearse(rehearsal, open(paths), expected);
     } catch (const Stopped&) {
       throw;
     } catch (const std::exception& error) {
@@ -84,7 +106,7 @@ CheckedGpu check_gpu(const nn::Device& device, const CheckedModel& model,
 
   const Verdict first = judge(device.fast_paths);
   if (first.passed()) return {device, {}, first.share_of_tolerance};
-  for (const unsigned left_out : sets_to_leave_out) {
+  for (const unsigned left_out : sets_to_leave_out()) {
     nn::FastPaths paths = device.fast_paths;
     std::vector<std::string> warnings;
     for (std::size_t i = 0; i < fast_paths.size(); ++i) {

@@ -72,7 +72,7 @@ auto self_check(const nn::Device& device, const Shape& shape, const std::string&
 nn::Device open_gpu(int index, const std::string& precision, bool fast) {
   static std::map<int, std::shared_ptr<const nn::Gpu>> found;  // Each keeps its streams.
   if (!found.contains(index)) found[index] = nn::cuda_driver().find(index);
-  return found[index]->open(precision_named(precision), {fast, fast, fast});
+  return found[index]->open(precision_named(precision), {fast, fast, fast, fast});
 }
 
 /// Waiting for the device breaks a capture. Returns the error, and what a graph then computes.

@@ -61,7 +61,8 @@ class Kernels final : public CountedKernels<Thread, T> {
     }
     ops::Attended result = Base::attend(attention);
     if ((gpu_.has(Fault::wrong_flash_attention) && paths_.flash_attention) ||
-        (gpu_.has(Fault::wrong_tensor_cores) && paths_.tensor_core_attention))
+        (gpu_.has(Fault::wrong_tensor_cores) && paths_.tensor_core_attention) ||
+        (gpu_.has(Fault::wrong_second_stream) && nn::Gpu::current_stream() > 0))
       result.context.neg_();
     if (gpu_.has(Fault::nan)) result.context.fill_(NAN);
     return result;
@@ -100,7 +101,7 @@ Fault fault_named(std::string_view name) {
   static const std::map<std::string_view, Fault> faults{
       {"none", Fault::none},
       {"wrong_gradient", Fault::wrong_gradient},
-      {"wrong_flash_attention", Fault::wrong_flash_attention},
+      {"wrong_second_stream", Fault::wrong_second_stream},
       {"failed_capture", Fault::failed_capture},
       {"lost_card", Fault::lost_card},
       {"failed_launch", Fault::failed_launch},

@@ -16,6 +16,7 @@ enum class Fault : unsigned char {
   wrong_now_and_then,
   wrong_flash_attention,
   wrong_tensor_cores,
+  wrong_second_stream,
   stale_replay,  ///< Only a graph's first replay does anything.
   failed_capture,
   no_memory_for_graphs,

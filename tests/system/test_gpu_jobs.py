@@ -9,7 +9,7 @@ import pytest
 from support.study import ON_SIMULATED_GPU, domsweep
 
 SHORT = ["train.epochs=1", "search.increment=15", "seeds=[0,1]"]
-STEPS_OF_SELF_CHECK = 6
+STEPS_OF_SELF_CHECK = 12
 
 
 def on_gpu(**variables):
@@ -50,10 +50,11 @@ def test_a_gpu_that_fails_its_self_check_stores_nothing(study):
 
 @pytest.mark.parametrize(
     ("fault", "path"),
-    [("failed_capture", "CUDA graphs"), ("wrong_flash_attention", "FlashAttention")],
+    [("failed_capture", "CUDA graphs"), ("wrong_second_stream", "several trials")],
 )
 def test_a_job_goes_on_without_a_path_that_fails_and_says_so(study, fault, path):
-    study.run("search", *SHORT, **on_gpu(fault=fault))
+    log = study.run("search", *SHORT, **on_gpu(fault=fault)).stderr
+    assert ("3 tasks at a time" in log) == (fault != "wrong_second_stream")
     assert f"goes on without {path}" in (study.out / "logs" / "search.log").read_text()
     assert len(study.stored("trial")) == 6
 

@@ -15,6 +15,7 @@ struct FastPaths {
   bool graphs = true;
   bool flash_attention = true;
   bool tensor_core_attention = true;
+  bool several_streams = true;
 };
 
 /// Every value of `Device::arithmetic`.

@@ -61,7 +61,8 @@ TEST(SelfCheck, GoesOnWithoutJustThePathThatFails) {
   for (const auto& [fault, path] : {std::pair(Fault::stale_replay, "CUDA graphs"),
                                     std::pair(Fault::failed_capture, "CUDA graphs"),
                                     std::pair(Fault::wrong_flash_attention, "FlashAttention"),
-                                    std::pair(Fault::wrong_tensor_cores, "tensor cores")}) {
+                                    std::pair(Fault::wrong_tensor_cores, "tensor cores"),
+                                    std::pair(Fault::wrong_second_stream, "several trials")}) {
     const CheckedGpu checked = check(fault);
     EXPECT_THAT(checked.warnings, ElementsAre(HasSubstr(path)));
 
