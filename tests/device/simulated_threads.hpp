@@ -89,7 +89,7 @@ struct CardThread {
   /// Returns `read(of)`, where `of(lane)` is the value that a lane brought.
   template <class Value>
   auto meet(const Value& own, const auto& read) const {
-    own_warp.offered[lane] = &own;
+    own_warp.offered[lane] = static_cast<const void*>(&own);
     sync_warp();
     const auto result = read([&](int other) -> const Value& {
       return *static_cast<const Value*>(own_warp.offered[other]);
