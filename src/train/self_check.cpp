@@ -18,11 +18,12 @@ struct FastPath {
   const char* name;
 };
 
+/// Those that are missed least come first.
 constexpr std::array fast_paths{
+    FastPath{&nn::FastPaths::several_streams, "several trials at a time"},
     FastPath{&nn::FastPaths::graphs, "CUDA graphs"},
     FastPath{&nn::FastPaths::flash_attention, "FlashAttention"},
-    FastPath{&nn::FastPaths::tensor_core_attention, "attention on tensor cores"},
-    FastPath{&nn::FastPaths::several_streams, "several trials at a time"}};
+    FastPath{&nn::FastPaths::tensor_core_attention, "attention on tensor cores"}};
 
 /// Sets of those to leave out, as bits, the smallest first.
 std::vector<unsigned> sets_to_leave_out() {
@@ -41,6 +42,7 @@ double tolerance_of(at::ScalarType precision) {
 struct Verdict {
   double share_of_tolerance = 0;
   std::string worst;
+  bool threw = false;
 
   bool passed() const { return share_of_tolerance <= 1; }
 };
@@ -100,12 +102,16 @@ CheckedGpu check_gpu(const nn::Device& device, const CheckedModel& model,
       throw;
     } catch (const std::exception& error) {
       if (device.gpu->fault()) throw failure(first_line(error));
-      return {INFINITY, first_line(error)};
+      return {INFINITY, first_line(error), true};
     }
   };
 
   const Verdict first = judge(device.fast_paths);
   if (first.passed()) return {device, {}, first.share_of_tolerance};
+  nn::FastPaths none;
+  for (const FastPath& path : fast_paths) none.*path.is_on = false;
+  if (const Verdict plain = judge(none); !plain.passed()) throw failure(plain.worst);
+
   for (const unsigned left_out : sets_to_leave_out()) {
     nn::FastPaths paths = device.fast_paths;
     std::vector<std::string> warnings;
@@ -117,8 +123,9 @@ CheckedGpu check_gpu(const nn::Device& device, const CheckedModel& model,
     if (std::ssize(warnings) < std::popcount(left_out)) continue;
     const Verdict verdict = judge(paths);
     if (!verdict.passed()) continue;
-    // Else a card that errs now and then would get its fault blamed on a fast path.
-    if (judge(device.fast_paths).passed()) throw failure(first.worst + ", but not every time");
+    // Else a card that gives wrong numbers now and then would get that blamed on a fast path.
+    if (!first.threw && judge(device.fast_paths).passed())
+      throw failure(first.worst + ", but not every time");
     return {open(paths), warnings, verdict.share_of_tolerance};
   }
   throw failure(first.worst);

@@ -18,7 +18,7 @@ def on_gpu(**variables):
 
 
 def test_trials_side_by_side_give_the_results_of_one_at_a_time(study):
-    settings = ["train.epochs=1", 'grid.methods=["random","conf-asc","dal-e","bald-mi"]']
+    settings = ["train.epochs=1", 'grid.methods=["random","conf-asc","dal-e","knn-task"]']
     study.run("grid", *settings, "train.trials_per_gpu=1", **on_gpu())
     expected = study.csv_bytes("grid")
     for ranks, trials, each in [(1, 0, 3), (2, 4, 2)]:
