@@ -68,7 +68,7 @@ struct alignas(std::min<std::size_t>(16, n * sizeof(T))) Pack {
 /// Two 16-bit values to a word. Held apart, each would take a register of its own.
 template <class T, int n>
   requires(sizeof(T) == 2 && n > 1)
-struct alignas(2 * n) __attribute__((may_alias)) Pack<T, n> {
+struct __attribute__((aligned(2 * n), may_alias)) Pack<T, n> {
   std::uint32_t words[n / 2];
 
   DOMSWEEP_ON_DEVICE float operator[](int i) const {
