@@ -9,7 +9,7 @@ namespace domsweep::jobs {
 namespace {
 
 /// One trial's small kernels leave most of a card idle, and its Adam step leaves the tensor cores
-/// idle. Beyond this many, another trial fills next to nothing.
+/// idle. This number is a guess, which tests/bench/trials.py can check.
 constexpr std::size_t trials_that_fill_a_card = 3;
 
 /// Generous, since too many trials would fail where too few are only slower.
