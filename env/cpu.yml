@@ -35,6 +35,8 @@ dependencies:
   - h5py=3
   - matplotlib-base=3
   - jinja2=3
+  # Excel files
+  - openpyxl=3.1
   # Tests, and the independent references they compare against
   - gtest=1.17
   - rapidcheck

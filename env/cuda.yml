@@ -40,3 +40,5 @@ dependencies:
   - h5py=3
   - matplotlib-base=3
   - jinja2=3
+  # Excel files
+  - openpyxl=3.1

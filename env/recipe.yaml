@@ -52,6 +52,7 @@ requirements:
     - libtorch 2.14.* cpu_mkl*
     - libxgboost 3.4.* cpu*
     - matplotlib-base 3.*
+    - openpyxl 3.1.*
     - python
     - tomlplusplus 3.*
 
