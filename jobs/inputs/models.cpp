@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "domsweep/core/json.hpp"
-#include "domsweep/core/wording.hpp"
-#include "domsweep/hub/model_files.hpp"
+#include "domsweep/text/tokenizer_files.hpp"
 #include "domsweep/text/word_splitter.hpp"
+#include "jobs/inputs/sentence_files.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -17,12 +16,16 @@ TextModel tiny_model() {
               .vocabulary = vocabulary, .layers = 2, .width = 128, .heads = 2, .inner_width = 512}};
 }
 
-TextModel open_files(const hub::ModelFiles& files) {
+TextModel open_files(const hub::ModelFiles& files, const config::Model& settings) {
   TextModel model{.config = nn::EncoderConfig::read(files.get("config.json"))};
-  model.tokenizer = text::read_tokenizer(files.get("tokenizer.json"));
+  const text::TokenizerFiles tokenizer = read_tokenizer_files(files, settings);
+  model.tokenizer = tokenizer.make();
+  model.max_length = tokenizer.max_length;
   if (std::cmp_greater(model.tokenizer->vocabulary_size(), model.config.vocabulary)) {
-    throw InputError("{}: tokenizer.json has {} tokens, but config.json allows {}", files.name(),
-                     model.tokenizer->vocabulary_size(), model.config.vocabulary);
+    throw InputError(
+        "{}: the tokenizer has {} tokens, but config.json allows {}. After adding tokens, call "
+        "resize_token_embeddings and save the model again",
+        files.name(), model.tokenizer->vocabulary_size(), model.config.vocabulary);
   }
   return model;
 }
@@ -36,44 +39,17 @@ void set_max_length(TextModel& model, const config::Model& settings, std::string
                    settings.name, positions);
 }
 
-bool pools_by_mean(const fs::path& file) {
-  return interpret_json_file(file, [&](const Json& json) {
-    constexpr std::string_view prefix = "pooling_mode_";
-    std::string mode = json.value("pooling_mode", "");
-    for (const auto& [key, value] : json.items()) {
-      if (key.starts_with(prefix) && value == true) mode += key.substr(prefix.size());
-    }
-    if (mode == "mean" || mode == "mean_tokens") return true;
-    if (mode == "cls" || mode == "cls_token") return false;
-    throw InputError("{}: the pooling is {}, and only mean or cls is supported", file.string(),
-                     quote(mode));
-  });
-}
-
-nn::Pooling read_pooling(const hub::ModelFiles& files) {
-  nn::Pooling pooling;
-  const std::optional<fs::path> list = files.find("modules.json");
-  if (!list) return pooling;
-  interpret_json_file(*list, [&](const Json& modules) {
-    for (const Json& module : modules) {
-      const std::string type = module.at("type");
-      if (type.ends_with(".Pooling")) {
-        pooling.mean =
-            pools_by_mean(files.get(module.at("path").get<std::string>() + "/config.json"));
-      } else if (type.ends_with(".Normalize")) {
-        pooling.unit_length = true;
-      } else if (!type.ends_with(".Transformer")) {
-        throw InputError("{}: the module {} is not supported", list->string(), quote(type));
-      }
-    }
-  });
-  return pooling;
+nn::Checkpoint open_checkpoint(const hub::ModelFiles& files) {
+  const auto [file, shards] = files.weights();
+  return {file, shards};
 }
 
 }  // namespace
 
 text::Encoding TextModel::encode(std::string_view text) const {
-  return tokenizer->encode(lowercase_first ? text::to_lower(text) : text, max_length);
+  if (prefix.empty() && !lowercase_first) return tokenizer->encode(text, max_length);
+  const std::string whole = prefix + std::string(text);
+  return tokenizer->encode(lowercase_first ? text::to_lower(whole) : whole, max_length);
 }
 
 at::Tensor TextModel::initial_weights(const nn::Layout& layout, std::uint64_t seed) const {
@@ -91,7 +67,9 @@ Digest TextModel::digest() const {
                      small->config.dropout, small->config.image_width, small->vectors.ids,
                      small->vectors.values.values);
   }
-  return digest_of(tokenizer->digest(), max_length, lowercase_first, config.digest(),
+  const Digest reading =
+      prefix.empty() ? tokenizer->digest() : digest_of(tokenizer->digest(), prefix);
+  return digest_of(reading, max_length, lowercase_first, config.digest(),
                    checkpoint ? checkpoint->digest() : Digest{}, pooling.mean, pooling.unit_length);
 }
 
@@ -106,39 +84,39 @@ Models open_models(const config::Study& study, bool needs_embeddings, Weights we
       .weights = weights};
 }
 
+text::TokenizerFiles read_tokenizer_files(const hub::ModelFiles& files,
+                                          const config::Model& settings) {
+  return text::TokenizerFiles::read(
+      files.name(), [&](const std::string& name) { return files.find(name); },
+      settings.space_before_text);
+}
+
 TextModel open_task_model(const config::Model& settings, Weights weights) {
   if (const nn::SmallKind* kind = nn::find_small_kind(settings.name))
     return {.max_length = settings.max_length.value_or(0), .small = SmallModel{kind}};
 
   const bool builtin = settings.name == config::builtin_tiny;
-  TextModel model = builtin ? tiny_model() : open_files(hub::ModelFiles(settings.name));
+  TextModel model = builtin ? tiny_model() : open_files(hub::ModelFiles(settings.name), settings);
   set_max_length(model, settings, "model");
   if (settings.dropout) model.config.set_dropout(static_cast<float>(*settings.dropout));
-  if (!builtin && weights == Weights::fetch) {
-    model.checkpoint.emplace(hub::ModelFiles(settings.name).get("model.safetensors"));
-  }
+  if (!builtin && weights == Weights::fetch)
+    model.checkpoint = open_checkpoint(hub::ModelFiles(settings.name));
   return model;
 }
 
 std::optional<TextModel> open_sentence_model(const config::Model& settings, Weights weights) {
   if (settings.name == config::builtin_hashed) return std::nullopt;
-  const hub::ModelFiles files(settings.name);
-  TextModel model = open_files(files);
-  model.pooling = read_pooling(files);
+  const SentenceFiles files = SentenceFiles::read(hub::ModelFiles(settings.name));
+  TextModel model = open_files(files.encoder, settings);
+  model.pooling = files.pooling;
   model.pooling.mean = settings.mean_pooling.value_or(model.pooling.mean);
-  model.max_length = model.config.longest_sequence();
-  if (const auto file = files.find("sentence_bert_config.json")) {
-    interpret_json_file(*file, [&](const Json& json) {
-      // Some files write "no limit" as 1e30.
-      if (const Json length = json.value("max_seq_length", Json());
-          length.is_number() && length < model.max_length)
-        model.max_length = length;
-      model.lowercase_first = json.value("do_lower_case", false);
-    });
-  }
+  model.lowercase_first = files.lowercase_first;
+  model.prefix = settings.prefix.value_or(files.default_prompt);
+  files.require_supported(model.config.width, model.prefix);
+  model.max_length = files.max_length.value_or(model.max_length);
   set_max_length(model, settings, "embedding");
   if (weights == Weights::fetch) {
-    model.checkpoint.emplace(files.get("model.safetensors"))
+    model.checkpoint.emplace(open_checkpoint(files.encoder))
         .require(nn::SentenceEncoder(model.config, model.pooling).layout());
   }
   return model;

@@ -6,11 +6,16 @@
 
 #include "domsweep/config/study.hpp"
 #include "domsweep/data/word_vectors.hpp"
+#include "domsweep/hub/model_files.hpp"
 #include "domsweep/nn/checkpoint.hpp"
 #include "domsweep/nn/encoder_config.hpp"
 #include "domsweep/nn/sentence_encoder.hpp"
 #include "domsweep/nn/small_models.hpp"
 #include "domsweep/text/tokenizer.hpp"
+
+namespace domsweep::text {
+struct TokenizerFiles;
+}
 
 namespace domsweep::jobs {
 
@@ -27,6 +32,7 @@ struct TextModel {
   std::unique_ptr<text::Tokenizer> tokenizer;
   std::size_t max_length = 0;
   bool lowercase_first = false;
+  std::string prefix;  ///< Goes before each text.
   nn::EncoderConfig config;
   std::optional<nn::Checkpoint> checkpoint;  ///< Empty for an untrained model.
   nn::Pooling pooling;                       ///< Of a sentence encoder.
@@ -54,10 +60,13 @@ struct Models {
 
 Models open_models(const config::Study& study, bool needs_embeddings, Weights weights);
 
+text::TokenizerFiles read_tokenizer_files(const hub::ModelFiles& files,
+                                          const config::Model& settings);
+
 TextModel open_task_model(const config::Model& settings, Weights weights);
 
-/// With the pooling, casing and length that the model's sentence-transformers files name. Empty
-/// for builtin:hashed.
+/// With the pooling, casing, prompt and length that the model's sentence-transformers files name.
+/// Empty for builtin:hashed.
 std::optional<TextModel> open_sentence_model(const config::Model& settings, Weights weights);
 
 }  // namespace domsweep::jobs

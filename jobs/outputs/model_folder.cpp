@@ -6,6 +6,7 @@
 #include "domsweep/core/json.hpp"
 #include "domsweep/hub/model_files.hpp"
 #include "domsweep/nn/tensor_names.hpp"
+#include "domsweep/text/tokenizer_files.hpp"
 #include "domsweep/text/word_splitter.hpp"
 
 namespace domsweep::jobs {
@@ -15,12 +16,15 @@ struct Contents {
   std::map<std::string, at::Tensor> tensors;
   Json config;
   Json tokenizer;
+  Json tokenizer_config{{"tokenizer_class", "PreTrainedTokenizerFast"}};
 };
 
-void copy_settings(const hub::ModelFiles& files, Contents& contents) {
+void copy_settings(const config::Model& model, Contents& contents) {
+  const hub::ModelFiles files(model.name);
   contents.config = interpret_json_file(files.get("config.json"), [](Json json) { return json; });
-  contents.tokenizer =
-      interpret_json_file(files.get("tokenizer.json"), [](Json json) { return json; });
+  text::TokenizerFiles tokenizer = read_tokenizer_files(files, model);
+  contents.tokenizer = std::move(tokenizer.tokenizer);
+  contents.tokenizer_config = std::move(tokenizer.config);
   for (const char* stale : {"num_labels", "_num_labels", "id2label", "label2id", "problem_type"})
     contents.config.erase(stale);
   contents.tokenizer.update({{"truncation", nullptr}, {"padding", nullptr}});
@@ -90,11 +94,12 @@ void describe_head(const Materials& materials, Json& config) {
 }
 
 Json tokenizer_config(const TextModel& model, const Contents& contents) {
-  Json config{{"tokenizer_class", "PreTrainedTokenizerFast"},
-              {"model_max_length", model.max_length},
-              {"model_input_names", {"input_ids", "attention_mask"}}};
+  Json config = contents.tokenizer_config;
+  config["model_max_length"] = model.max_length;
+  config["model_input_names"] = Json::array({"input_ids", "attention_mask"});
   if (model.config.architecture == nn::Architecture::bert)
     config["model_input_names"].push_back("token_type_ids");
+  if (config.contains("pad_token")) return config;
   for (const auto& [token, id] : contents.tokenizer.at("model").at("vocab").items()) {
     if (id == contents.config.value("pad_token_id", Json(0))) config["pad_token"] = token;
   }
@@ -115,7 +120,7 @@ Files model_folder(const Materials& materials, std::span<const float> weights) {
   if (materials.study.model.name == config::builtin_tiny) {
     spell_out_tiny_model(materials, contents);
   } else {
-    copy_settings(hub::ModelFiles(materials.study.model.name), contents);
+    copy_settings(materials.study.model, contents);
   }
   describe_head(materials, contents.config);
   return {{"model.safetensors", nn::to_safetensors(contents.tensors)},

@@ -23,12 +23,15 @@ Model read_model(Section section, const fs::path& folder, const std::string& fal
   Model model{
       .name = resolve_model(section, "name", section.value("name", fallback), folder, builtins),
       .max_length = section.optional<std::size_t>("max_length"),
-      .dropout = section.optional<double>("dropout")};
+      .dropout = section.optional<double>("dropout"),
+      .prefix = section.optional<std::string>("prefix")};
   if (section.find("pooling") != nullptr)
     model.mean_pooling = section.choice("pooling", {"mean", "first"}) == "mean";
   if (const auto file = section.optional<std::string>("word_vectors"))
     model.word_vectors = folder / *file;
 
+  if (model.prefix && is_builtin(model.name))
+    section.fail("prefix", fmt::format("{} takes none; leave it out", model.name));
   if (model.max_length.value_or(3) < 3)
     section.fail("max_length", "must be 3 or more, since two tokens mark a text's ends");
   if (model.dropout && (*model.dropout < 0 || *model.dropout >= 1))

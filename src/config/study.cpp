@@ -172,8 +172,11 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   const auto max_length = model.value<std::size_t>("max_length", usual.max_length);
   if (qa) study.questions = read_questions(model, max_length);
   study.model = read_model(model, folder, usual.model, task.builtins);
-  study.embedding = read_model(root.section("embedding", {"name", "max_length", "pooling"}), folder,
-                               minilm, {builtin_hashed});
+  // transformers gives a saved tagger its words one by one, each after a space.
+  study.model.space_before_text = use == Use::selection && study.task == tagging_task;
+  study.embedding =
+      read_model(root.section("embedding", {"name", "max_length", "pooling", "prefix"}), folder,
+                 minilm, {builtin_hashed});
   study.train =
       read_train(root.section("train", {"learning_rate", "epochs", "gradient_accumulation",
                                         "batch_size", "ranks_per_trial", "precision",

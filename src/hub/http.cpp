@@ -6,6 +6,7 @@
 #include <array>
 #include <exception>
 #include <memory>
+#include <thread>
 #include <utility>
 
 #include "domsweep/core/ascii.hpp"
@@ -13,6 +14,7 @@
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/stop.hpp"
+#include "domsweep/core/wording.hpp"
 
 namespace domsweep::hub {
 namespace {
@@ -20,6 +22,8 @@ namespace {
 constexpr long connect_seconds = 20;
 constexpr long stall_seconds = 300;
 constexpr long max_redirects = 10;
+constexpr int max_retries = 5;
+constexpr std::chrono::seconds longest_wait = std::chrono::minutes(5);
 
 Response response_of(CURL* curl) {
   long redirects = 0;
@@ -33,6 +37,11 @@ Response response_of(CURL* curl) {
       // A redirect's own type is not the file's.
       if (hop == redirects || name != "content-type") response.headers[name] = header->value;
     }
+  }
+  if (response.headers.contains("retry-after")) {
+    curl_off_t seconds = 0;  // The header may also be a date.
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);
+    response.retry_after = std::chrono::seconds(seconds);
   }
   return response;
 }
@@ -69,9 +78,7 @@ struct Transfer {
   }
 };
 
-}  // namespace
-
-Response send(const Request& request) {
+Response send_once(const Request& request) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(),
                                                                    curl_easy_cleanup);
   CURL* curl = handle.get();
@@ -119,6 +126,34 @@ Response send(const Request& request) {
         request.title, reason.data());
   }
   return response_of(curl);
+}
+
+bool may_pass(long status) { return status == 408 || status == 429 || status / 100 == 5; }
+
+void wait_unless_stopped(std::chrono::seconds time) {
+  const auto end = std::chrono::steady_clock::now() + time;
+  while (std::chrono::steady_clock::now() < end) {
+    throw_if_stop_requested();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+}  // namespace
+
+Response send(const Request& request) {
+  for (int retries = 0;; ++retries) {
+    Response response = send_once(request);
+    if (!may_pass(response.status)) return response;
+    const auto wait = response.retry_after.value_or(std::chrono::seconds(1 << retries));
+    const std::string duration = format_duration(static_cast<double>(wait.count()));
+    if (retries == max_retries || wait > longest_wait) {
+      throw InputError("cannot download {}: the server answered {}. Try again {}", request.title,
+                       response.status, wait > longest_wait ? "in " + duration : "later");
+    }
+    log::info("{}: the server answered {}; trying again in {}", request.title, response.status,
+              duration);
+    wait_unless_stopped(wait);
+  }
 }
 
 }  // namespace domsweep::hub

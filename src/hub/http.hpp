@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,7 @@ inline constexpr long http_not_found = 404;
 
 struct Response {
   long status = 0;
+  std::optional<std::chrono::seconds> retry_after;
 
   /// By lower-case name, from the whole chain of redirects; a later one wins.
   std::map<std::string, std::string> headers;
@@ -36,7 +39,8 @@ struct Request {
   std::string version;
 };
 
-/// Throws InputError if no whole answer comes. The sink never gets the body of an error.
+/// Asks again, a few times, while the server says that it is busy or failing. Throws InputError if
+/// it stays so, or if no whole answer comes. The sink never gets the body of an error.
 Response send(const Request& request);
 
 }  // namespace domsweep::hub

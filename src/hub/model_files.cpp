@@ -1,13 +1,14 @@
 #include "domsweep/hub/model_files.hpp"
 
-#include <array>
+#include <algorithm>
 #include <fstream>
-#include <memory>
+#include <functional>
 #include <regex>
-#include <span>
+#include <set>
 
 #include "checksum.hpp"
 #include "domsweep/core/error.hpp"
+#include "domsweep/core/json.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
 #include "http.hpp"
@@ -60,6 +61,13 @@ fs::path cache_of(const std::string& id) {
   return use_brief ? brief : full;
 }
 
+/// `listing` is the hub's description of a commit.
+bool is_listed(const std::string& file, const Json& listing) {
+  return std::ranges::any_of(listing.at("siblings"), [&](const Json& sibling) {
+    return sibling.at("rfilename").get<std::string>() == file;
+  });
+}
+
 }  // namespace
 
 ModelFiles::ModelFiles(std::string name) : name_(std::move(name)) {
@@ -75,7 +83,14 @@ ModelFiles::ModelFiles(std::string name) : name_(std::move(name)) {
   }
 }
 
-std::optional<fs::path> ModelFiles::find(const std::string& file) const {
+ModelFiles ModelFiles::within(const std::string& folder) const {
+  ModelFiles inner = *this;
+  if (!folder.empty()) inner.folder_ += folder + '/';
+  return inner;
+}
+
+std::optional<fs::path> ModelFiles::find(const std::string& name) const {
+  const std::string file = folder_ + name;
   if (!is_plain_path(file)) throw InputError("{} names the unusable file {}", name_, quote(file));
   if (cache_.empty()) {
     const fs::path path = fs::path(name_) / file;
@@ -88,11 +103,14 @@ std::optional<fs::path> ModelFiles::find(const std::string& file) const {
     if (fs::exists(cache_ / "snapshots" / commit / file))
       return cache_ / "snapshots" / commit / file;
     if (fs::exists(cache_ / ".no_exist" / commit / file)) return std::nullopt;
+    if (fs::exists(listing_of(commit)) &&
+        !interpret_json_file(listing_of(commit), std::bind_front(is_listed, file)))
+      return std::nullopt;
   }
   if (is_offline()) {
     throw InputError(
         "{} of {} is not in {}, and HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE forbids "
-        "downloading it",
+        "downloading it. Run `domsweep fetch` without them, where there is a network",
         file, name_, cache_root().string());
   }
   return download(file, commit);
@@ -100,10 +118,57 @@ std::optional<fs::path> ModelFiles::find(const std::string& file) const {
 
 fs::path ModelFiles::get(const std::string& file) const {
   if (auto path = find(file)) return *path;
-  throw InputError(
-      "the model {} has no {}; check the name. A model needs config.json, "
-      "tokenizer.json and model.safetensors",
-      name_, file);
+  throw InputError("the model {} has no {}{}; check the name", name_, folder_, file);
+}
+
+ModelFiles::Weights ModelFiles::weights() const {
+  if (const auto whole = find("model.safetensors")) return {*whole, {*whole}};
+  const std::optional<fs::path> index = find("model.safetensors.index.json");
+  if (!index) {
+    throw InputError(
+        "the model {} has no {}model.safetensors. If it has pytorch_model.bin, {}run this in that "
+        "file's folder:\n  python -c \"import torch, safetensors.torch as s; s.save_file({{k: "
+        "v.contiguous().clone() for k, v in torch.load('pytorch_model.bin', 'cpu', "
+        "weights_only=True).items()}}, 'model.safetensors')\"",
+        name_, folder_,
+        cache_.empty()
+            ? ""
+            : fmt::format("get it with `hf download {} --local-dir model`, use ./model as its "
+                          "name, and ",
+                          name_));
+  }
+  const auto names = interpret_json_file(*index, [](const Json& json) {
+    const Json& shard_of_tensor = json.at("weight_map");
+    return std::set<std::string>(shard_of_tensor.begin(), shard_of_tensor.end());
+  });
+  Weights weights{*index};
+  for (const std::string& name : names) weights.shards.push_back(get(name));
+  return weights;
+}
+
+fs::path ModelFiles::listing_of(const std::string& commit) const {
+  return cache_ / ".domsweep" / (commit + ".json");
+}
+
+/// A 404 that gives no reason may be a mirror's way, or a proxy's fault. The list of the model's
+/// files tells which. It is kept apart from what transformers reads.
+void ModelFiles::confirm_missing(const std::string& file, const std::string& commit) const {
+  std::string listing;
+  const Request request{.url = fmt::format("{}/api/models/{}/revision/{}", endpoint(), name_,
+                                           commit.empty() ? "main" : commit),
+                        .token = access_token(),
+                        .title = "the list of the files of " + name_,
+                        .sink = [&](std::string_view bytes) { listing += bytes; }};
+  if (send(request).status != http_ok ||
+      interpret_json(listing, request.url, std::bind_front(is_listed, file))) {
+    throw InputError(
+        "cannot download {} of {}: {} answered 404, but not that the model lacks the file. Check "
+        "the name and try again, or name a folder that holds the model",
+        file, name_, endpoint());
+  }
+  const std::string listed = interpret_json(
+      listing, request.url, [&](const Json& json) { return hash_in(json.value("sha", commit)); });
+  if (!listed.empty()) write_atomically(with_parents(listing_of(listed)), listing);
 }
 
 std::optional<fs::path> ModelFiles::download(const std::string& file,
@@ -113,13 +178,22 @@ std::optional<fs::path> ModelFiles::download(const std::string& file,
                         .token = access_token(),
                         .title = fmt::format("{} of {}", file, name_)};
   const Response response = send(request);
-  if (response.status == http_not_found) {
-    if (!commit.empty()) write_atomically(with_parents(cache_ / ".no_exist" / commit / file), "");
+  const std::string served = commit.empty() ? hash_in(response.header("x-repo-commit")) : commit;
+  const std::string reason = response.header("x-error-code");
+  if (response.status == http_not_found && reason == "EntryNotFound") {
+    if (!served.empty()) write_atomically(with_parents(cache_ / ".no_exist" / served / file), "");
     return std::nullopt;
+  }
+  if (response.status == http_not_found && reason.empty()) {
+    confirm_missing(file, commit);
+    return std::nullopt;
+  }
+  if (reason == "RevisionNotFound" && !commit.empty()) {
+    throw InputError("the hub no longer has the cached commit of {}; delete {} to get today's",
+                     name_, cache_.string());
   }
   require_ok(response, request);
 
-  const std::string served = commit.empty() ? hash_in(response.header("x-repo-commit")) : commit;
   const std::string blob = hash_in(
       response.header(response.headers.contains("x-linked-etag") ? "x-linked-etag" : "etag"));
   if (served.empty() || blob.empty()) {

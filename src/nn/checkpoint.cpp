@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstring>
+#include <deque>
 #include <optional>
 #include <utility>
 
@@ -29,31 +30,40 @@ std::optional<at::ScalarType> scalar_type(std::string_view dtype) {
 
 }  // namespace
 
-Checkpoint::Checkpoint(fs::path file) : file_(std::move(file)) {
-  const MappedFile mapped(file_);
+Checkpoint::Checkpoint(fs::path index, const std::vector<fs::path>& shards)
+    : file_(std::move(index)) {
+  for (const fs::path& file : shards) {
+    add_shard(file);
+    digest_ = shards_.size() == 1 ? shards_[0].digest : digest_of(digest_, shards_.back().digest);
+  }
+}
+
+void Checkpoint::add_shard(const fs::path& file) {
+  const MappedFile mapped(file);
   const std::string_view bytes = mapped.bytes();
   std::uint64_t header_size = max_header_bytes + 1;
   if (bytes.size() >= sizeof header_size)
     std::memcpy(&header_size, bytes.data(), sizeof header_size);
   const std::size_t data_start = sizeof header_size + header_size;
   if (header_size > max_header_bytes || data_start > bytes.size()) {
-    throw InputError("{}: not a safetensors file, or cut off; download it again", file_.string());
+    throw InputError("{}: not a safetensors file, or cut off; download it again", file.string());
   }
-  interpret_json(bytes.substr(sizeof header_size, header_size), file_, [&](const Json& header) {
+  interpret_json(bytes.substr(sizeof header_size, header_size), file, [&](const Json& header) {
     for (const auto& [name, tensor] : header.items()) {
       if (name == "__metadata__") continue;
       const auto [begin, end] = tensor.at("data_offsets").get<std::array<std::size_t, 2>>();
       if (begin > end || end > bytes.size() - data_start) {
         throw InputError("{}: tensor {} lies past the end of the file; download it again",
-                         file_.string(), quote(name));
+                         file.string(), quote(name));
       }
       tensors_[our_name(name)] = {.dtype = tensor.at("dtype"),
                                   .shape = tensor.at("shape"),
+                                  .shard = shards_.size(),
                                   .begin = data_start + begin,
                                   .end = data_start + end};
     }
   });
-  digest_ = digest_bytes(bytes);
+  shards_.push_back({file, digest_bytes(bytes)});
 }
 
 const Checkpoint::Stored& Checkpoint::find(const Layout::Entry& entry) const {
@@ -80,8 +90,12 @@ const Checkpoint::Stored& Checkpoint::find(const Layout::Entry& entry) const {
 }
 
 bool Checkpoint::supplies(const Layout::Entry& entry) const {
-  return entry.source == Layout::Source::checkpoint ||
-         (entry.source == Layout::Source::checkpoint_if_there && tensors_.contains(entry.name));
+  if (entry.source != Layout::Source::checkpoint_if_there)
+    return entry.source == Layout::Source::checkpoint;
+  // Half a layer is damage, and not a layer left out.
+  const std::string layer = entry.name.substr(0, entry.name.rfind('.') + 1);
+  const auto next = tensors_.lower_bound(layer);
+  return next != tensors_.end() && next->first.starts_with(layer);
 }
 
 void Checkpoint::require(const Layout& layout) const {
@@ -91,15 +105,16 @@ void Checkpoint::require(const Layout& layout) const {
 }
 
 void Checkpoint::copy_into(const at::Tensor& weights, const Layout& layout) const {
-  const MappedFile mapped(file_);
-  if (digest_bytes(mapped.bytes()) != digest_) {
-    throw Error("{} changed while the job ran; run the job again", file_.string());
+  std::deque<MappedFile> mapped;
+  for (const auto& [file, digest] : shards_) {
+    if (digest_bytes(mapped.emplace_back(file).bytes()) != digest)
+      throw Error("{} changed while the job ran; run the job again", file.string());
   }
   for (const auto& entry : layout.entries()) {
     if (!supplies(entry)) continue;
     const Stored& stored = find(entry);
     // The view is only read from.
-    auto* data = const_cast<char*>(mapped.bytes().data() + stored.begin);
+    auto* data = const_cast<char*>(mapped[stored.shard].bytes().data() + stored.begin);
     entry.slot.in(weights).copy_(
         at::from_blob(data, stored.shape, at::TensorOptions().dtype(scalar_type(stored.dtype))));
   }

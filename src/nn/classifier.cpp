@@ -7,9 +7,9 @@
 namespace domsweep::nn {
 namespace {
 
-/// Only BERT's was pretrained.
+/// Only BERT's was pretrained, and a masked language model is saved without it.
 Layout::Source source_of_pooler(const EncoderConfig& config) {
-  return config.architecture == Architecture::bert ? Layout::Source::checkpoint
+  return config.architecture == Architecture::bert ? Layout::Source::checkpoint_if_there
                                                    : Layout::Source::fresh;
 }
 

@@ -85,6 +85,7 @@ EncoderConfig read_architecture(const Keys& keys) {
 EncoderConfig EncoderConfig::read(const fs::path& file) {
   return interpret_json_file(file, [&](const Json& json) {
     const Keys keys{json, file};
+    keys.require("transformers_weights", "model.safetensors");
     EncoderConfig config = read_architecture(keys);
     config.vocabulary = keys.size("vocab_size", 1 << 24);
     config.positions = keys.size("max_position_embeddings", widest, config.first_position + 3);

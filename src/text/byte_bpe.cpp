@@ -1,10 +1,10 @@
 #include <unicode/unistr.h>
 
+#include <mutex>
 #include <queue>
 #include <unordered_map>
 #include <utility>
 
-#include <mutex>
 #include "characters.hpp"
 #include "file_tokenizer.hpp"
 
@@ -41,14 +41,17 @@ std::size_t word_length(std::string_view text) {
 
 class ByteBpe final : public FileTokenizer {
  public:
-  ByteBpe(const Json& json, const fs::path& file) : FileTokenizer(json, file) {
+  explicit ByteBpe(const TokenizerFiles& files) : FileTokenizer(files) {
+    const Json& json = files.tokenizer;
     require_type(json, "normalizer", "none");
     require_type(json, "pre_tokenizer", "ByteLevel");
+    adds_prefix_space_ = json.at("pre_tokenizer").value("add_prefix_space", false);
+    require_unset(json.at("pre_tokenizer"), "use_regex", true);
     const Json& model = json.at("model");
-    if (json.at("pre_tokenizer").value("add_prefix_space", false) ||
-        model.value("ignore_merges", false)) {
-      throw InputError("{}: add_prefix_space and ignore_merges are not supported", file.string());
-    }
+    require_unset(model, "ignore_merges", false);
+    require_unset(model, "dropout", 0);
+    require_unset(model, "continuing_subword_prefix", "");
+    require_unset(model, "end_of_word_suffix", "");
     const Json& vocabulary = model.at("vocab");
     for (const Json& id : vocabulary) admit(id);
 
@@ -72,19 +75,33 @@ class ByteBpe final : public FileTokenizer {
   }
 
  protected:
-  void append(std::string_view utf8, std::size_t enough, Pieces& pieces) const override {
+  void append(std::string_view utf8, Normalization /*due*/, std::size_t enough,
+              Pieces& pieces) const override {
+    const std::uint32_t added = adds_prefix_space_ && !utf8.empty() && utf8[0] != ' ' ? 1 : 0;
+    const std::string spaced = added > 0 ? fmt::format(" {}", utf8) : "";
+    const std::string_view text = added > 0 ? spaced : utf8;
     const std::scoped_lock lock(mutex_);
-    for (std::uint32_t start = 0; start < utf8.size() && pieces.size() < enough;) {
-      const std::string word(utf8.substr(start, word_length(utf8.substr(start))));
+    for (std::uint32_t start = 0; start < text.size() && pieces.size() < enough;) {
+      const std::string word(text.substr(start, word_length(text.substr(start))));
       const Pieces& own = split_word(word);
-      for (std::size_t i = 0; i < own.size(); ++i)
-        pieces.add(own.tokens[i], {start + own.origins[i].begin, start + own.origins[i].end});
+      // No origin holds a word's first space, so none starts before the text.
+      for (std::size_t i = 0; i < own.size(); ++i) {
+        pieces.add(own.tokens[i],
+                   {start + own.origins[i].begin - added, start + own.origins[i].end - added});
+      }
       start += word.size();
     }
   }
 
  private:
   static constexpr TokenId merged_away = -1;
+
+  void require_unset(const Json& part, const char* key, const Json& usual) const {
+    const Json found = part.value(key, Json());
+    if (found.is_null() || found == usual) return;
+    throw InputError("{}: {} is {}, and only {} is supported", file_.string(), key, found.dump(),
+                     usual.dump());
+  }
 
   struct Merge {
     std::size_t rank;
@@ -156,6 +173,7 @@ class ByteBpe final : public FileTokenizer {
     return symbols;
   }
 
+  bool adds_prefix_space_ = false;
   std::array<TokenId, 256> byte_tokens_{};
   std::unordered_map<std::uint64_t, Merge> merges_;
 
@@ -167,8 +185,8 @@ class ByteBpe final : public FileTokenizer {
 
 }  // namespace
 
-std::unique_ptr<Tokenizer> make_byte_bpe(const Json& json, const fs::path& file) {
-  return std::make_unique<ByteBpe>(json, file);
+std::unique_ptr<Tokenizer> make_byte_bpe(const TokenizerFiles& files) {
+  return std::make_unique<ByteBpe>(files);
 }
 
 }  // namespace domsweep::text

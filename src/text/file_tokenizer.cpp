@@ -2,27 +2,97 @@
 
 #include <algorithm>
 
-#include "characters.hpp"
 #include "domsweep/core/wording.hpp"
 
 namespace domsweep::text {
 namespace {
 
-std::string_view without_final_spaces(std::string_view text) {
-  while (!text.empty()) {
-    const Character last = character_at(text, text.size() - 1);
-    if (u_isUWhiteSpace(last.code) == 0) break;
-    text = text.substr(0, last.origin.begin);
+constexpr Normalization no_normalization{false, false, false, false};
+
+/// Appends the added tokens of a text, and leaves what lies between them to `append_plain`.
+void cut_at(const AddedTokens& added, std::string_view utf8, std::size_t enough, Pieces& pieces,
+            const auto& append_plain) {
+  // A token may start among the spaces that the last one took.
+  for (std::uint32_t start = 0, from = 0; start < utf8.size() && pieces.size() < enough;) {
+    const std::optional<AddedTokens::Match> match = added.find(utf8, from);
+    const std::size_t end = match ? std::max(start, match->taken.begin) : utf8.size();
+    const std::size_t before = pieces.size();
+    append_plain(utf8.substr(start, end - start));
+    for (ByteRange& origin : std::span(pieces.origins).subspan(before))
+      origin = {start + origin.begin, start + origin.end};
+    if (!match) break;
+    pieces.add(match->id, match->own);
+    start = match->taken.end;
+    from = match->own.end;
   }
-  return text;
+}
+
+std::optional<Marks> marks_in_template(const Json& processor) {
+  const auto ids_in = [&](const char* form) {
+    std::vector<TokenId> ids;  // With -1 for a text.
+    for (const Json& part : processor.at(form)) {
+      const Json own = part.contains("Sequence")
+                           ? Json::array({-1})
+                           : processor.at("special_tokens")
+                                 .at(part.at("SpecialToken").at("id").get<std::string>())
+                                 .at("ids");
+      ids.insert(ids.end(), own.begin(), own.end());
+    }
+    return ids;
+  };
+  const std::vector<TokenId> single = ids_in("single");
+  const std::vector<TokenId> pair = ids_in("pair");
+  if (single.size() != 3 || single[1] != -1 || pair.size() < 4) return std::nullopt;
+  if (!std::ranges::equal(std::span(pair).first(2), std::span(single).first(2)) ||
+      !std::ranges::equal(std::span(pair).last(2), std::span(single).last(2)))
+    return std::nullopt;
+  return Marks{single.front(), single.back(), {pair.begin() + 2, pair.end() - 2}};
 }
 
 }  // namespace
 
-FileTokenizer::FileTokenizer(const Json& json, const fs::path& file)
-    : file_(file), digest_(digest_bytes(MappedFile(file).bytes())) {
-  read_added_tokens(json);
-  read_marks(json.at("post_processor"));
+std::string model_type(const Json& json) {
+  const Json& model = json.at("model");
+  if (model.contains("type")) return model.at("type");
+  if (model.contains("merges")) return "BPE";
+  return model.at("vocab").is_array() ? "Unigram" : "WordPiece";
+}
+
+std::optional<Normalization> normalization_in(const Json& normalizer) {
+  if (normalizer.is_null() || normalizer.at("type") != "BertNormalizer") return std::nullopt;
+  const bool lowercase = normalizer.at("lowercase");
+  const Json& strip_accents = normalizer.at("strip_accents");
+  return Normalization{
+      .clean = normalizer.at("clean_text"),
+      .split_cjk = normalizer.at("handle_chinese_chars"),
+      .strip_accents = strip_accents.is_null() ? lowercase : strip_accents.get<bool>(),
+      .lowercase = lowercase};
+}
+
+std::optional<Marks> marks_in(const Json& processor) {
+  const Json type = processor.is_null() ? Json() : processor.at("type");
+  if (type == "TemplateProcessing") return marks_in_template(processor);
+  if (type != "RobertaProcessing" && type != "BertProcessing") return std::nullopt;
+  Marks marks{processor.at("cls").at(1), processor.at("sep").at(1)};
+  marks.between.assign(type == "RobertaProcessing" ? 2 : 1, marks.last);
+  return marks;
+}
+
+FileTokenizer::FileTokenizer(const TokenizerFiles& files)
+    : file_(files.file),
+      digest_(files.digest),
+      normalization_(normalization_in(files.tokenizer.at("normalizer"))) {
+  read_added_tokens(files.tokenizer.at("added_tokens"));
+  const std::optional<Marks> marks = marks_in(files.tokenizer.at("post_processor"));
+  if (!marks) {
+    throw InputError(
+        "{}: the post_processor must put one token at each end of a text, as BERT's and "
+        "RoBERTa's do",
+        file_.string());
+  }
+  marks_ = *marks;
+  for (const TokenId id : {marks_.first, marks_.last}) admit(id);
+  for (const TokenId id : marks_.between) admit(id);
 }
 
 TokenId FileTokenizer::admit(const Json& number) {
@@ -41,76 +111,46 @@ void FileTokenizer::require_type(const Json& json, const char* part, std::string
                    type);
 }
 
-void FileTokenizer::read_added_tokens(const Json& json) {
-  for (const Json& token : json.at("added_tokens")) {
-    const std::string text = token.at("content");
-    const bool normalized = token.value("normalized", false) && !json.at("normalizer").is_null();
-    if (text.empty() || normalized || token.value("single_word", false) ||
-        token.value("rstrip", false)) {
-      throw InputError(
-          "{}: the added token {} is normalized, single-word or stripped on the right, which is "
-          "not supported",
-          file_.string(), quote(text));
+void FileTokenizer::read_added_tokens(const Json& tokens) {
+  for (const Json& token : tokens) {
+    std::string text = token.at("content");
+    const bool is_normalized = token.value("normalized", false);
+    if (is_normalized && normalization_) text = WordSplitter::normalize(text, *normalization_).text;
+    if (text.empty()) {
+      throw InputError("{}: the added token {} has no text to match; remove it", file_.string(),
+                       token.at("id").dump());
     }
-    added_.push_back({text, admit(token.at("id")), token.value("lstrip", false)});
+    (is_normalized ? once_normalized_ : as_written_)
+        .add(text, {.id = admit(token.at("id")),
+                    .takes_spaces_before = token.value("lstrip", false),
+                    .takes_spaces_after = token.value("rstrip", false),
+                    .is_whole_word = token.value("single_word", false)});
   }
-  std::ranges::stable_sort(added_, std::greater(),
-                           [](const AddedToken& added) { return added.text.size(); });
-}
-
-void FileTokenizer::read_marks(const Json& processor) {
-  const bool roberta = processor.at("type") == "RobertaProcessing";
-  if (roberta || processor.at("type") == "BertProcessing") {
-    marks_ = {admit(processor.at("cls").at(1)), admit(processor.at("sep").at(1))};
-    marks_.between.assign(roberta ? 2 : 1, marks_.last);
-    return;
-  }
-  const Json& pair = processor.at("pair");
-  const auto special = [&](std::size_t place) {
-    const std::string name = pair.at(place).at("SpecialToken").at("id");
-    return admit(processor.at("special_tokens").at(name).at("ids").at(0));
-  };
-  marks_ = {special(0), special(pair.size() - 1), {}};
-  for (std::size_t place = 2; place + 2 < pair.size(); ++place)
-    marks_.between.push_back(special(place));
 }
 
 Pieces FileTokenizer::split(std::string_view utf8, std::size_t enough) const {
   Pieces pieces;
-  std::vector<std::size_t> next_use;  // Of each added token, which is matched as written.
-  next_use.reserve(added_.size());
-  for (const AddedToken& added : added_) next_use.push_back(utf8.find(added.text));
-
-  for (std::uint32_t start = 0; start < utf8.size() && pieces.size() < enough;) {
-    for (std::size_t i = 0; i < added_.size(); ++i) {
-      if (next_use[i] < start) next_use[i] = utf8.find(added_[i].text, start);
-    }
-    const auto nearest = std::ranges::min_element(next_use);
-    const bool any = nearest != next_use.end() && *nearest != std::string_view::npos;
-    const AddedToken* found = any ? &added_[nearest - next_use.begin()] : nullptr;
-    const auto stop = static_cast<std::uint32_t>(any ? *nearest : utf8.size());
-    const std::string_view plain = utf8.substr(start, stop - start);
-
-    const std::size_t before = pieces.size();
-    append(any && found->takes_spaces_before ? without_final_spaces(plain) : plain, enough, pieces);
-    for (ByteRange& origin : std::span(pieces.origins).subspan(before))
-      origin = {start + origin.begin, start + origin.end};
-    if (!any) break;
-    start = stop + found->text.size();
-    pieces.add(found->id, {stop, start});
-  }
+  cut_at(as_written_, utf8, enough, pieces,
+         [&](std::string_view plain) { append_unnormalized(plain, enough, pieces); });
   return pieces;
 }
 
-std::unique_ptr<Tokenizer> read_tokenizer(const fs::path& file) {
-  return interpret_json_file(file, [&](const Json& json) {
-    const Json& model = json.at("model");
-    const std::string type = model.value("type", model.contains("merges") ? "BPE" : "WordPiece");
-    if (type == "WordPiece") return make_wordpiece(json, file);
-    if (type == "BPE") return make_byte_bpe(json, file);
-    throw InputError("{}: the model is {}, and only WordPiece and BPE are supported", file.string(),
-                     quote(type));
-  });
+void FileTokenizer::append_unnormalized(std::string_view utf8, std::size_t enough,
+                                        Pieces& pieces) const {
+  const auto append_normalized = [&](std::string_view text) {
+    cut_at(once_normalized_, text, enough, pieces,
+           [&](std::string_view plain) { append(plain, no_normalization, enough, pieces); });
+  };
+  if (!normalization_) return append_normalized(utf8);
+  if (once_normalized_.empty()) return append(utf8, *normalization_, enough, pieces);
+
+  const NormalizedText normalized = WordSplitter::normalize(utf8, *normalization_);
+  const std::size_t before = pieces.size();
+  append_normalized(normalized.text);
+  for (ByteRange& origin : std::span(pieces.origins).subspan(before)) {
+    const std::uint32_t begin = normalized.origins[origin.begin].begin;
+    origin = {begin, std::max(begin, normalized.origins[origin.end - 1].end)};
+  }
 }
 
 }  // namespace domsweep::text

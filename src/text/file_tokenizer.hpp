@@ -1,7 +1,8 @@
 #pragma once
 
-#include "domsweep/core/json.hpp"
-#include "domsweep/text/tokenizer.hpp"
+#include "added_tokens.hpp"
+#include "domsweep/text/tokenizer_files.hpp"
+#include "domsweep/text/word_splitter.hpp"
 
 namespace domsweep::text {
 
@@ -13,10 +14,12 @@ class FileTokenizer : public Tokenizer {
   Digest digest() const final { return digest_; }
 
  protected:
-  FileTokenizer(const Json& json, const fs::path& file);
+  explicit FileTokenizer(const TokenizerFiles& files);
 
-  /// For a text with no added token in it. Origins count from its start.
-  virtual void append(std::string_view utf8, std::size_t enough, Pieces& pieces) const = 0;
+  /// For a text with no added token in it, and with `due` still to be done to it. Origins count
+  /// from its start.
+  virtual void append(std::string_view utf8, Normalization due, std::size_t enough,
+                      Pieces& pieces) const = 0;
 
   /// Checks an id, and widens the vocabulary to hold it.
   TokenId admit(const Json& number);
@@ -27,21 +30,26 @@ class FileTokenizer : public Tokenizer {
   fs::path file_;
 
  private:
-  struct AddedToken {
-    std::string text;
-    TokenId id;
-    bool takes_spaces_before;
-  };
-
-  void read_added_tokens(const Json& json);
-  void read_marks(const Json& processor);
+  void read_added_tokens(const Json& tokens);
+  void append_unnormalized(std::string_view utf8, std::size_t enough, Pieces& pieces) const;
 
   Digest digest_;
-  std::vector<AddedToken> added_;  ///< Longest first.
+  std::optional<Normalization> normalization_;
+  AddedTokens as_written_;
+  AddedTokens once_normalized_;  ///< They are looked for in what the others leave.
   std::size_t vocabulary_size_ = 0;
 };
 
-std::unique_ptr<Tokenizer> make_wordpiece(const Json& json, const fs::path& file);
-std::unique_ptr<Tokenizer> make_byte_bpe(const Json& json, const fs::path& file);
+/// Of a whole tokenizer.json.
+std::string model_type(const Json& json);
+
+/// Empty unless it is BERT's.
+std::optional<Normalization> normalization_in(const Json& normalizer);
+
+/// Empty unless it puts one token at each end of a text.
+std::optional<Marks> marks_in(const Json& processor);
+
+std::unique_ptr<Tokenizer> make_wordpiece(const TokenizerFiles& files);
+std::unique_ptr<Tokenizer> make_byte_bpe(const TokenizerFiles& files);
 
 }  // namespace domsweep::text

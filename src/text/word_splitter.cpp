@@ -85,6 +85,20 @@ void decompose(const Character& character, std::vector<Character>& text) {
 
 }  // namespace
 
+NormalizedText WordSplitter::normalize(std::string_view utf8, Normalization options) {
+  WordSplitter splitter(utf8, options);
+  splitter.isolates_punctuation_ = false;
+  NormalizedText whole;
+  while (splitter.unread_ < utf8.size()) {
+    splitter.normalize_next_stretch();
+    if (const std::uint32_t next = splitter.unread_; next <= utf8.size())
+      splitter.emit(" ", {next - 1, next});
+    whole.text += splitter.words_;
+    whole.origins.insert(whole.origins.end(), splitter.origins_.begin(), splitter.origins_.end());
+  }
+  return whole;
+}
+
 std::string_view WordSplitter::next() {
   while (true) {
     while (position_ < words_.size() && words_[position_] == ' ') ++position_;
@@ -98,6 +112,7 @@ std::string_view WordSplitter::next() {
 }
 
 void WordSplitter::emit(std::string_view bytes, ByteRange origin, bool alone) {
+  alone = alone && isolates_punctuation_;
   if (alone) words_ += ' ';
   words_ += bytes;
   if (alone) words_ += ' ';
@@ -133,9 +148,9 @@ void WordSplitter::normalize_unicode(ByteRange stretch) {
     at = std::max(at + 1, character.origin.end);
     if (options_.clean && is_dropped(character.code)) continue;
     const bool alone = options_.split_cjk && is_cjk(character.code);
-    if (alone) cleaned.push_back({' '});
+    if (alone) cleaned.push_back({' ', character.origin});
     options_.strip_accents ? decompose(character, cleaned) : cleaned.push_back(character);
-    if (alone) cleaned.push_back({' '});
+    if (alone) cleaned.push_back({' ', character.origin});
   }
 
   for (const auto& [c, origin] : cleaned) {

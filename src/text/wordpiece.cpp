@@ -16,21 +16,12 @@ struct ViewHash {
 
 using Ids = std::unordered_map<std::string, TokenId, ViewHash, std::equal_to<>>;
 
-Normalization read_normalization(const Json& normalizer) {
-  const bool lowercase = normalizer.at("lowercase");
-  const Json& strip_accents = normalizer.at("strip_accents");
-  return {.clean = normalizer.at("clean_text"),
-          .split_cjk = normalizer.at("handle_chinese_chars"),
-          .strip_accents = strip_accents.is_null() ? lowercase : strip_accents.get<bool>(),
-          .lowercase = lowercase};
-}
-
 class WordPiece final : public FileTokenizer {
  public:
-  WordPiece(const Json& json, const fs::path& file) : FileTokenizer(json, file) {
+  explicit WordPiece(const TokenizerFiles& files) : FileTokenizer(files) {
+    const Json& json = files.tokenizer;
     require_type(json, "normalizer", "BertNormalizer");
     require_type(json, "pre_tokenizer", "BertPreTokenizer");
-    normalization_ = read_normalization(json.at("normalizer"));
 
     const Json& model = json.at("model");
     const std::string prefix = model.at("continuing_subword_prefix");
@@ -44,8 +35,9 @@ class WordPiece final : public FileTokenizer {
   }
 
  protected:
-  void append(std::string_view utf8, std::size_t enough, Pieces& pieces) const override {
-    WordSplitter words(utf8, normalization_);
+  void append(std::string_view utf8, Normalization due, std::size_t enough,
+              Pieces& pieces) const override {
+    WordSplitter words(utf8, due);
     for (auto word = words.next(); !word.empty() && pieces.size() < enough; word = words.next()) {
       const std::size_t before = pieces.size();
       if (append_word(word, words, pieces)) continue;
@@ -73,7 +65,6 @@ class WordPiece final : public FileTokenizer {
     return true;
   }
 
-  Normalization normalization_;
   Ids starts_;
   Ids continuations_;
   TokenId unknown_ = 0;
@@ -83,8 +74,8 @@ class WordPiece final : public FileTokenizer {
 
 }  // namespace
 
-std::unique_ptr<Tokenizer> make_wordpiece(const Json& json, const fs::path& file) {
-  return std::make_unique<WordPiece>(json, file);
+std::unique_ptr<Tokenizer> make_wordpiece(const TokenizerFiles& files) {
+  return std::make_unique<WordPiece>(files);
 }
 
 }  // namespace domsweep::text

@@ -1,4 +1,4 @@
-"""A BERT folder small enough to write for one test."""
+"""Model folders small enough to write for one test."""
 
 import json
 import string
@@ -46,3 +46,27 @@ def write_bert(folder, tensors=None, **changes):
     tokenizers.BertWordPieceTokenizer(vocabulary).save(str(folder / "tokenizer.json"))
     safetensors.numpy.save_file(tensors or random_tensors(), folder / "model.safetensors")
     return str(folder)
+
+
+def write_roberta(folder, texts=("a cab is ok, new york is ok",), **changes):
+    """Its tokenizer and config, with no weights to match."""
+    write_bert(folder, **{"model_type": "roberta", "pad_token_id": 1, "vocab_size": 600} | changes)
+    (folder / "model.safetensors").unlink()
+    bpe = tokenizers.ByteLevelBPETokenizer(add_prefix_space=True)
+    special = ["<s>", "<pad>", "</s>", "<unk>", tokenizers.AddedToken("<mask>", lstrip=True)]
+    bpe.train_from_iterator(texts, 600, 1, show_progress=False, special_tokens=special)
+    bpe.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    bpe.post_processor = tokenizers.processors.RobertaProcessing(
+        ("</s>", 2), ("<s>", 0), True, False
+    )
+    bpe.save(str(folder / "tokenizer.json"))
+    edit_json(folder / "tokenizer_config.json", model_max_length=126)
+    return str(folder)
+
+
+def edit_json(file, part=None, **changes):
+    """Makes the file if need be."""
+    whole = json.loads(file.read_text()) if file.exists() else {}
+    (whole[part] if part else whole).update(changes)
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps(whole))

@@ -40,7 +40,7 @@ def test_the_readme(study, slurm):
         (cache / folder).mkdir(parents=True)
     (cache / "refs" / "main").write_text(commit)
     write_bert(cache / "snapshots" / commit)
-    for absent in ("modules.json", "sentence_bert_config.json"):
+    for absent in ("modules.json", "sentence_bert_config.json", "tokenizer_config.json"):
         (cache / ".no_exist" / commit / absent).touch()
 
     for name in ("mine", "a", "yelp"):

@@ -5,6 +5,7 @@ import http.server
 import json
 import os
 import threading
+import time
 
 import huggingface_hub
 import pytest
@@ -22,9 +23,17 @@ class Handler(http.server.BaseHTTPRequestHandler):
         server = self.server
         server.tokens_seen.append(self.headers["Authorization"])
         file = server.folder / self.path.split("/")[-1]
-        if server.fault == "refused" or not file.exists():
-            self.send_error(401 if server.fault == "refused" else 404)
-            return
+        if answers := server.errors.get(file.name):
+            server.error_times.append(time.monotonic())
+            return self.answer(*answers.pop(0))
+        if server.fault == "refused":
+            return self.answer(401)
+        if self.path.startswith("/api/") and server.lists_files:
+            files = [{"rfilename": file.name} for file in server.folder.iterdir()]
+            return self.answer(200, {}, json.dumps({"sha": COMMIT, "siblings": files}).encode())
+        if not file.exists():
+            reason = {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": COMMIT}
+            return self.answer(404, reason if server.gives_reasons else {})
         body = file.read_bytes()
         headers = {"Content-Length": len(body)}
         if file.suffix != ".safetensors":
@@ -40,8 +49,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
             body = b""
         else:
             body = {"cut": body[:-9], "corrupt": body[:-1] + b"?"}.get(server.fault, body)
-        self.send_response(302 if "Location" in headers else 200)
-        for name, value in headers.items():
+        self.answer(302 if "Location" in headers else 200, headers, body)
+
+    def answer(self, status, headers=(), body=b""):
+        self.send_response(status)
+        for name, value in dict(headers).items():
             self.send_header(name, str(value))
         self.end_headers()
         if self.command == "GET":
@@ -58,6 +70,8 @@ class Server(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder, self.storage = folder, storage
         self.fault, self.lies = None, {}
+        self.gives_reasons = self.lists_files = True
+        self.errors, self.error_times = {}, []
         self.tokens_seen = []
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -87,9 +101,9 @@ def test_a_download_fills_the_standard_cache_once(study, hub):
     assert {file.file_name: file.blob_path.read_bytes() for file in revision.files} == {
         file.name: file.read_bytes() for file in hub.folder.iterdir()
     }
-    assert len(hub.tokens_seen) == 6  # A HEAD and a GET a file.
+    assert len(hub.tokens_seen) == 7  # A HEAD and a GET a file; a HEAD for tokenizer_config.json.
     search(study, hub)
-    assert len(hub.tokens_seen) == 6
+    assert len(hub.tokens_seen) == 7
 
 
 def test_the_token_goes_to_the_hub_alone(study, hub):
@@ -131,3 +145,46 @@ def test_a_models_names_cannot_leave_the_cache(study, hub, path):
 def test_offline_mode_asks_nothing(study, hub):
     assert "HF_HUB_OFFLINE" in search(study, hub, {"HF_HUB_OFFLINE": "1"}, expect=2).stderr
     assert hub.tokens_seen == []
+
+
+@pytest.mark.parametrize("reason", [{}, {"X-Error-Code": "RepoNotFound"}])
+@pytest.mark.parametrize("lists_files", [True, False])
+def test_a_stray_404_is_not_taken_for_a_missing_file(study, hub, reason, lists_files):
+    (hub.folder / "tokenizer_config.json").write_text('{"do_lower_case": false}')
+    hub.errors["tokenizer_config.json"] = [(404, reason)]
+    hub.lists_files = lists_files
+    assert "answered 404" in search(study, hub, job="check", expect=2).stderr
+    assert not list(study.folder.glob("cache/*/.no_exist/*/tokenizer_config.json"))
+    search(study, hub, job="check")
+    assert list(study.folder.glob("cache/*/snapshots/*/tokenizer_config.json"))
+
+
+@pytest.mark.parametrize("gives_reasons", [True, False])
+def test_a_missing_file_is_known_offline_but_only_the_hubs_word_is_shared(
+    study, hub, gives_reasons
+):
+    hub.gives_reasons = gives_reasons
+    search(study, hub, job="check")
+    search(study, hub, {"HF_HUB_OFFLINE": "1"}, job="check")
+    cached = huggingface_hub.try_to_load_from_cache(
+        "test/small", "tokenizer_config.json", study.folder / "cache"
+    )
+    assert cached is (huggingface_hub._CACHED_NO_EXIST if gives_reasons else None)
+    assert huggingface_hub.scan_cache_dir(study.folder / "cache").warnings == []
+
+
+def test_a_busy_hub_is_asked_again_when_it_says(study, hub):
+    at_once = {"Retry-After": 0}
+    hub.errors["config.json"] = [(500, {}), (429, {"Retry-After": 1}), (408, at_once)]
+    hub.storage.errors["model.safetensors"] = [(502, at_once), (503, at_once)]
+    search(study, hub)
+    first, second, third = hub.error_times
+    assert min(second - first, third - second) >= 1
+    assert len(hub.storage.error_times) == 2
+
+
+@pytest.mark.parametrize(("wait", "tries", "advice"), [(0, 6, "later"), (3600, 1, "in 1h00m")])
+def test_a_hub_that_stays_busy_is_given_up(study, hub, wait, tries, advice):
+    hub.errors["config.json"] = [(503, {"Retry-After": wait})] * 6
+    assert f"answered 503. Try again {advice}" in search(study, hub, job="check", expect=2).stderr
+    assert len(hub.error_times) == tries

@@ -76,6 +76,8 @@ struct Model {
   std::optional<double> dropout;
   std::optional<bool> mean_pooling;
   std::filesystem::path word_vectors;  ///< May be empty.
+  std::optional<std::string> prefix;   ///< Of each text to embed.
+  bool space_before_text = false;      ///< For byte-level BPE.
 };
 
 /// In tokens.

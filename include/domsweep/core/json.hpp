@@ -42,20 +42,25 @@ inline constexpr int max_json_depth = 64;
   throw InputError("{}: JSON is nested over {} levels deep", where, max_json_depth);
 }
 
-/// Returns `interpret(document)`. Bad syntax, a missing key or a value of the wrong type or size
-/// becomes an InputError that names `source`.
-auto interpret_json(std::string_view text, const fs::path& source, const auto& interpret) {
-  const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > max_json_depth) refuse_deep_json(source.native());
-    return true;
-  };
+/// Returns `work()`. Bad syntax, a missing key or a value of the wrong type or size becomes an
+/// InputError that names `source`.
+auto blaming_json_errors_on(const fs::path& source, const auto& work) {
   try {
-    return interpret(Json::parse(text, limit_depth));
+    return work();
   } catch (const Json::exception& error) {
     throw InputError("{}: {}", source.string(), error.what());
   } catch (const std::range_error& error) {
     throw InputError("{}: {}", source.string(), error.what());
   }
+}
+
+/// Returns `interpret(document)`, with errors as above.
+auto interpret_json(std::string_view text, const fs::path& source, const auto& interpret) {
+  const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > max_json_depth) refuse_deep_json(source.native());
+    return true;
+  };
+  return blaming_json_errors_on(source, [&] { return interpret(Json::parse(text, limit_depth)); });
 }
 
 auto interpret_json_file(const fs::path& file, const auto& interpret) {

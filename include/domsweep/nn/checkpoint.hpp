@@ -13,11 +13,12 @@
 
 namespace domsweep::nn {
 
-/// Pretrained weights in a safetensors file. The file is mapped only while it is copied from, so
+/// Pretrained weights in safetensors files. Each is mapped only while it is copied from, so
 /// a node's ranks share one copy, in the page cache.
 class Checkpoint {
  public:
-  explicit Checkpoint(fs::path file);
+  explicit Checkpoint(const fs::path& file) : Checkpoint(file, {file}) {}
+  Checkpoint(fs::path index, const std::vector<fs::path>& shards);
 
   const Digest& digest() const { return digest_; }
 
@@ -32,13 +33,21 @@ class Checkpoint {
   struct Stored {
     std::string dtype;
     std::vector<std::int64_t> shape;
+    std::size_t shard = 0;
     std::size_t begin = 0;  ///< From the start of the file.
     std::size_t end = 0;
   };
 
+  struct Shard {
+    fs::path file;
+    Digest digest;
+  };
+
+  void add_shard(const fs::path& file);
   const Stored& find(const Layout::Entry& entry) const;
 
   fs::path file_;
+  std::vector<Shard> shards_;
   Digest digest_;
   std::map<std::string, Stored> tensors_;
 };

@@ -36,6 +36,7 @@ struct Marks {
 
   std::size_t count() const { return are_used ? 2 : 0; }
   void put_around(std::vector<TokenId>& tokens) const;
+  bool operator==(const Marks&) const = default;
 };
 
 class Tokenizer {
@@ -60,7 +61,7 @@ class Tokenizer {
   Marks marks_;
 };
 
-/// From a Hugging Face tokenizer.json. Anything but BERT's WordPiece and RoBERTa's byte-level BPE
+/// From a tokenizer.json alone. Anything but BERT's WordPiece and RoBERTa's byte-level BPE
 /// is refused by name.
 std::unique_ptr<Tokenizer> read_tokenizer(const std::filesystem::path& file);
 

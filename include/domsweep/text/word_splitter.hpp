@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include <vector>
 #include "domsweep/core/tokens.hpp"
 
 namespace domsweep::text {
@@ -14,6 +13,13 @@ struct Normalization {
   bool split_cjk = true;
   bool strip_accents = true;
   bool lowercase = true;
+
+  bool operator==(const Normalization&) const = default;
+};
+
+struct NormalizedText {
+  std::string text;
+  std::vector<ByteRange> origins;  ///< For each of its bytes.
 };
 
 /// BERT's normalizer and pre-tokenizer in one. It works a stretch between spaces at a time, so the
@@ -21,6 +27,9 @@ struct Normalization {
 class WordSplitter {
  public:
   WordSplitter(std::string_view utf8, Normalization options) : text_(utf8), options_(options) {}
+
+  /// The normalizer alone.
+  static NormalizedText normalize(std::string_view utf8, Normalization options);
 
   /// The next word or punctuation mark, valid until the next call; empty at the end.
   std::string_view next();
@@ -39,6 +48,7 @@ class WordSplitter {
   std::string_view text_;
   std::uint32_t unread_ = 0;
   Normalization options_;
+  bool isolates_punctuation_ = true;
   std::string words_;               ///< Normalized, with spaces between them.
   std::vector<ByteRange> origins_;  ///< For each of their bytes.
   std::size_t position_ = 0;
