@@ -66,6 +66,7 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 file(GLOB_RECURSE built_in CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   slurm/*.sbatch analysis/*.py analysis/*.html)
 domsweep_build_in(${generated}/built_in_files.inc ${built_in})
+domsweep_build_in(${generated}/workbook_script.inc src/data/workbook.py)
 configure_file(cmake/build_facts.hpp.in ${generated}/build_facts.hpp)
 add_custom_target(commit
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/commit.hpp -P cmake/Commit.cmake
@@ -73,6 +74,7 @@ add_custom_target(commit
 add_dependencies(domsweep_jobs commit)
 target_include_directories(domsweep_jobs PRIVATE ${generated})
 target_include_directories(domsweep_cluster PRIVATE ${generated})
+target_include_directories(domsweep_data PRIVATE ${generated})
 
 add_executable(domsweep src/main.cpp)
 target_link_libraries(domsweep PRIVATE domsweep::cli domsweep_warnings)

@@ -2,7 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "domsweep/core/wording.hpp"
+#include "domsweep/data/labels.hpp"
 #include "jobs/tasks/task_model.hpp"
 
 namespace domsweep::jobs {
@@ -21,12 +24,54 @@ class Line {
   std::string text_;
 };
 
+constexpr const char* returned_name = "Labelled since";
+
+std::string list_some(std::span<const std::string> items) {
+  constexpr std::size_t most = 20;
+  return fmt::format(
+      "{}{}", fmt::join(items | std::views::take(most), ", "),
+      items.size() > most ? fmt::format(" and {} more", with_commas(items.size() - most)) : "");
+}
+
+std::string account_for_layout(const std::string& name, const data::Tally::LayoutUse& use) {
+  std::string line = fmt::format(
+      "{}: read {}{} as {}", name, use.first_file,
+      use.files > 1 ? " and " + count_of(use.files - 1, "more file") : "", use.layout.format);
+  std::vector<std::string> fields;
+  fields.reserve(use.layout.read.size());
+  for (const data::Layout::Field& field : use.layout.read)
+    fields.push_back(field.role + " from " + field.column);
+  if (!fields.empty()) line += "; " + list_some(fields);
+  if (!use.layout.unread.empty()) line += "; not read: " + list_some(use.layout.unread);
+  return line;
+}
+
+using Spellings = std::map<std::string, std::map<std::string, std::size_t>>;  ///< By label.
+
+void account_for_tally_files(const std::string& name, const std::string& key,
+                             const data::Tally& tally, Spellings& spellings,
+                             std::vector<std::string>& lines) {
+  for (const data::Tally::LayoutUse& use : tally.layouts)
+    lines.push_back(account_for_layout(name, use));
+  for (const auto& [label, use] : tally.labels) {
+    for (const auto& [written, rows] : use.spellings) spellings[label][written] += rows;
+    if (use.spellings.empty() || !data::is_likely_blank(label)) continue;
+    const std::string written = quote(use.spellings.begin()->first);
+    lines.push_back(
+        fmt::format("{}: {} is likely a blank, but counts as the label of {}; to leave them out, "
+                    "set {}.label_map = {{ {} = \"\" }}",
+                    name, written, count_of(use.rows, "row"), key, written));
+  }
+}
+
 Line account_for_tally(const std::string& name, const data::Tally& tally, bool qa) {
   Line mention(fmt::format("{}: {} read", name, count_of(tally.read, "row")));
   mention(tally.files_passed_over, "of the folder's files passed over for their endings");
   mention(tally.no_text, "left out with no text");
 
   mention(tally.no_label, qa ? "left out as unanswerable" : "left out with no label");
+  mention(tally.rejected, "left out as rejected");
+  mention(tally.ignored, "left out as ignored");
   mention(tally.other_subsets, "left out as of other subsets");
   mention(tally.answers_lost, "left out as the passage lacks the answer");
   mention(tally.answers_moved, "with the answer's offset moved");
@@ -87,7 +132,31 @@ double gold_score(const Materials& materials, const data::Domain& domain) {
   return total / static_cast<double>(domain.rows.size());
 }
 
+std::vector<std::string> account_for_files(const data::Corpus& corpus) {
+  std::vector<std::string> lines;
+  Spellings spellings;
+  for (const data::Domain& domain : corpus.domains)
+    account_for_tally_files(domain.name, domain.key, domain.tally, spellings, lines);
+  account_for_tally_files(returned_name, "select.labelled", corpus.returned, spellings, lines);
+  for (const auto& [label, ways] : spellings) {
+    if (ways.size() < 2) continue;
+    std::vector<std::string> counted;
+    for (const auto& [written, rows] : ways)
+      counted.push_back(fmt::format("{} ({})", quote(written), count_of(rows, "row")));
+    lines.push_back(
+        fmt::format("Merged into one label: {}. To keep them apart, list all labels in `labels`",
+                    list_some(counted)));
+  }
+  return lines;
+}
+
 std::vector<std::string> account_for_rows(const Materials& materials) {
+  std::vector<std::string> lines = account_for_files(materials.corpus);
+  std::ranges::move(account_for_counts(materials), std::back_inserter(lines));
+  return lines;
+}
+
+std::vector<std::string> account_for_counts(const Materials& materials) {
   std::vector<std::string> lines;
   lines.reserve(materials.corpus.domains.size() + materials.targets.size());
   for (std::size_t domain = 0; domain < materials.corpus.domains.size(); ++domain) {
@@ -95,8 +164,7 @@ std::vector<std::string> account_for_rows(const Materials& materials) {
   }
   if (const data::Tally& returned = materials.corpus.returned; returned.read > 0)
     lines.push_back(
-        account_for_tally("Labelled since", returned, materials.study.task == config::qa_task)
-            .text());
+        account_for_tally(returned_name, returned, materials.study.task == config::qa_task).text());
   if (const auto& small = materials.models.task.small; small && !small->vectors.ids.empty()) {
     lines.push_back(fmt::format("model.word_vectors has {} of {}; the others start at random",
                                 with_commas(small->vectors.ids.size()),

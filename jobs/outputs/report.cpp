@@ -1,9 +1,9 @@
 #include "jobs/outputs/report.hpp"
 
 #include "build_facts.hpp"
-#include "domsweep/cluster/programs.hpp"
 #include "domsweep/core/environment.hpp"
 #include "domsweep/core/log.hpp"
+#include "domsweep/core/programs.hpp"
 #include "jobs/built_in_files.hpp"
 #include "jobs/load.hpp"
 #include "jobs/outputs/provenance.hpp"
@@ -60,8 +60,8 @@ void draw(const Output& output, const Parts& newer, bool unless_unchanged) {
     fs::create_directories((scratch.path() / name).parent_path());
     write_atomically(scratch.path() / name, text);
   }
-  if (cluster::run_program({python, "-EBs", scratch.path() / "analysis", handed.path_of("results"),
-                            scratch.path()}) != 0) {
+  if (run_program({python, "-EBs", scratch.path() / "analysis", handed.path_of("results"),
+                   scratch.path()}) != 0) {
     throw Error("{} could not draw it; DOMSWEEP_PYTHON must have h5py, matplotlib and Jinja2",
                 python);
   }

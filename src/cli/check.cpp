@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "domsweep/core/wording.hpp"
+#include "domsweep/data/folding.hpp"
 #include "jobs/inputs/accounting.hpp"
 #include "jobs/inputs/method_needs.hpp"
 #include "jobs/job.hpp"
@@ -32,11 +33,39 @@ std::string describe_domains(const data::Corpus& corpus) {
   return format_table(rows, 2);
 }
 
+std::string describe_tags(const data::Row& row) {
+  constexpr std::size_t most_words = 12;
+  const std::vector<std::string_view> words = data::words_in(row.text);
+  const std::vector<std::string_view> tags = data::words_in(row.label);
+  std::string tagged;
+  for (std::size_t i = 0; i < std::min(tags.size(), most_words); ++i)
+    tagged += fmt::format(" {}/{}", quote(words[i]), tags[i]);
+  return tagged + (words.size() > most_words ? " ..." : "");
+}
+
+/// The first in its files of those in use.
+std::string describe_a_row(const data::Domain& domain) {
+  const data::Row& row = *std::ranges::min_element(
+      domain.rows, {}, [](const data::Row& each) { return std::tie(each.file, each.line); });
+  std::string line = fmt::format("{}: {}:{} is", domain.name, domain.files[row.file], row.line);
+  if (!row.tags.empty()) return line + describe_tags(row);
+  line += row.pixels.empty() ? " the text " + quote(row.text)
+                             : fmt::format(" an image of {} by {}", domain.image_size.width,
+                                           domain.image_size.height);
+  if (row.passage) line += " on the passage " + quote(*row.passage);
+  if (!row.answers.empty()) line += " with the answer " + quote(row.answer.of(*row.passage));
+  if (!row.label.empty()) line += " with the label " + quote(row.label);
+  return line;
+}
+
 /// For jobs that read the config alike.
 void check_for(const Options& options, std::span<const jobs::Job* const> alike) {
   const config::Study study = options.load(*alike.front());
   data::Corpus corpus = data::load_corpus(study);
   fmt::print("{}\n", describe_domains(corpus));
+  fmt::print("{}\n\n", fmt::join(jobs::account_for_files(corpus), "\n"));
+  for (const data::Domain& domain : corpus.domains) fmt::print("{}\n", describe_a_row(domain));
+  fmt::print("\n");
 
   std::vector<jobs::Target> targets;
   std::set<std::string> seen;
@@ -51,7 +80,7 @@ void check_for(const Options& options, std::span<const jobs::Job* const> alike) 
   }
   const jobs::Materials materials(study, std::move(corpus), std::move(targets),
                                   jobs::open_models(study, needs_embeddings, jobs::Weights::skip));
-  fmt::print("{}\n", fmt::join(jobs::account_for_rows(materials), "\n"));
+  fmt::print("{}\n", fmt::join(jobs::account_for_counts(materials), "\n"));
   for (const data::Domain& domain : materials.corpus.domains) {
     if (study.task != config::qa_task || domain.rows.front().answers.empty()) continue;
     fmt::print("{}: the gold spans reach {:.2f} {}\n", domain.name,
@@ -62,6 +91,13 @@ void check_for(const Options& options, std::span<const jobs::Job* const> alike) 
 }  // namespace
 
 ExitCode check(const Options& options) {
+  if (options.config.empty() || !options.shorthand.target.empty()) {
+    // With no source there is nothing to select, and the files may still be right for training.
+    const jobs::Job* job =
+        options.shorthand.sources.empty() ? &jobs::train_job() : &jobs::select_job();
+    check_for(options, {&job, 1});
+    return ExitCode::done;
+  }
   std::map<config::Use, std::vector<const jobs::Job*>> by_use;
   for (const jobs::Job* job : jobs::jobs_in(options.load())) by_use[job->use].push_back(job);
   for (const auto& [use, alike] : by_use) {

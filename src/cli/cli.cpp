@@ -50,6 +50,14 @@ void add_overrides(CLI::App& command, Options& options) {
   command.add_option("--set", options.overrides, "Override a key of the config; may be repeated")
       ->type_name("section.key=VALUE")
       ->allow_extra_args(false);
+  for (const std::string role : {"text", "label"}) {
+    command
+        .add_option_function<std::string>(
+            "--" + role,
+            [&options, role](const std::string& column) { options.set_column(role, column); },
+            "The " + role + "'s column, in every file that has it")
+        ->type_name("NAME");
+  }
 }
 
 void add_out(CLI::App& command, Options& options) {
@@ -101,7 +109,8 @@ class Parser {
 
     CLI::App& check_command =
         add("check", "Read the data, and describe each domain", "study.toml", check);
-    add_config_options(check_command, options_);
+    add_shorthand(check_command, options_);
+    add_out(check_command, options_);
     add_overrides(check_command, options_);
 
     CLI::App& plan_command = add("plan", "Count the work and what is done, and estimate the rest",

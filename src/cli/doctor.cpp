@@ -2,9 +2,9 @@
 
 #include "commands.hpp"
 #include "domsweep/cluster/launch.hpp"
-#include "domsweep/cluster/programs.hpp"
 #include "domsweep/cluster/world.hpp"
 #include "domsweep/core/environment.hpp"
+#include "domsweep/core/programs.hpp"
 #include "domsweep/core/stopwatch.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/nn/classifier.hpp"
@@ -73,7 +73,7 @@ bool check_gpus() {
 /// Only `submit` needs Slurm, so nothing here is a failure.
 void check_slurm() {
   const auto works = [](const std::string& command) {
-    return cluster::run_program({"sh", "-c", "if " + command + "; then exit 0; fi; exit 1"}) == 0;
+    return run_program({"sh", "-c", "if " + command + "; then exit 0; fi; exit 1"}) == 0;
   };
   fmt::print("Slurm\n");
   if (!works("command -v sbatch >/dev/null")) {

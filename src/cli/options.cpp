@@ -1,5 +1,6 @@
 #include "options.hpp"
 
+#include "domsweep/core/json.hpp"
 #include "jobs/inputs/small_models.hpp"
 #include "jobs/load.hpp"
 
@@ -23,19 +24,31 @@ fs::path Options::output_folder() const {
          (config.empty() ? domain_name(shorthand.target) : config.stem().string());
 }
 
+std::vector<std::string> Options::all_overrides() const {
+  std::vector<std::string> all = shorthand.as_overrides(!config.empty());
+  all.insert(all.end(), overrides.begin(), overrides.end());
+  return all;
+}
+
+void Options::set_column(std::string_view role, const std::string& column) {
+  const bool is_number = !column.empty() && !column.starts_with('0') &&
+                         column.find_first_not_of("0123456789") == std::string::npos;
+  // A JSON string is valid TOML.
+  overrides.push_back(
+      fmt::format("columns.{}={}", role, is_number ? column : dump_json(Json(column))));
+}
+
 config::Study Options::load(const jobs::Job& reader) const {
   if (config.empty() && shorthand.target.empty())
     throw InputError("give a config, or your labelled rows as --target FILE");
-  std::vector<std::string> all = shorthand.as_overrides(!config.empty());
-  all.insert(all.end(), overrides.begin(), overrides.end());
   return jobs::load_study(
       reader,
       config.empty() ? config::Document{.name = "the options"} : config::Document::read(config),
-      all, jobs::Output(output_folder()));
+      all_overrides(), jobs::Output(output_folder()));
 }
 
 config::Study Options::load() const {
-  return jobs::load_study(config::Document::read(config), overrides);
+  return jobs::load_study(config::Document::read(config), all_overrides());
 }
 
 }  // namespace domsweep::cli

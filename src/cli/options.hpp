@@ -36,6 +36,10 @@ struct Options {
 
   cluster::DeviceRequest device_request(const config::Study& study) const;
 
+  /// For --text and --label, which stand for the keys of [columns].
+  void set_column(std::string_view role, const std::string& column);
+  std::vector<std::string> all_overrides() const;
+
   fs::path output_folder() const;
   config::Study load(const jobs::Job& reader) const;
   /// For what all jobs read alike.

@@ -1,6 +1,6 @@
 #include "commands.hpp"
-#include "domsweep/cluster/programs.hpp"
 #include "domsweep/core/log.hpp"
+#include "domsweep/core/programs.hpp"
 #include "jobs/batch_script.hpp"
 #include "jobs/inputs/small_models.hpp"
 #include "jobs/scaling.hpp"
@@ -20,7 +20,7 @@ std::vector<std::string> job_command(const Options& options, const config::Slurm
     log::warn("{}", problem);
   }
   const std::size_t threads = options.threads > 0 ? options.threads : slurm.cpus_per_rank;
-  std::vector<std::string> command{cluster::this_program(),
+  std::vector<std::string> command{this_program(),
                                    options.job,
                                    fs::absolute(options.config),
                                    "--out=" + fs::absolute(options.output_folder()).string(),
@@ -83,7 +83,7 @@ ExitCode submit(const Options& options) {
   for (const auto& [nodes, script] : scripts) {
     const fs::path file = unique_sibling(records / options.job, ".sbatch");
     write_atomically(file, script);
-    if (cluster::run_program({"sbatch", file}) != 0)
+    if (run_program({"sbatch", file}) != 0)
       throw InputError("sbatch refused {}; check [slurm]", file.string());
   }
   fmt::print("Follow it with: domsweep status {}\n", output.folder().string());

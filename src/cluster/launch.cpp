@@ -6,11 +6,11 @@
 
 #include "build_facts.hpp"
 #include "child.hpp"
-#include "domsweep/cluster/programs.hpp"
 #include "domsweep/cluster/world.hpp"
 #include "domsweep/core/environment.hpp"
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/log.hpp"
+#include "domsweep/core/programs.hpp"
 #include "domsweep/core/stop.hpp"
 
 namespace domsweep::cluster {

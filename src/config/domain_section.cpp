@@ -50,7 +50,9 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
     domains.fail(quote(name), "a domain's name cannot be empty or hold control characters");
   }
   std::vector<std::string> keys{"path", "url", "sha256", "terms"};
-  if (task != image_task) keys.insert(keys.end(), {"format", "encoding", "text", "label"});
+  if (task != image_task) keys.insert(keys.end(), {"format", "encoding", "text", "label", "sheet"});
+  if (task == qa_task) keys.insert(keys.end(), {"context", "no_answer"});
+  if (task == tagging_task) keys.emplace_back("sentence");
   keys.emplace_back(task == qa_task ? "subset" : "label_map");
   if (task != image_task && task != qa_task) keys.emplace_back("sample");
   Section section = domains.section(name, keys);
@@ -58,7 +60,11 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
                 .text = read_column(section, "text"),
                 .label = read_column(section, "label"),
                 .subset = section.optional<std::string>("subset").value_or(""),
-                .task = task};
+                .task = task,
+                .context = read_column(section, "context"),
+                .sentence = read_column(section, "sentence"),
+                .no_answer = section.optional<std::string>("no_answer").value_or(""),
+                .sheet = section.optional<std::string>("sheet").value_or("")};
   for (const std::string& path : section.list<std::string>("path", {}))
     domain.paths.push_back(folder / path);
   if (section.find("format") != nullptr) domain.format = section.choice("format", catalog.formats);
@@ -72,6 +78,14 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
   }
   domain.origin = read_origin(section, domain.paths);
   return domain;
+}
+
+void read_common_columns(Section& root, Study& study) {
+  if (root.find("columns") == nullptr) return;
+  Section section = root.section("columns", {"text", "label"});
+  const CommonColumns common{read_column(section, "text"), read_column(section, "label")};
+  for (Domain& domain : study.domains) domain.common = common;
+  study.select.labelled.common = common;
 }
 
 }  // namespace domsweep::config

@@ -9,4 +9,7 @@ namespace domsweep::config {
 Domain read_domain(Section& domains, const std::string& name, const std::filesystem::path& folder,
                    const std::string& task, const Catalog& catalog);
 
+/// Hands [columns] to each of the study's domains.
+void read_common_columns(Section& root, Study& study);
+
 }  // namespace domsweep::config

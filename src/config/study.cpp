@@ -132,7 +132,7 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   Section root(
       document, "",
       {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding", "train",
-       "grid", "search", "select", "order", "shares", "scaling", "slurm", "published"});
+       "grid", "search", "select", "order", "shares", "scaling", "slurm", "published", "columns"});
   Names tasks;
   for (const auto& [name, task] : catalog.tasks) tasks.push_back(name);
   Study study{.use = use,
@@ -160,6 +160,7 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
     if (use == Use::selection && index != study.select.target)
       study.domains[index].labels = Labels::ignored;
   }
+  read_common_columns(root, study);
   study.shares = read_shares(root, names);
 
   study.order = read_order(root, names, study, task);

@@ -115,7 +115,8 @@ void read_tar(const fs::path& path, Reviews& reviews) {
 
 bool is_aclimdb_review(const fs::path& path) { return rating_in(path).has_value(); }
 
-void read_aclimdb(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
+Layout read_aclimdb(const fs::path& path, const config::Domain& domain, const RowSink& sink,
+                    OtherColumns /*others*/) {
   Reviews reviews(path, domain, sink);
   if (fs::is_directory(path)) {
     read_folder(path, reviews);
@@ -123,6 +124,7 @@ void read_aclimdb(const fs::path& path, const config::Domain& domain, const RowS
     read_tar(path, reviews);
   }
   reviews.require_any();
+  return {.format = "aclImdb's reviews, each with the rating in its name"};
 }
 
 }  // namespace domsweep::data

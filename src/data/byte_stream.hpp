@@ -6,6 +6,7 @@
 
 #include "domsweep/core/files.hpp"
 
+struct archive;
 namespace arrow::io {
 class InputStream;
 }
@@ -15,7 +16,7 @@ class Codec;
 
 namespace domsweep::data {
 
-/// `path` without a final .gz, .bz2 or .zst.
+/// `path` without a final .gz, .bz2, .xz or .zst.
 fs::path uncompressed_name(const fs::path& path);
 
 /// A file's bytes, decompressed if its ending says so. A cut or corrupt file throws InputError.
@@ -30,6 +31,7 @@ class ByteStream {
   fs::path path_;
   std::shared_ptr<arrow::util::Codec> codec_;
   std::shared_ptr<arrow::io::InputStream> stream_;
+  std::shared_ptr<archive> xz_;  ///< Which Arrow lacks.
   std::string chunk_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "domsweep/core/error.hpp"
@@ -12,105 +13,259 @@
 namespace domsweep::data {
 namespace {
 
-/// What a column is for. Its key is also its first choice of name.
+using Names = std::vector<std::string>;
+
+/// What a column is for.
 struct Role {
-  std::string key;
-  std::vector<std::string> other_names;
+  std::string key;  ///< Of a domain.
+  std::string best_name;
+  Names other_names;
   config::Column chosen;
+  config::Column common;
+  /// Our own, which wins over any of the user's columns that a selection carries along.
+  std::string name_in_selection;
 };
 
 Role text_role(const config::Domain& domain) {
-  if (domain.of_questions()) return {"question", {"text"}, domain.text};
-  if (domain.of_tags()) return {"tokens", {"words", "text", "sentence"}, domain.text};
-  return {"text",
-          {"reviewtext", "review_text", "review_body", "review", "sentence", "content", "body",
-           "comment", "utterance", "tweet", "message"},
-          domain.text};
+  Role role{"text",
+            "text",
+            {"reviewtext", "review_text", "review_body", "review", "sentence", "content", "body",
+             "comment", "utterance", "tweet", "message"},
+            domain.text,
+            domain.common.text};
+  if (domain.of_questions()) {
+    role.best_name = "question";
+    role.other_names = {"text"};
+  } else if (domain.of_tags()) {
+    role.best_name = "tokens";
+    role.other_names = {"words", "word", "token", "text", "sentence"};
+  }
+  if (domain.labels == config::Labels::returned) role.name_in_selection = "text";
+  return role;
 }
 
 Role label_role(const config::Domain& domain) {
-  if (domain.of_questions()) return {"answer", {"label"}, domain.label};
-  if (domain.of_tags()) return {"ner_tags", {"tags", "labels", "label"}, domain.label};
-  return {"label",
-          {"labels", "overall", "stars", "star_rating", "rating", "sentiment", "polarity", "class",
-           "category", "intent", "target", "semantic_parse"},
-          domain.label};
+  Role role{"label",
+            "label",
+            {"labels", "overall", "stars", "star_rating", "rating", "sentiment", "polarity",
+             "class", "category", "intent", "target", "semantic_parse"},
+            domain.label,
+            domain.common.label};
+  if (domain.of_questions()) {
+    role.best_name = "answer";
+    role.other_names = {"answers", "label"};
+  } else if (domain.of_tags()) {
+    role.best_name = "ner_tags";
+    role.other_names = {"tags", "tag", "labels", "label", "spans", "entities"};
+  }
+  if (domain.labels == config::Labels::returned)
+    role.name_in_selection = domain.of_questions() ? "answer" : "label";
+  return role;
 }
 
-std::vector<std::size_t> matching(std::span<const std::string> names,
-                                  const std::vector<std::string>& wanted) {
+std::vector<std::size_t> matching(std::span<const std::string> names, const Names& wanted) {
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (std::ranges::count(wanted, fold(names[i])) > 0) found.push_back(i);
+    const std::string name = fold(names[i]);
+    if (!name.empty() && std::ranges::count(wanted, name) > 0) found.push_back(i);
   }
   return found;
 }
 
+std::string name_in(const config::Column& column) {
+  const auto* name = std::get_if<std::string>(&column);
+  return name != nullptr ? fold(*name) : "";
+}
+
+std::vector<std::size_t> surely_named_for(const Role& role, std::span<const std::string> names) {
+  if (!name_in(role.chosen).empty()) return matching(names, {name_in(role.chosen)});
+  for (const std::string& name : {role.name_in_selection, name_in(role.common), role.best_name}) {
+    if (auto found = matching(names, {name}); !found.empty()) return found;
+  }
+  return {};
+}
+
 std::vector<std::size_t> named_for(const Role& role, std::span<const std::string> names) {
-  if (const auto* name = std::get_if<std::string>(&role.chosen))
-    return matching(names, {fold(*name)});
-  const std::vector<std::size_t> first_choice = matching(names, {role.key});
-  return first_choice.empty() ? matching(names, role.other_names) : first_choice;
+  const std::vector<std::size_t> found = surely_named_for(role, names);
+  return found.empty() && name_in(role.chosen).empty() ? matching(names, role.other_names) : found;
+}
+
+/// "Ticket text" is as likely to be the text as "Comment" is.
+std::vector<std::size_t> candidates_for(const Role& role, std::span<const std::string> names) {
+  std::vector<std::size_t> found = named_for(role, names);
+  if (found.size() != 1 || !surely_named_for(role, names).empty()) return found;
+  const std::string taken = fold(names[found.front()]);
+  if (taken.ends_with(role.best_name)) return found;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string name = fold(names[i]);
+    const std::size_t last_word = name.find_last_of(" _-.") + 1;
+    if (name.substr(last_word) == role.best_name && !name.starts_with("label")) found.push_back(i);
+  }
+  return found;
+}
+
+std::string how_to_set(const Role& role, const config::Domain& domain) {
+  const bool has_option = role.chosen.index() == 0 && (role.key == "text" || role.key == "label");
+  return fmt::format("set {}.{}{}", domain.key(), role.key,
+                     has_option ? fmt::format(" (or --{})", role.key) : "");
+}
+
+[[noreturn]] void refuse_missing(const Role& role, std::span<const std::string> names,
+                                 const config::Domain& domain, std::string_view where) {
+  Names quoted;
+  for (const std::string& name : names.first(std::min<std::size_t>(names.size(), 20)))
+    quoted.push_back(quote(name));
+  const auto* name =
+      std::get_if<std::string>(role.chosen.index() == 0 ? &role.common : &role.chosen);
+  const bool may_be_lines =
+      role.key == "text" && domain.labels == config::Labels::ignored && !domain.of_questions();
+  throw InputError(
+      "{}: no {} column among {}; {} to the column's name, or to its number if there is no "
+      "header{}",
+      where, name != nullptr ? quote(*name) : role.best_name, fmt::join(quoted, ", "),
+      how_to_set(role, domain),
+      may_be_lines
+          ? fmt::format(". If each line is one text, set {}.format = \"txt\"", domain.key())
+          : "");
 }
 
 std::size_t find_column(const Role& role, std::span<const std::string> names,
-                        const std::string& key, std::string_view source) {
+                        const config::Domain& domain, std::string_view where) {
   if (const auto* number = std::get_if<std::size_t>(&role.chosen)) {
     if (*number <= names.size()) return *number - 1;
-    throw InputError("{}: {} is {}, but there are {}", source, key, *number,
+    throw InputError("{}: {}.{} is {}, but there are {}", where, domain.key(), role.key, *number,
                      count_of(names.size(), "column"));
   }
-  const std::vector<std::size_t> found = named_for(role, names);
+  const std::vector<std::size_t> found = candidates_for(role, names);
   if (found.size() == 1) return found.front();
-  if (found.size() > 1) {
-    throw InputError("{}: both {} and {} could be the {}; set {} to one of them", source,
-                     quote(names[found[0]]), quote(names[found[1]]), role.key, key);
+  const auto* number = std::get_if<std::size_t>(&role.common);
+  if (number != nullptr && *number <= names.size() && role.chosen.index() == 0) return *number - 1;
+  if (found.empty()) refuse_missing(role, names, domain, where);
+  const bool are_alike = fold(names[found[0]]) == fold(names[found[1]]);
+  throw InputError("{}: both {} and {} could be the {}; {} to {}", where, quote(names[found[0]]),
+                   quote(names[found[1]]), role.best_name, how_to_set(role, domain),
+                   are_alike ? fmt::format("{} or {}", found[0] + 1, found[1] + 1) : "one of them");
+}
+
+void refuse_pairs(const Table& table, const config::Domain& domain) {
+  constexpr std::array<std::array<const char*, 2>, 10> pairs{{{"question", "sentence"},
+                                                              {"question", "passage"},
+                                                              {"query", "passage"},
+                                                              {"question1", "question2"},
+                                                              {"sentence1", "sentence2"},
+                                                              {"sentence_a", "sentence_b"},
+                                                              {"premise", "hypothesis"},
+                                                              {"text", "text_pair"},
+                                                              {"text1", "text2"},
+                                                              {"text_a", "text_b"}}};
+  const Role role = text_role(domain);
+  if (role.chosen.index() != 0 ||
+      column_named(table.names, {name_in(role.common), role.name_in_selection}))
+    return;
+  for (const auto& [first, second] : pairs) {
+    const auto one = column_named(table.names, {first});
+    const auto other = column_named(table.names, {second});
+    if (!one || !other) continue;
+    throw InputError(
+        "{}: {} and {} make pairs of texts, and a row can have only one. Join them in one column "
+        "or, to read one alone, {} to it",
+        table.where, quote(table.names[*one]), quote(table.names[*other]),
+        how_to_set(role, domain));
   }
-  std::vector<std::string> quoted;
-  for (const std::string& name : names.first(std::min<std::size_t>(names.size(), 20))) {
-    quoted.push_back(quote(name));
-  }
-  const auto* name = std::get_if<std::string>(&role.chosen);
-  throw InputError(
-      "{}: no {} column among {}; set {} to the column's name, or to its number if "
-      "there is no header",
-      source, name != nullptr ? quote(*name) : role.key, fmt::join(quoted, ", "), key);
+}
+
+/// A span's offsets are into the whole text, and beside single words "sentence" is their number.
+Role text_role_among(std::span<const std::string> names, const config::Domain& domain) {
+  Role role = text_role(domain);
+  if (!domain.of_tags()) return role;
+  if (column_named(names, {"spans", "entities", "_input_hash"}) && column_named(names, {"text"}) &&
+      !column_named(names, {"ner_tags", "tags", "labels"}))
+    role.best_name = "text";
+  if (column_named(names, {"word", "token"})) std::erase(role.other_names, "sentence");
+  return role;
 }
 
 }  // namespace
 
-bool names_text(std::span<const std::string> cells, const config::Domain& domain) {
-  return !named_for(text_role(domain), cells).empty();
+std::optional<std::size_t> column_named(std::span<const std::string> names, const Names& wanted) {
+  const std::vector<std::size_t> found = matching(names, wanted);
+  return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+std::optional<std::size_t> column_naming_text(std::span<const std::string> cells,
+                                              const config::Domain& domain) {
+  const std::vector<std::size_t> found = named_for(text_role(domain), cells);
+  return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
 bool names_label(std::span<const std::string> cells, const config::Domain& domain) {
   return !named_for(label_role(domain), cells).empty();
 }
 
-Columns find_columns(std::span<const std::string> names, const config::Domain& domain,
-                     std::string_view source) {
-  const std::size_t text = find_column(text_role(domain), names, domain.key() + ".text", source);
-  Columns columns{{&RawRow::text, text}};
-  if (domain.labels != config::Labels::ignored) {
-    const std::size_t label =
-        find_column(label_role(domain), names, domain.key() + ".label", source);
-    if (text == label) {
-      throw InputError("{}: {} cannot be both the text and the label of {}", source,
-                       quote(names[text]), domain.key());
-    }
-    columns.push_back({&RawRow::label, label});
-  }
-  const auto add_if_there = [&](std::string_view RawRow::* field, const Role& role) {
-    const std::vector<std::size_t> found = named_for(role, names);
-    if (!found.empty()) columns.push_back({field, found.front()});
-    return !found.empty();
+bool surely_names_text(const std::string& cell, const config::Domain& domain) {
+  return !surely_named_for(text_role(domain), {&cell, 1}).empty();
+}
+
+bool is_column(const config::Column& given, std::span<const std::string> names,
+               std::size_t column) {
+  if (const auto* number = std::get_if<std::size_t>(&given)) return *number == column + 1;
+  return given.index() != 0 && name_in(given) == fold(names[column]);
+}
+
+bool has_column_numbers(const config::Domain& domain, std::size_t columns) {
+  const auto is_numbered = [&](const Role& role) {
+    const auto* common = std::get_if<std::size_t>(&role.common);
+    return role.chosen.index() == 0 ? common != nullptr && *common <= columns
+                                    : std::holds_alternative<std::size_t>(role.chosen);
   };
-  if (domain.labels == config::Labels::returned) add_if_there(&RawRow::id, {"id"});
+  return is_numbered(text_role(domain)) &&
+         (domain.labels == config::Labels::ignored || is_numbered(label_role(domain)));
+}
+
+std::optional<std::size_t> sentence_column(std::span<const std::string> names,
+                                           const config::Domain& domain, std::string_view where) {
+  const Role role{
+      "sentence",
+      "sentence_id",
+      {"sentence #", "sentence id", "sentence_idx", "sentence_no", "sent_id", "sentence"},
+      domain.sentence};
+  if (role.chosen.index() == 0 && named_for(role, names).empty()) return std::nullopt;
+  return find_column(role, names, domain, where);
+}
+
+Columns find_columns(const Table& table, const config::Domain& domain) {
+  const std::span<const std::string> names = table.names;
+  const auto find = [&](const Role& role) { return find_column(role, names, domain, table.where); };
+  if (!domain.of_questions() && !domain.of_tags()) refuse_pairs(table, domain);
+  Columns columns{.text = find(text_role_among(names, domain))};
+  if (domain.labels != config::Labels::ignored && !table.adds_labels()) {
+    columns.label = find(label_role(domain));
+    if (columns.label == columns.text) {
+      throw InputError("{}: column {} cannot be both the text and the label of {}", table.where,
+                       columns.text + 1, domain.key());
+    }
+    if (domain.of_tags()) columns.annotation = column_named(names, {"annotation_id"});
+  }
+  if (domain.labels == config::Labels::returned) columns.id = column_named(names, {"id"});
   if (!domain.of_questions()) return columns;
-  if (!add_if_there(&RawRow::passage, {"context", {"passage"}}))
-    throw InputError("{}: not MRQA or SQuAD, nor a table with a 'context' column", source);
-  add_if_there(&RawRow::answer_start, {"answer_start"});
+  columns.passage = find({"context", "context", {"passage"}, domain.context});
+  columns.answer_start = column_named(names, {"answer_start"});
   return columns;
+}
+
+std::vector<ColumnRole> roles_in(const Columns& columns, const config::Domain& domain) {
+  std::vector<ColumnRole> roles{{"text", columns.text}};
+  const auto add = [&](const char* role, std::optional<std::size_t> column) {
+    if (column) roles.push_back({role, *column});
+  };
+  add("context", columns.passage);
+  if (domain.labels != config::Labels::ignored) add("label", columns.label);
+  add("answer's start", columns.answer_start);
+  add("sentence", columns.sentence);
+  add("accepted or not", columns.verdict);
+  add("annotated or not", columns.annotation);
+  add("id", columns.id);
+  return roles;
 }
 
 }  // namespace domsweep::data

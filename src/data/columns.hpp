@@ -2,31 +2,36 @@
 
 #include <span>
 
-#include "domsweep/data/readers.hpp"
+#include "table.hpp"
 
+/// Names match whatever their case and outer spaces.
 namespace domsweep::data {
 
-/// Where a file keeps one field of its rows.
-struct Column {
-  std::string_view RawRow::* field;
-  std::size_t index;
-};
-using Columns = std::vector<Column>;
-
-bool names_text(std::span<const std::string> cells, const config::Domain& domain);
+std::optional<std::size_t> column_named(std::span<const std::string> names,
+                                        const std::vector<std::string>& wanted);
+std::optional<std::size_t> column_naming_text(std::span<const std::string> cells,
+                                              const config::Domain& domain);
 bool names_label(std::span<const std::string> cells, const config::Domain& domain);
 
-/// Names match whatever their case and outer spaces. Throws InputError, naming `source`, when a
-/// column is missing or several would do.
-Columns find_columns(std::span<const std::string> names, const config::Domain& domain,
-                     std::string_view source);
+/// Whether the cell is "text", or what the config calls that column.
+bool surely_names_text(const std::string& cell, const config::Domain& domain);
 
-/// The row is a view of `cells`, which has one for each of the columns.
-inline RawRow make_row(const Columns& columns, std::span<const std::string> cells,
-                       std::size_t line) {
-  RawRow row{.line = line};
-  for (std::size_t i = 0; i < columns.size(); ++i) row.*columns[i].field = cells[i];
-  return row;
-}
+bool is_column(const config::Column& given, std::span<const std::string> names, std::size_t column);
+
+/// Whether the config has a number for the text and for any label, as a file with no header needs.
+bool has_column_numbers(const config::Domain& domain, std::size_t columns);
+
+/// The one that tells a word's sentence, by the config or a usual name.
+std::optional<std::size_t> sentence_column(std::span<const std::string> names,
+                                           const config::Domain& domain, std::string_view where);
+
+/// Throws InputError when a column is missing or several would do.
+Columns find_columns(const Table& table, const config::Domain& domain);
+
+struct ColumnRole {
+  std::string role;
+  std::size_t column;
+};
+std::vector<ColumnRole> roles_in(const Columns& columns, const config::Domain& domain);
 
 }  // namespace domsweep::data

@@ -1,10 +1,13 @@
 #include "domsweep/data/corpus.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "domain_reader.hpp"
+#include "domsweep/core/error.hpp"
+#include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
 #include "domsweep/data/labels.hpp"
 #include "domsweep/data/splits.hpp"
@@ -25,6 +28,26 @@ Corpus load_for_study(const config::Study& study) {
   return corpus;
 }
 
+/// Else a slip in the name would go unnoticed wherever a file has a column of a usual name.
+void require_use_of(const config::Column& common, const std::string& role, const Corpus& corpus) {
+  if (common.index() == 0) return;
+  std::vector<Tally::LayoutUse> uses = corpus.returned.layouts;
+  for (const Domain& domain : corpus.domains)
+    std::ranges::copy(domain.tally.layouts, std::back_inserter(uses));
+  std::set<std::string> unread;
+  for (const Tally::LayoutUse& use : uses) {
+    for (const Layout::Field& field : use.layout.read) {
+      if (field.role == role && field.is_from_columns_section) return;
+    }
+    unread.insert(use.layout.unread.begin(), use.layout.unread.end());
+  }
+  const auto* name = std::get_if<std::string>(&common);
+  throw InputError(
+      "--{0} or columns.{0} is {1}, but no file's {0} was read from such a column; leave it out{2}",
+      role, name != nullptr ? quote(*name) : std::to_string(std::get<std::size_t>(common)),
+      unread.empty() ? "" : fmt::format(", or name one of {}", fmt::join(unread, ", ")));
+}
+
 }  // namespace
 
 std::string Row::code() const { return fmt::format("r{:016x}", id()); }
@@ -32,13 +55,15 @@ std::string Row::code() const { return fmt::format("r{:016x}", id()); }
 Digest Row::identity() const { return passage ? digest_of(place, fold(text)) : place; }
 
 bool Domain::has_text_of(const Row& row) const {
-  return std::ranges::binary_search(places, row.place) ||
+  return std::ranges::binary_search(places, row.place.high) ||
          (!returned.empty() && returned_identities.contains(row.identity()));
 }
 
 Corpus load_corpus(const config::Study& study) {
   Corpus corpus =
       study.use == config::Use::selection ? load_for_selection(study) : load_for_study(study);
+  require_use_of(study.domains.front().common.text, "text", corpus);
+  require_use_of(study.domains.front().common.label, "label", corpus);
   const auto number_of = [&](std::string_view label) {
     return std::ranges::find(corpus.labels, label) - corpus.labels.begin();
   };

@@ -1,128 +1,112 @@
 #include "dialect.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <ranges>
-#include <string>
-#include <vector>
 
-#include "columns.hpp"
-#include "domsweep/core/error.hpp"
+#include "csv_records.hpp"
 #include "domsweep/data/folding.hpp"
 #include "formats.hpp"
+#include "grid.hpp"
 
 namespace domsweep::data {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-constexpr std::string_view delimiters = "\t;,";
-constexpr std::size_t lines_to_search = 10;
+using Lines = std::vector<std::string>;
 
-auto split(std::string_view text, char delimiter) {
-  return std::views::split(text, delimiter) | std::views::transform([](auto part) {
-           return std::string_view(part.begin(), part.end());
-         });
-}
+bool has_content(std::string_view line) { return !trim(line).empty(); }
 
-std::optional<Dialect> find_line(std::string_view text, std::string_view signs,
-                                 const auto& is_header) {
-  for (const std::string_view line : split(text, '\n') | std::views::take(lines_to_search)) {
-    for (const char delimiter : signs) {
-      std::vector<std::string> cells;
-      for (const std::string_view cell : split(line, delimiter) | std::views::take(max_columns))
-        std::erase(cells.emplace_back(cell), '"');
-      if (!is_header(cells)) continue;
-      return Dialect{.delimiter = delimiter,
-                     .has_header = true,
-                     .start = static_cast<std::size_t>(line.data() - text.data())};
-    }
+Lines first_lines(TextFile file) {
+  Lines lines;
+  std::size_t bytes = 0;
+  while (lines.size() < opening_lines && bytes < max_record_bytes) {
+    const auto line = file.next_line();
+    if (!line) break;
+    bytes += lines.emplace_back(*line).size();
   }
-  return std::nullopt;
+  return lines;
 }
 
-/// The surest sign of a header is looked for first, since a title may be the word "review".
-std::optional<Dialect> find_header(std::string_view text, const config::Domain& domain,
-                                   bool is_plain) {
-  using LineCells = std::span<const std::string>;
-  auto found = find_line(text, delimiters, [&](LineCells cells) {
-    return names_text(cells, domain) && names_label(cells, domain);
-  });
-  if (found || domain.labels != config::Labels::ignored) return found;
-  // In plain text, a later line that happens to hold such a word is a text like any other.
-  if (is_plain) text = text.substr(0, text.find('\n', text.find_first_not_of(" \t\n")));
-  found = find_line(text, is_plain ? "\t" : delimiters,
-                    [&](LineCells cells) { return cells.size() > 1 && names_text(cells, domain); });
-  return found ? found : find_line(text, {&no_delimiter, 1}, [&](LineCells cells) {
-    return names_text(cells, domain);
-  });
+/// Roughly, since the quoting is not known yet.
+Opening split_at(char delimiter, const Lines& lines) {
+  Opening opening;
+  for (const std::string& line : lines) {
+    std::vector<std::string>& cells = opening.emplace_back();
+    for (const auto cell : std::views::split(line, delimiter) | std::views::take(max_columns))
+      std::erase(cells.emplace_back(cell.begin(), cell.end()), '"');
+  }
+  return opening;
+}
+
+std::optional<Dialect> by_header(const Lines& lines, const config::Domain& domain,
+                                 bool may_be_prose) {
+  const auto top =
+      static_cast<std::size_t>(std::ranges::find_if(lines, has_content) - lines.begin()) + 1;
+  std::optional<Header> best;
+  Dialect dialect{.has_header = true};
+  for (const char delimiter : {no_delimiter, '\t', ';', ',', '|'}) {
+    const std::optional<Header> header = find_header(split_at(delimiter, lines), domain);
+    if (!header || (header->sign == Header::Sign::lone_text) != (delimiter == no_delimiter))
+      continue;
+    // In plain text, a line that happens to hold such a word is a text like any other.
+    if (may_be_prose && header->sign != Header::Sign::text_and_label &&
+        (header->line != top || (delimiter != '\t' && delimiter != no_delimiter)))
+      continue;
+    if (best &&
+        (header->sign < best->sign || (header->sign == best->sign && header->line >= best->line)))
+      continue;
+    best = header;
+    dialect.delimiter = delimiter;
+  }
+  if (!best) return std::nullopt;
+  dialect.first_line = best->line;
+  dialect.has_title = best->line > top;
+  return dialect;
 }
 
 /// The delimiter that the most opening lines hold; the earlier one on a tie.
-Dialect without_header(std::string_view text) {
+Dialect without_header(const Lines& lines) {
   const auto lines_holding = [&](char delimiter) {
     return std::ranges::count_if(
-        split(text, '\n') | std::views::take(lines_to_search),
-        [&](std::string_view line) { return line.find(delimiter) != npos; });
+        lines, [&](const std::string& line) { return line.find(delimiter) != std::string::npos; });
   };
-  return {.delimiter = std::ranges::max(delimiters, {}, lines_holding),
-          .start = text.rfind('\n', text.find_first_not_of(" \t\n")) + 1};
+  return {.delimiter = std::ranges::max({'\t', ';', ','}, {}, lines_holding)};
 }
 
-struct Quotes {
-  std::size_t first_unclosed = npos;
-  bool span_lines = false;
-};
-
-/// Arrow takes a cell whose quote never closes to run on through later rows, without a word.
-Quotes survey_quotes(std::string_view text, const Dialect& dialect) {
-  const auto is_edge = [&](std::size_t at) {
-    return text[at] == dialect.delimiter || text[at] == '\n';
-  };
-  Quotes quotes;
-  for (std::size_t at = text.find('"', dialect.start); at != npos; at = text.find('"', at + 1)) {
-    if (at > 0 && !is_edge(at - 1)) continue;
-    const std::size_t opening = at;
-    at = text.find('"', at + 1);
-    while (at != npos && text[at + 1] == '"') at = text.find('"', at + 2);
-    if (at == npos || !is_edge(text.find_first_not_of(' ', at + 1)))
-      return {.first_unclosed = opening};
-    quotes.span_lines |= text.substr(opening, at - opening).find('\n') != npos;
+bool every_line_is_a_row(TextFile file, const Dialect& dialect) {
+  if (dialect.delimiter != '\t') return false;
+  CsvRecords records(std::move(file), '\t', false, dialect.first_line);
+  std::size_t width = 0;
+  for (std::vector<Cell> cells; records.next(cells) == CsvRecords::Found::record;) {
+    if (is_blank(cells)) continue;
+    if (width == 0) width = cells.size();
+    if (cells.size() != width || width == 1) return false;
   }
-  return quotes;
+  return true;
 }
 
-bool every_line_is_a_row(std::string_view table) {
-  const auto tabs = [](std::string_view line) { return std::ranges::count(line, '\t'); };
-  const auto expected = tabs(table.substr(0, table.find('\n')));
-  return expected > 0 && std::ranges::all_of(split(table, '\n'), [&](std::string_view line) {
-           return tabs(line) == expected || trim(line).empty();
-         });
+/// Spreadsheets quote TSV cells. Most other programs do not, and a text may start with a quote.
+bool is_quoted(const fs::path& path, const config::Domain& domain, const Dialect& dialect) {
+  CsvRecords records(TextFile(path, domain), dialect.delimiter, true, dialect.first_line);
+  bool spans_lines = false;
+  std::vector<Cell> cells;
+  for (CsvRecords::Found found{}; (found = records.next(cells)) != CsvRecords::Found::end;) {
+    if (found == CsvRecords::Found::open_quote) return false;
+    spans_lines |= records.spans_lines();
+  }
+  return !spans_lines || !every_line_is_a_row(TextFile(path, domain), dialect);
 }
 
 }  // namespace
 
-std::size_t line_at(std::string_view text, std::size_t offset) {
-  return 1 + std::ranges::count(text.substr(0, offset), '\n');
-}
-
-Dialect find_dialect(std::string_view text, const config::Domain& domain, const fs::path& path) {
-  const bool is_plain = format_of(path, domain) == "txt";
-  Dialect dialect = find_header(text, domain, is_plain).value_or(without_header(text));
-  const bool has_columns =
-      dialect.delimiter == '\t' && every_line_is_a_row(text.substr(dialect.start));
-  if (is_plain && domain.labels == config::Labels::ignored && !dialect.has_header && !has_columns)
-    return {.delimiter = no_delimiter, .quoted = false, .start = dialect.start};
-
-  const Quotes quotes = survey_quotes(text, dialect);
-  if (dialect.delimiter == '\t' || dialect.delimiter == no_delimiter) {
-    // Spreadsheets quote TSV cells. Most other programs do not, and a text may start with a quote.
-    dialect.quoted = quotes.first_unclosed == npos && !(quotes.span_lines && has_columns);
-  } else if (quotes.first_unclosed != npos) {
-    throw InputError(
-        "{}:{}: a cell opens with a quote mark and does not close with one; inside a "
-        "quoted cell, write \" as \"\"",
-        path.string(), line_at(text, quotes.first_unclosed));
-  }
+Dialect find_dialect(const fs::path& path, const config::Domain& domain) {
+  const bool may_be_prose =
+      domain.labels == config::Labels::ignored && format_of(path, domain) == "txt";
+  const Lines lines = first_lines(TextFile(path, domain));
+  Dialect dialect = by_header(lines, domain, may_be_prose).value_or(without_header(lines));
+  if (may_be_prose && !dialect.has_header && !every_line_is_a_row(TextFile(path, domain), dialect))
+    return {.delimiter = no_delimiter, .quoted = false};
+  if (dialect.delimiter == '\t' || dialect.delimiter == no_delimiter)
+    dialect.quoted = is_quoted(path, domain, dialect);
   return dialect;
 }
 

@@ -14,19 +14,34 @@
 #include "idx.hpp"
 #include "label_counter.hpp"
 #include "paths.hpp"
+#include "rows_in_use.hpp"
 
 namespace domsweep::data {
 namespace {
 
 std::size_t count_words(std::string_view folded) { return 1 + std::ranges::count(folded, ' '); }
 
+/// Such as NOANSWER, which a data set adds to each passage so that every question has a span.
+bool is_no_answer_marker(std::string_view answer, std::string_view passage) {
+  constexpr std::string_view word = "ANSWER";
+  return answer.size() > word.size() && answer.find(word) != std::string_view::npos &&
+         words_in(answer).size() == 1 && trim(passage).ends_with(answer);
+}
+
+using RowKeeper = std::function<void(Row, std::span<const OtherCell>)>;
+
+/// Hands each usable row to a keeper, and counts what becomes of the others.
 class DomainReader {
  public:
-  DomainReader(const config::Domain& settings, std::size_t split_seed, const Originals& originals)
+  DomainReader(const config::Domain& settings, const config::Study& study,
+               const Originals& originals, RowKeeper keeper)
       : settings_(settings),
-        split_seed_(split_seed),
+        split_seed_(study.split.seed),
+        others_(study.use == config::Use::selection ? OtherColumns::keep : OtherColumns::skip),
         originals_(originals),
-        domain_{.name = settings.name, .key = settings.key()} {}
+        keeper_(std::move(keeper)),
+        domain_{.name = settings.name, .key = settings.key()},
+        labels_(settings, study.labels, tally_) {}
 
   Domain read() && {
     const FoundFiles found = find_files(settings_);
@@ -34,30 +49,21 @@ class DomainReader {
     for (const fs::path& path : found.files) {
       if (settings_.task == config::image_task && is_idx_labels(path)) continue;
       const std::size_t before = tally_.read;
-      if (settings_.task == config::image_task) {
-        require_file(path, settings_);
-        read_idx(path, [&](const RawImage& raw) { add(path, raw); });
-      } else if (settings_.of_questions()) {
-        read_questions(path, settings_, [&](const RawQuestion& raw) { add(path, raw); });
-      } else {
-        read_rows(path, settings_.origin.sample ? as_sampled() : settings_, [&](const RawRow& raw) {
-          add(raw.member.empty() ? path : path / raw.member, raw);
-        });
-      }
+      count_layout(path, read_file_at(path));
       if (tally_.read == before) throw InputError("{}: the file has no rows", path.string());
     }
-    if (domain_.rows.empty()) {
+    labels_.refuse_several_labels();
+    if (rows_by_words_.empty()) {
       throw InputError(
           "{}: no usable rows in {}{}: of {}, {} have no text, {} no label or answer in the "
           "passage, and {} are left out by label_map or subset",
           domain_.key, settings_.paths.front().string(),
           found.files.size() > 1 ? " or the other files" : "", with_commas(tally_.read),
-          with_commas(tally_.no_text), with_commas(tally_.no_label + tally_.answers_lost),
+          with_commas(tally_.no_text),
+          with_commas(tally_.no_label + tally_.rejected + tally_.ignored + tally_.answers_lost),
           with_commas(tally_.mapped_out + tally_.other_subsets));
     }
-    std::ranges::sort(word_counts_);
-    tally_.median_words = word_counts_[word_counts_.size() / 2];
-    tally_.most_words = word_counts_.back();
+    describe_lengths();
     return std::move(domain_);
   }
 
@@ -68,6 +74,36 @@ class DomainReader {
     Digest place;
     std::size_t words = 0;
   };
+
+  Layout read_file_at(const fs::path& path) {
+    if (settings_.task == config::image_task) {
+      require_file(path, settings_);
+      read_idx(path, [&](const RawImage& raw) { add(path, raw); });
+      return {.format = "IDX images"};
+    }
+    if (settings_.of_questions())
+      return read_questions(
+          path, settings_, [&](const RawQuestion& raw) { add(path, raw); }, others_);
+    const auto sink = [&](const RawRow& raw) {
+      raw.member.empty() ? add(path, raw) : add(path / raw.member, raw);
+    };
+    return read_rows(path, settings_.origin.sample ? as_sampled() : settings_, sink, others_);
+  }
+
+  void count_layout(const fs::path& file, Layout layout) {
+    auto use = std::ranges::find(tally_.layouts, layout, &Tally::LayoutUse::layout);
+    if (use == tally_.layouts.end()) use = tally_.layouts.insert(use, {std::move(layout), file});
+    ++use->files;
+  }
+
+  void describe_lengths() {
+    std::size_t shorter = 0;
+    for (const auto& [words, rows] : rows_by_words_) {
+      if (shorter <= tally_.usable() / 2) tally_.median_words = words;
+      shorter += rows;
+      tally_.most_words = words;
+    }
+  }
 
   /// The config's format and columns are those of the whole file, and not of its sample.
   config::Domain as_sampled() const {
@@ -83,12 +119,13 @@ class DomainReader {
     if (bytes > max_record_bytes) refuse_long_record(file.native(), line, "the text");
   }
 
-  void keep(const fs::path& file, std::size_t words, Row row) {
+  void keep(const fs::path& file, std::size_t words, Row row,
+            std::span<const OtherCell> other_cells = {}) {
     if (domain_.files.empty() || domain_.files.back() != file.native())
       domain_.files.push_back(file);
     row.file = static_cast<std::uint32_t>(domain_.files.size() - 1);
-    word_counts_.push_back(words);
-    domain_.rows.push_back(std::move(row));
+    ++rows_by_words_[words];
+    keeper_(std::move(row), other_cells);
   }
 
   bool needs_labels() const { return settings_.labels != config::Labels::ignored; }
@@ -134,7 +171,17 @@ class DomainReader {
           .label = label,
           .text_digest = digest_bytes(text),
           .place = digest_of(split_seed_, folded),
-          .line = raw.line});
+          .line = raw.line},
+         raw.other_cells);
+  }
+
+  bool means_no_answer(const fs::path& file, const RawQuestion& raw) const {
+    const std::string_view answer = trim(raw.claimed->text);
+    if (!settings_.no_answer.empty()) return answer == trim(settings_.no_answer);
+    if (!is_no_answer_marker(answer, raw.passage)) return false;
+    throw InputError(
+        "{0}:{1}: the answer {2} seems to mean that there is none; set {3}.no_answer = {2}",
+        file.string(), raw.line, quote(answer), settings_.key());
   }
 
   /// Empty if the question is left out.
@@ -163,6 +210,7 @@ class DomainReader {
       return;
     }
     if (!needs_labels()) raw.answers.clear();
+    if (needs_labels() && raw.claimed && means_no_answer(file, raw)) raw.claimed.reset();
     const std::optional<ByteRange> answer = needs_labels() ? count_answer(raw) : ByteRange();
     if (!answer) return;
 
@@ -178,24 +226,63 @@ class DomainReader {
           .answer = *answer,
           .text_digest = digest_of(passage_.digest, trim(raw.question)),
           .place = passage_.place,
-          .line = raw.line});
+          .line = raw.line},
+         raw.other_cells);
   }
 
   const config::Domain& settings_;
   std::size_t split_seed_;
+  OtherColumns others_;
   const Originals& originals_;
-  std::vector<std::size_t> word_counts_;
+  RowKeeper keeper_;
+  std::map<std::size_t, std::size_t> rows_by_words_;
   Passage passage_;  ///< The latest.
   Domain domain_;
   Tally& tally_ = domain_.tally;
-  LabelCounter labels_{settings_, tally_};
+  LabelCounter labels_;
 };
+
+std::size_t rows_to_hold(const config::Domain& settings, const config::Study& study) {
+  const config::Split& sizes = study.split;
+  if (study.use == config::Use::selection)
+    return settings.labels == config::Labels::ignored ? sizes.pool : config::all_the_rest;
+  std::size_t rows = 0;
+  for (const std::size_t size :
+       {sizes.pool, sizes.test, sizes.dev, sizes.target_train, sizes.model_selection})
+    rows += std::min(size, config::all_the_rest - rows);
+  return rows;
+}
 
 }  // namespace
 
 Domain read_domain(const config::Domain& settings, const config::Study& study,
                    const Originals& originals) {
-  return DomainReader(settings, study.split.seed, originals).read();
+  const bool can_be_target =
+      study.use != config::Use::selection || settings.labels != config::Labels::ignored;
+  Census census(can_be_target);
+  LastRows last(rows_to_hold(settings, study));
+  Domain domain = DomainReader(settings, study, originals, [&](Row row, auto other_cells) {
+                    census.add(row);
+                    if (!last.wants(row)) return;
+                    row.other_cells.assign(other_cells.begin(), other_cells.end());
+                    last.add(std::move(row));
+                  }).read();
+  census.describe(domain);
+  domain.rows = last.take();
+
+  if (can_be_target && domain.rows.size() < domain.tally.usable()) {
+    // Which rows the splits take depends on their duplicates, which are known only now.
+    const std::vector<std::uint64_t> places = census.places_in(study.split);
+    const auto is_read_again = [&](const Row& row) {
+      return row.place == last.first_place() || std::ranges::binary_search(places, row.place.high);
+    };
+    std::erase_if(domain.rows, is_read_again);
+    DomainReader(settings, study, originals, [&](Row row, auto /*other_cells*/) {
+      if (is_read_again(row)) domain.rows.push_back(std::move(row));
+    }).read();
+  }
+  domain.tally.unused = domain.tally.usable() - domain.rows.size();
+  return domain;
 }
 
 }  // namespace domsweep::data

@@ -3,6 +3,7 @@
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/json.hpp"
 #include "domsweep/data/folding.hpp"
+#include "python_literals.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -12,6 +13,7 @@ constexpr std::size_t max_document_bytes = std::size_t{1} << 30;
 }  // namespace
 
 JsonRecords::JsonRecords(const fs::path& path) : name_(path.string()) {
+  parser_.number_as_string(true);  // For ids too long for 64 bits.
   if (parser_.allocate(0, max_json_depth) != simdjson::SUCCESS) throw std::bad_alloc();
 }
 
@@ -34,20 +36,25 @@ JsonRecords::Element JsonRecords::parse_whole(TextFile& file) {
 }
 
 JsonRecords::Element JsonRecords::parse(std::string_view json, std::size_t line) {
+  if (json.size() > max_document_bytes) refuse_long_record(name_, line, "the record");
   Element root;
-  const simdjson::error_code error = parser_.parse(json.data(), json.size()).get(root);
+  simdjson::error_code error = parser_.parse(json.data(), json.size()).get(root);
+  // Python writes a missing number so.
+  if (error != simdjson::SUCCESS && json.find("NaN") != std::string_view::npos) {
+    if (const auto with_nulls = python_to_json(json))
+      error = parser_.parse(simdjson::padded_string(*with_nulls)).get(root);
+  }
   if (error == simdjson::DEPTH_ERROR) refuse_deep_json(fmt::format("{}:{}", name_, line));
   if (error != simdjson::SUCCESS) {
-    throw InputError("{}:{}: {} is not valid JSON ({}); expected one object a line, or one array",
-                     name_, line, quote(json), simdjson::error_message(error));
+    throw InputError("{}:{}: {} is not valid JSON; {}", name_, line, quote(json), json_advice);
   }
   return root;
 }
 
 JsonRecords::Element JsonRecords::as_object(Element record, std::size_t line) const {
   if (record.is_object()) return record;
-  throw InputError("{}:{}: found {}, expected a JSON object", name_, line,
-                   quote(simdjson::minify(record)));
+  throw InputError("{}:{}: found {}, expected a JSON object; {}", name_, line,
+                   quote(simdjson::minify(record)), json_advice);
 }
 
 }  // namespace domsweep::data

@@ -8,6 +8,10 @@
 
 namespace domsweep::data {
 
+inline constexpr std::string_view json_advice =
+    "write one object a line, as pandas' to_json(orient=\"records\", lines=True) does, or one "
+    "array of them";
+
 /// The objects of a file of JSON lines, or of one array. An element is valid until the next is
 /// parsed.
 class JsonRecords {

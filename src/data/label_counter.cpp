@@ -1,6 +1,7 @@
 #include "label_counter.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/wording.hpp"
@@ -9,47 +10,116 @@
 #include "tags.hpp"
 
 namespace domsweep::data {
+namespace {
 
-LabelCounter::LabelCounter(const config::Domain& settings, Tally& tally)
-    : settings_(settings), tally_(tally) {
+/// Commas and semicolons also occur within a label, so then every part must be one.
+bool joins_labels(std::string_view written, const std::set<std::string>& known) {
+  for (const char sign : std::string_view("#|,;")) {
+    std::size_t parts = 0;
+    std::size_t labels = 0;
+    for (const auto part : std::views::split(written, sign)) {
+      const std::string label = fold({part.begin(), part.end()});
+      parts += label.empty() ? 0 : 1;
+      labels += known.count(label);
+    }
+    if (parts > 1 && (labels == parts || (labels > 0 && (sign == '#' || sign == '|')))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+LabelCounter::LabelCounter(const config::Domain& settings, std::span<const std::string> listed,
+                           Tally& tally)
+    : settings_(settings), tally_(tally), listed_(listed) {
   for (const auto& [from, to] : settings.label_map) {
-    const std::string mapped = settings.of_tags() ? to : canonical_label(to);
-    if (label_map_.emplace(canonical_label(from), mapped).first->second != mapped) {
+    const std::string mapped = settings.of_tags() ? to : listed_.spell(to);
+    const std::string key = settings.of_tags() ? canonical_label(from) : listed_.spell(from);
+    if (label_map_.emplace(key, mapped).first->second != mapped) {
       throw InputError("{}.label_map maps {} in two ways", settings_.key(), quote(from));
     }
+    map_covers_all_ |= !mapped.empty();
   }
 }
 
 std::string LabelCounter::count(const fs::path& file, const RawRow& raw) {
+  if (raw.verdict != Verdict::accepted) {
+    ++(raw.verdict == Verdict::rejected ? tally_.rejected : tally_.ignored);
+    return {};
+  }
   return settings_.of_tags() ? count_tags(file, raw) : count_label(file, raw);
 }
 
+bool LabelCounter::is_declared(const std::string& label) const {
+  return label_map_.contains(label) || listed_.all().contains(label);
+}
+
 std::string LabelCounter::count_label(const fs::path& file, const RawRow& raw) {
-  std::string written = canonical_label(raw.label);
+  std::string written = listed_.spell(raw.label);
   if (written.empty()) {
     ++tally_.no_label;
     return written;
   }
-  if (!label_map_.empty() && !label_map_.contains(written)) {
+  if (raw.has_several_labels && !is_declared(written)) {
+    if (lists_.rows++ > 0) return {};
+    lists_.first_seen = fmt::format("{}:{}", file.string(), raw.line);
+    lists_.spellings.emplace(raw.label, 1);
+    return {};
+  }
+  // A config may know named classes by their numbers.
+  const std::string code(raw.label_code);
+  const bool by_code = !code.empty() && !label_map_.contains(written) &&
+                       (map_covers_all_ || !is_declared(written)) && is_declared(code);
+  if (by_code) written = code;
+
+  const auto mapped = label_map_.find(written);
+  if (map_covers_all_ && mapped == label_map_.end()) {
     throw InputError(
         "{}:{}: the label {} is not in {}.label_map; map it to a label, or to "
         "\"\" to leave such rows out",
         file.string(), raw.line, quote(written), settings_.key());
   }
-  const std::string& label = label_map_.empty() ? written : label_map_.at(written);
+  const std::string& label = mapped == label_map_.end() ? written : mapped->second;
   if (label.empty()) {
     ++tally_.mapped_out;
     return label;
   }
-  if (label != written) ++tally_.relabelled;
-  count_use(label, file, raw.line);
+  Tally::LabelUse& use = count_use(label, file, raw.line);
+  if (label != written) {
+    ++tally_.relabelled;
+  } else if (!by_code) {
+    ++use.spellings[std::string(label_as_written(raw.label))];
+    if (!code.empty() && !map_covers_all_) use.code = static_cast<std::size_t>(*label_number(code));
+  }
   return label;
 }
 
-void LabelCounter::count_use(const std::string& label, const fs::path& file, std::size_t line) {
+void LabelCounter::refuse_several_labels() const {
+  std::set<std::string> known = listed_.all();
+  for (const auto& [label, use] : tally_.labels) {
+    for (const auto& [written, rows] : use.spellings) known.insert(fold(written));
+  }
+  Tally::LabelUse several = lists_;
+  for (const auto& [label, use] : tally_.labels) {
+    for (const auto& [written, rows] : use.spellings) {
+      if (is_declared(label) || !joins_labels(written, known)) continue;
+      if (several.rows == 0) several = {.first_seen = use.first_seen, .spellings = {{written, 1}}};
+      several.rows += rows;
+    }
+  }
+  if (several.rows == 0) return;
+  throw InputError(
+      "{}: {} {} two or more labels, such as {}, and a text can have only one. Leave one in each "
+      "or, if that is a single label, list all labels in `labels` at the top of the config",
+      several.first_seen, count_of(several.rows, "row"), several.rows == 1 ? "has" : "have",
+      quote(several.spellings.begin()->first));
+}
+
+Tally::LabelUse& LabelCounter::count_use(const std::string& label, const fs::path& file,
+                                         std::size_t line) {
   Tally::LabelUse& use = tally_.labels[label];
   if (use.rows++ == 0) use.first_seen = fmt::format("{}:{}", file.string(), line);
-  if (tally_.labels.size() <= max_labels) return;
+  if (tally_.labels.size() <= max_labels) return use;
   throw InputError("{}: over {} different labels; is {}.label the right column?", use.first_seen,
                    with_commas(max_labels), settings_.key());
 }

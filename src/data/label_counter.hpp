@@ -1,6 +1,7 @@
 #pragma once
 
 #include "domsweep/data/corpus.hpp"
+#include "domsweep/data/labels.hpp"
 #include "domsweep/data/readers.hpp"
 
 namespace domsweep::data {
@@ -8,19 +9,27 @@ namespace domsweep::data {
 /// Spells and maps a domain's labels, and counts what becomes of each. Throws InputError.
 class LabelCounter {
  public:
-  LabelCounter(const config::Domain& settings, Tally& tally);
+  LabelCounter(const config::Domain& settings, std::span<const std::string> listed, Tally& tally);
 
   /// The row's label, or its tags. Empty if it is left out.
   std::string count(const fs::path& file, const RawRow& raw);
 
+  /// After the last row. Throws InputError if any had several labels, as a list or as "a#b".
+  void refuse_several_labels() const;
+
  private:
+  bool is_declared(const std::string& label) const;
+
   std::string count_label(const fs::path& file, const RawRow& raw);
   std::string count_tags(const fs::path& file, const RawRow& raw);
-  void count_use(const std::string& label, const fs::path& file, std::size_t line);
+  Tally::LabelUse& count_use(const std::string& label, const fs::path& file, std::size_t line);
 
   const config::Domain& settings_;
   Tally& tally_;
+  ListedLabels listed_;
   std::map<std::string, std::string> label_map_;
+  bool map_covers_all_ = false;  ///< One that only leaves rows out need not.
+  Tally::LabelUse lists_;        ///< Rows with a list of several labels.
 };
 
 }  // namespace domsweep::data

@@ -19,10 +19,12 @@ std::vector<std::string> labels_in(dom::element annotation, const config::Domain
     return {};
 
   std::vector<std::string> choices;
+  std::vector<std::string> ratings;
   std::vector<std::string> spans;
   for (const dom::element result : annotation["result"].get_array()) {
     const std::string_view type = result["type"];
     if (type == "labels") spans.push_back(simdjson::minify(result["value"]));
+    if (type == "rating") ratings.push_back(simdjson::minify(result["value"]["rating"].value()));
     if (type != "choices") continue;
     for (const std::string_view choice : result["value"]["choices"].get_array())
       choices.emplace_back(choice);
@@ -30,15 +32,24 @@ std::vector<std::string> labels_in(dom::element annotation, const config::Domain
   // With no span, a text has no entity, but a question has no answer.
   if (domain.of_tags() || (domain.of_questions() && !spans.empty()))
     return {fmt::format("[{}]", fmt::join(spans, ","))};
-  return domain.of_questions() ? spans : choices;
+  if (domain.of_questions()) return spans;
+  return choices.empty() ? ratings : choices;
+}
+
+simdjson::simdjson_result<dom::element> annotations_of(dom::element task) {
+  return task[task["annotations"].is_array() ? "annotations" : "completions"];
 }
 
 }  // namespace
 
+bool is_label_studio_task(JsonRecords::Element record) {
+  return record["data"].is_object() && annotations_of(record).is_array();
+}
+
 void read_annotations(JsonRecords::Element task, RawRow row, const config::Domain& domain,
                       const fs::path& path, const RowSink& sink) {
   bool any = false;
-  for (const dom::element annotation : task["annotations"].get_array()) {
+  for (const dom::element annotation : annotations_of(task).get_array()) {
     const std::vector<std::string> labels = labels_in(annotation, domain);
     if (labels.empty()) continue;
     if (labels.size() > 1) {

@@ -3,11 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
 #include <set>
 
+#include "domsweep/core/ascii.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
@@ -21,6 +23,44 @@ std::vector<std::string> in_order(const std::set<std::string>& labels) {
   std::ranges::stable_sort(ordered, {}, [](const std::string& label) {
     return label_number(label).value_or(std::numeric_limits<double>::infinity());
   });
+  return ordered;
+}
+
+constexpr std::string_view parse_prefix = "[in:";
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// Undoes only what saving does to a number: a plus, a decimal comma, a fraction of zeros.
+std::optional<std::string> plain_number(std::string_view label) {
+  const std::string sign = label.starts_with('-') ? "-" : "";
+  if (label.starts_with('+') || label.starts_with('-')) label.remove_prefix(1);
+  const std::string_view whole = label.substr(0, label.find_first_of(".,"));
+  if (!is_digits(whole)) return std::nullopt;
+  if (whole == label) return sign + std::string(whole);
+  const std::string_view fraction = label.substr(whole.size() + 1);
+  const bool may_be_thousands = label[whole.size()] == ',' && fraction.size() > 2;
+  if (!is_digits(fraction) || may_be_thousands) return std::nullopt;
+  if (fraction.find_first_not_of('0') == std::string_view::npos) return sign + std::string(whole);
+  return fmt::format("{}{}.{}", sign, whole, fraction);
+}
+
+/// A model's outputs then mean what the data set's numbers do.
+std::optional<std::vector<std::string>> in_order_of_codes(std::span<const Domain> domains) {
+  std::map<std::size_t, std::string> by_code;
+  std::set<std::string> labels;
+  for (const Domain& domain : domains) {
+    for (const auto& [label, use] : domain.tally.labels) {
+      if (!use.code || by_code.emplace(*use.code, label).first->second != label)
+        return std::nullopt;
+      labels.insert(label);
+    }
+  }
+  if (labels.size() != by_code.size()) return std::nullopt;
+  std::vector<std::string> ordered;
+  ordered.reserve(by_code.size());
+  for (const auto& [code, label] : by_code) ordered.push_back(label);
   return ordered;
 }
 
@@ -82,20 +122,36 @@ std::optional<double> label_number(std::string_view label) {
   return number + 0.0;  // Turns -0 into 0.
 }
 
+std::string_view label_as_written(std::string_view cell) {
+  cell = trim(cell);
+  if (ascii_lower(cell.substr(0, parse_prefix.size())) != parse_prefix) return cell;
+  return words_in(cell).front().substr(parse_prefix.size());
+}
+
 std::string canonical_label(std::string_view written) {
   constexpr std::string_view fasttext_prefix = "__label__";
-  constexpr std::string_view parse_prefix = "[in:";
-  std::string label = fold(written);
+  std::string label = fold(label_as_written(written));
   if (label.starts_with(fasttext_prefix)) label.erase(0, fasttext_prefix.size());
+  return plain_number(label).value_or(label);
+}
 
-  if (label.starts_with(parse_prefix))
-    label = label.substr(0, label.find(' ')).substr(parse_prefix.size());
+ListedLabels::ListedLabels(std::span<const std::string> listed) {
+  std::map<std::string, std::set<std::string>> spellings;
+  for (const std::string& label : listed) spellings[canonical_label(label)].emplace(trim(label));
+  for (auto& [label, written] : spellings) {
+    if (written.size() > 1) apart_.merge(written);
+  }
+  for (const std::string& label : listed) all_.insert(spell(label));
+}
 
-  std::string decimal = label;
-  const std::size_t comma = label.find(',');
-  if (comma != std::string::npos && label.size() - comma <= 3) decimal[comma] = '.';
-  const std::optional<double> number = label_number(decimal);
-  return number ? fmt::to_string(*number) : label;
+std::string ListedLabels::spell(std::string_view written) const {
+  return apart_.contains(trim(written)) ? std::string(trim(written)) : canonical_label(written);
+}
+
+bool is_likely_blank(std::string_view label) {
+  constexpr std::array<std::string_view, 7> blanks{"na",   "nan",  "n/a", "#n/a",
+                                                   "<na>", "null", "\\n"};
+  return std::ranges::count(blanks, label) > 0;
 }
 
 void require_among(const Domain& domain, std::span<const std::string> labels) {
@@ -121,8 +177,9 @@ std::vector<std::string> settle_labels(std::span<const Domain> domains,
       labels.merge(labels_of(domain));
     }
     require_one_scale(domains, labels);
+    if (auto ordered = in_order_of_codes(domains)) return std::move(*ordered);
   } else {
-    for (const std::string& label : declared) labels.insert(canonical_label(label));
+    labels = ListedLabels(declared).all();
     for (const Domain& domain : domains) require_among(domain, in_order(labels));
   }
   return in_order(labels);

@@ -9,15 +9,12 @@
 #include <parquet/metadata.h>
 #include <simdjson.h>
 
-#include <numeric>
-
 #include "arrow_result.hpp"
-#include "columns.hpp"
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/labels.hpp"
 #include "formats.hpp"
-#include "tags.hpp"
+#include "table.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -35,30 +32,25 @@ std::string cell_text(const arrow::Array& column, std::int64_t row, const fs::pa
   return number == "nan" ? "" : number;  // How pandas writes a missing number.
 }
 
-/// Its items between spaces. Numbers stand for any `names`.
-std::string list_text(const arrow::Array& column, std::int64_t row,
-                      std::span<const std::string> names, const fs::path& path) {
-  const auto cell = unwrap(column.GetScalar(row), path);
-  const auto* list = dynamic_cast<const arrow::BaseListScalar*>(cell.get());
-  if (list == nullptr || !list->is_valid) return cell_text(column, row, path);
-  std::string words;
-  for (std::int64_t i = 0; i < list->value->length(); ++i) {
-    const std::string item = cell_text(*list->value, i, path);
-    const double number = label_number(item).value_or(-1);
-    const bool is_named = number >= 0 && number < static_cast<double>(names.size());
-    append_word(words, is_named ? names[static_cast<std::size_t>(number)] : item);
-  }
-  return words;
-}
-
-/// Of the items of a list, in a Hugging Face export.
+/// A Hugging Face export numbers its classes, and has their names beside the table.
 std::vector<std::string> class_names(const std::string& features, const std::string& column,
                                      const fs::path& path) {
   if (features.empty()) return {};
   return interpret_json(features, path, [&](const Json& json) {
-    return json.value(Json::json_pointer("/info/features") / column / "feature" / "names",
-                      std::vector<std::string>());
+    const Json::json_pointer feature = Json::json_pointer("/info/features") / column;
+    for (const auto& names :
+         {feature / "names", feature / "feature" / "names", feature / 0 / "names"}) {
+      if (json.contains(names) && json[names].is_array())
+        return json[names].template get<std::vector<std::string>>();
+    }
+    return std::vector<std::string>();
   });
+}
+
+const std::string* name_for(std::string_view code, std::span<const std::string> names) {
+  const double number = label_number(code).value_or(-1);
+  const bool is_named = number >= 0 && number < static_cast<double>(names.size());
+  return is_named ? &names[static_cast<std::size_t>(number)] : nullptr;
 }
 
 Json to_json(const arrow::Scalar& value, const fs::path& path) {
@@ -88,28 +80,91 @@ auto open(const fs::path& path) {
                 path);
 }
 
-/// Calls `visit(batch, row)`, with only these leaves of the schema read.
-void for_each_row(parquet::arrow::FileReader& reader, const std::vector<int>& leaves,
-                  const fs::path& path, const auto& visit) {
-  std::vector<int> row_groups(reader.num_row_groups());
-  std::iota(row_groups.begin(), row_groups.end(), 0);
-  const auto batches = unwrap(reader.GetRecordBatchReader(row_groups, leaves), path);
-  while (const auto batch = unwrap(batches->Next(), path)) {
-    for (std::int64_t row = 0; row < batch->num_rows(); ++row) visit(*batch, row);
+/// Calls `visit(batch, row)` until it returns false. The batch has the wanted columns, in order.
+void for_each_row(parquet::arrow::FileReader& reader, const auto& is_wanted, const fs::path& path,
+                  const auto& visit) {
+  const parquet::SchemaDescriptor& schema = *reader.manifest().descr;
+  std::vector<int> leaves;
+  for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
+    if (is_wanted(schema.group_node()->FieldIndex(*schema.GetColumnRoot(leaf))))
+      leaves.push_back(leaf);
+  }
+  // A group at a time, since the reader buffers all that it is asked for.
+  for (int group = 0; group < reader.num_row_groups(); ++group) {
+    const auto batches = unwrap(reader.GetRecordBatchReader({group}, leaves), path);
+    while (const auto batch = unwrap(batches->Next(), path)) {
+      for (std::int64_t row = 0; row < batch->num_rows(); ++row) {
+        if (!visit(*batch, row)) return;
+      }
+    }
   }
 }
+
+class ParquetTable final : public Table {
+ public:
+  explicit ParquetTable(const fs::path& path) : path_(path), reader_(open(path)) {
+    where = file = path;
+    format = "Parquet";
+    names = parquet_columns(path);
+    const auto metadata = reader_->parquet_reader()->metadata()->key_value_metadata();
+    const std::string features = metadata ? metadata->Get("huggingface").ValueOr("") : "";
+    for (const std::string& name : names) class_names_.push_back(class_names(features, name, path));
+  }
+
+  void for_each(const WantedCells& wanted, const Visitor& visit) override {
+    const auto is_wanted = [&](std::size_t column) { return wanted.wants(column); };
+    std::vector<Cell> cells(names.size());
+    std::size_t number = 0;
+    for_each_row(
+        *reader_, is_wanted, path_, [&](const arrow::RecordBatch& batch, std::int64_t row) {
+          ++number;
+          int next = 0;
+          for (std::size_t column = 0; column < cells.size(); ++column) {
+            if (!is_wanted(column)) continue;
+            cells[column] = cell_at(*batch.column(next++), row, class_names_[column]);
+            if (simdjson::validate_utf8(cells[column].text)) continue;
+            if (wanted.needs(column))
+              throw InputError("{}:{}: the row is not valid UTF-8", file, number);
+            cells[column] = {};  // Bytes, such as an image's, are nothing to write into a table.
+          }
+          return visit(cells, number);
+        });
+  }
+
+ private:
+  Cell cell_at(const arrow::Array& column, std::int64_t row,
+               std::span<const std::string> classes) const {
+    if (column.IsNull(row)) return {};
+    if (arrow::is_nested(column.type_id())) {
+      Json value = to_json(*unwrap(column.GetScalar(row), path_), path_);
+      for (Json& item : value) {
+        if (!item.is_number()) continue;
+        if (const std::string* name = name_for(item.dump(), classes)) item = *name;
+      }
+      return {dump_json(value), true};
+    }
+    std::string text = cell_text(column, row, path_);
+    if (classes.empty()) return {std::move(text)};
+    if (text == "-1") return {};
+    const std::string* name = name_for(text, classes);
+    return name != nullptr ? Cell{.text = *name, .code = canonical_label(text)} : Cell{text};
+  }
+
+  fs::path path_;
+  std::unique_ptr<parquet::arrow::FileReader> reader_;
+  std::vector<std::vector<std::string>> class_names_;
+};
 
 }  // namespace
 
 void read_parquet_as_json(const fs::path& path, const std::vector<std::string>& columns,
                           const std::function<void(std::string_view)>& sink) {
   const auto reader = open(path);
-  const parquet::SchemaDescriptor& schema = *reader->manifest().descr;
-  std::vector<int> leaves;
-  for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
-    if (std::ranges::count(columns, schema.GetColumnRoot(leaf)->name()) > 0) leaves.push_back(leaf);
-  }
-  for_each_row(*reader, leaves, path, [&](const arrow::RecordBatch& batch, std::int64_t row) {
+  const std::vector<std::string> names = parquet_columns(path);
+  const auto is_wanted = [&](std::size_t column) {
+    return std::ranges::count(columns, names[column]) > 0;
+  };
+  for_each_row(*reader, is_wanted, path, [&](const arrow::RecordBatch& batch, std::int64_t row) {
     Json record = Json::object();
     for (int i = 0; i < batch.num_columns(); ++i)
       record[batch.column_name(i)] = to_json(*unwrap(batch.column(i)->GetScalar(row), path), path);
@@ -118,6 +173,7 @@ void read_parquet_as_json(const fs::path& path, const std::vector<std::string>& 
     } catch (const Json::type_error&) {
       throw InputError("{}: a row is not valid UTF-8", path.string());
     }
+    return true;
   });
 }
 
@@ -128,43 +184,10 @@ std::vector<std::string> parquet_columns(const fs::path& path) {
   return names;
 }
 
-void read_parquet(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
-  const auto reader = open(path);
-  const auto& fields = reader->manifest().schema_fields;
-  const std::vector<std::string> names = parquet_columns(path);
-  const Columns columns = find_columns(names, domain, path.string());
-  const auto metadata = reader->parquet_reader()->metadata()->key_value_metadata();
-  const std::string features = metadata ? metadata->Get("huggingface").ValueOr("") : "";
-  const bool minus_one_is_unlabelled = features.find("ClassLabel") != std::string::npos;
-
-  std::vector<int> leaves;
-  std::vector<std::vector<std::string>> item_names;
-  for (const auto& [field, column] : columns) {
-    const auto& stored = fields[column];
-    const bool is_list = domain.of_tags() && arrow::is_list(stored.field->type()->id());
-    const auto& leaf = is_list ? stored.children.front() : stored;
-    if (!leaf.is_leaf()) {
-      throw InputError("{}: column {} holds {}, expected text or numbers", path.string(),
-                       quote(names[column]), stored.field->type()->ToString());
-    }
-    leaves.push_back(leaf.column_index);
-    item_names.push_back(class_names(is_list ? features : "", names[column], path));
-  }
-
-  std::size_t number = 0;
-  std::vector<std::string> cells(columns.size());
-  for_each_row(*reader, leaves, path, [&](const arrow::RecordBatch& batch, std::int64_t row) {
-    ++number;
-    for (int i = 0; i < batch.num_columns(); ++i) {
-      cells[i] = domain.of_tags() ? list_text(*batch.column(i), row, item_names[i], path)
-                                  : cell_text(*batch.column(i), row, path);
-      if (!simdjson::validate_utf8(cells[i]))
-        throw InputError("{}:{}: the row is not valid UTF-8", path.string(), number);
-    }
-    RawRow raw = make_row(columns, cells, number);
-    if (minus_one_is_unlabelled && raw.label == "-1") raw.label = {};
-    sink(raw);
-  });
+Layout read_parquet(const fs::path& path, const config::Domain& domain, const RowSink& sink,
+                    OtherColumns others) {
+  ParquetTable table(path);
+  return read_table(table, domain, sink, others);
 }
 
 }  // namespace domsweep::data

@@ -37,6 +37,40 @@ bool is_hidden(const fs::path& path) {
   return name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX";
 }
 
+[[noreturn]] void refuse_folder(const fs::path& folder, const Paths& files,
+                                const config::Domain& domain) {
+  if (files.empty()) throw InputError("{}: the folder is empty", folder.string());
+  const std::vector<fs::path> texts = texts_in_class_folders(folder);
+  const fs::path example =
+      texts.empty() ? files.rbegin()->lexically_relative(folder) : texts.back();
+  fs::path pattern = folder;
+  for (auto part = ++example.begin(); part != example.end(); ++part) pattern /= "*";
+  pattern /= "*" + example.extension().string();
+  throw InputError(
+      "{}: the folder has no CSV, TSV, Excel, JSON or Parquet file. If its files hold a row a "
+      "line, give a pattern such as {}{}",
+      folder.string(), pattern.string(),
+      texts.empty()
+          ? ""
+          : fmt::format("; if each is one text, set {}.format = \"folders\"", domain.key()));
+}
+
+void add_folder(const fs::path& folder, const config::Domain& domain, FoundFiles& found) {
+  Paths files = files_in(folder);
+  if (std::ranges::any_of(files, is_aclimdb_review)) return found.files.push_back(folder);
+  const bool by_endings = domain.format.empty() && domain.task != config::image_task;
+  const bool has_none = by_endings ? std::ranges::none_of(files, has_known_ending) : files.empty();
+  if (domain.format == "folders" || (has_none && looks_like_class_folders(folder, domain))) {
+    found.passed_over += files.size() - texts_in_class_folders(folder).size();
+    return found.files.push_back(folder);
+  }
+  if (has_none) refuse_folder(folder, files, domain);
+  if (by_endings) found.passed_over += std::erase_if(files, std::not_fn(has_known_ending));
+  found.files.insert(found.files.end(), files.begin(), files.end());
+}
+
+}  // namespace
+
 Paths files_in(const fs::path& folder) {
   Paths files;
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
@@ -48,21 +82,6 @@ Paths files_in(const fs::path& folder) {
   }
   return files;
 }
-
-void add_folder(const fs::path& folder, const config::Domain& domain, FoundFiles& found) {
-  Paths files = files_in(folder);
-  if (std::ranges::any_of(files, is_aclimdb_review)) return found.files.push_back(folder);
-  if (domain.format.empty() && domain.task != config::image_task)
-    found.passed_over += std::erase_if(files, std::not_fn(has_known_ending));
-  if (files.empty()) {
-    throw InputError(
-        "{}: the folder has no CSV, TSV, JSON or Parquet file; give a pattern such as {}",
-        folder.string(), (folder / "*.txt").string());
-  }
-  found.files.insert(found.files.end(), files.begin(), files.end());
-}
-
-}  // namespace
 
 FoundFiles find_files(const config::Domain& domain) {
   FoundFiles found;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "domsweep/config/study.hpp"
 #include "domsweep/core/files.hpp"
 
@@ -9,6 +11,9 @@ struct FoundFiles {
   std::vector<fs::path> files;
   std::size_t passed_over = 0;  ///< In a folder, for their endings.
 };
+
+/// At any depth, but for hidden ones.
+std::set<fs::path> files_in(const fs::path& folder);
 
 /// The domain's paths, with each folder and each pattern as its files in order of name.
 FoundFiles find_files(const config::Domain& domain);

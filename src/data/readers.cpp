@@ -6,6 +6,7 @@
 #include "domsweep/core/error.hpp"
 #include "domsweep/data/folding.hpp"
 #include "formats.hpp"
+#include "paths.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -13,17 +14,21 @@ namespace {
 struct Format {
   std::string name;
   std::vector<std::string> endings;
-  void (*read)(const fs::path&, const config::Domain&, const RowSink&);
+  Reader* read;
 };
 
 const std::vector<Format>& formats() {
-  static const std::vector<Format> table{{"jsonl", {".jsonl", ".json", ".ndjson"}, read_json},
-                                         {"csv", {".csv"}, read_delimited},
-                                         {"tsv", {".tsv"}, read_delimited},
-                                         {"txt", {}, read_delimited},
-                                         {"parquet", {".parquet"}, read_parquet},
-                                         {"conll", {".conll", ".bio", ".iob"}, read_conll},
-                                         {"aclimdb", {".tar", ".tgz"}, read_aclimdb}};
+  static const std::vector<Format> table{
+      {"jsonl", {".jsonl", ".json", ".ndjson"}, read_json},
+      {"csv", {".csv"}, read_delimited},
+      {"tsv", {".tsv"}, read_delimited},
+      {"txt", {}, read_delimited},
+      {"xlsx", {".xlsx", ".xlsm"}, read_excel},
+      {"fasttext", {}, read_fasttext},
+      {"folders", {}, read_class_folders},
+      {"parquet", {".parquet"}, read_parquet},
+      {"conll", {".conll", ".conllu", ".bio", ".iob"}, read_conll},
+      {"aclimdb", {".tar", ".tgz"}, read_aclimdb}};
   return table;
 }
 
@@ -39,10 +44,12 @@ const Format* format_ending_in(const std::string& ending) {
 }
 
 std::string format_by_ending(const fs::path& path) {
-  if (fs::is_directory(path)) return "aclimdb";
+  if (fs::is_directory(path))
+    return std::ranges::any_of(files_in(path), is_aclimdb_review) ? "aclimdb" : "folders";
   const std::string ending = ending_of(path);
-  if (ending == ".xlsx" || ending == ".xls" || ending == ".ods" || ending == ".zip") {
-    throw InputError("{}: {} files are not read; save or unpack it as CSV", path.string(), ending);
+  if (ending == ".zip") throw InputError("{}: .zip files are not read; unpack it", path.string());
+  if (ending == ".xls" || ending == ".xlsb" || ending == ".ods" || ending == ".numbers") {
+    throw InputError("{}: {} files are not read; save it as .xlsx or CSV", path.string(), ending);
   }
   const Format* format = format_ending_in(ending);
   return format != nullptr ? format->name : "txt";
@@ -76,13 +83,20 @@ std::string format_of(const fs::path& path, const config::Domain& domain) {
   require_file(path, domain);
   if (!domain.format.empty()) return domain.format;
   std::string format = format_by_ending(path);
+  const bool is_text = format == "txt" || format == "tsv" || format == "csv";
+  if (is_text && !domain.of_tags() && !domain.of_questions() && looks_like_fasttext(path, domain))
+    return "fasttext";
   if (!domain.of_tags() || (format != "txt" && format != "tsv")) return format;
   const bool must_be_conll = format == "txt" && domain.labels == config::Labels::required;
   return must_be_conll || looks_like_conll(path, domain) ? "conll" : format;
 }
 
-void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink) {
-  std::ranges::find(formats(), format_of(path, domain), &Format::name)->read(path, domain, sink);
+Layout read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink,
+                 OtherColumns others) {
+  const std::string format = format_of(path, domain);
+  if (format == "folders" && !fs::is_directory(path))
+    throw InputError("{}: {}.format is \"folders\", so give a folder", path.string(), domain.key());
+  return std::ranges::find(formats(), format, &Format::name)->read(path, domain, sink, others);
 }
 
 void verify_compression(const fs::path& file) {

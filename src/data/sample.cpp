@@ -15,12 +15,17 @@ std::size_t write_sample(const fs::path& source, const config::Domain& domain, s
   Random random("sample");
   std::size_t seen = 0;
   read_rows(source, domain, [&](const RawRow& row) {
+    if (row.verdict != Verdict::accepted) return;
     const std::size_t place = seen < count ? seen : random.below(seen + 1);
     if (++seen % rows_between_reports == 0)
       log::info("Sampling {}: {} so far", domain.name, count_of(seen, "row"));
     if (place >= count) return;
     reservoir.resize(std::min(seen, count));
-    reservoir[place] = Json{{"text", row.text}, {"label", row.label}}.dump() + '\n';
+    const bool is_mapped_by_code =
+        !row.label_code.empty() && domain.label_map.contains(std::string(row.label_code));
+    reservoir[place] =
+        Json{{"text", row.text}, {"label", is_mapped_by_code ? row.label_code : row.label}}.dump() +
+        '\n';
   });
 
   AtomicFile file(destination);

@@ -3,74 +3,40 @@
 #include <algorithm>
 #include <array>
 #include <span>
-#include <tuple>
 #include <utility>
 
+#include "rows_in_use.hpp"
+
 namespace domsweep::data {
-namespace {
-
-/// Each run of rows that share this, in order.
-std::vector<std::span<Row>> group_by(std::span<Row> rows, Digest Row::* key) {
-  std::vector<std::span<Row>> groups;
-  while (!rows.empty()) {
-    const auto end =
-        std::ranges::find_if(rows, [&](const Row& row) { return row.*key != rows[0].*key; });
-    groups.emplace_back(rows.begin(), end);
-    rows = rows.subspan(groups.back().size());
-  }
-  return groups;
-}
-
-void count_duplicates(std::span<const std::span<Row>> groups, Tally& tally) {
-  for (const std::span<Row> group : groups) {
-    tally.repeats += group.size() - 1;
-    const auto differs = [&](const Row& row) {
-      return row.label != group[0].label || row.answers != group[0].answers;
-    };
-    if (std::ranges::any_of(group, differs)) ++tally.conflicting;
-  }
-}
-
-}  // namespace
 
 void order_and_split(Domain& domain, const config::Split& sizes) {
   std::vector<Row> all = std::exchange(domain.rows, {});
-  std::ranges::stable_sort(all, {}, [](const Row& row) {
-    return std::tie(row.place, row.text_digest, row.label, row.answers, row.answer);
-  });
-  const std::vector<std::span<Row>> groups = group_by(all, &Row::place);
-  count_duplicates(all.front().passage ? group_by(all, &Row::text_digest) : groups, domain.tally);
+  sort_by_place(all);
 
-  struct Part {
-    std::vector<RowIndex>& rows;
-    std::size_t size;
-  };
   TargetSplits splits;
-  const std::array parts{Part{splits.test, sizes.test}, Part{splits.dev, sizes.dev},
-                         Part{splits.train, sizes.target_train},
-                         Part{splits.model_selection, sizes.model_selection}};
+  const std::array parts{&splits.test, &splits.dev, &splits.train, &splits.model_selection};
+  SplitRoom room(sizes);
   std::size_t rows_behind = all.size();
-  for (const std::span<Row> group : groups) {
-    domain.places.push_back(group[0].place);
-    const auto* part = std::ranges::find_if(
-        parts, [&](const Part& each) { return each.rows.size() + group.size() <= each.size; });
-    for (Row& row : group) {
+  for (auto first = all.begin(); first != all.end();) {
+    const auto end = std::ranges::upper_bound(first, all.end(), first->place, {}, &Row::place);
+    const std::optional<std::size_t> part = room.take(end - first);
+    for (; first != end; ++first) {
       const auto index = static_cast<RowIndex>(domain.rows.size());
       const bool in_pool = rows_behind-- <= sizes.pool;
       if (in_pool) domain.pool.push_back(index);
-      if (part != parts.end()) part->rows.push_back(index);
-      if (in_pool || part != parts.end()) domain.rows.push_back(std::move(row));
+      if (part) parts.at(*part)->push_back(index);
+      if (in_pool || part) domain.rows.push_back(std::move(*first));
     }
   }
   std::ranges::reverse(domain.pool);
-  domain.tally.unused = all.size() - domain.rows.size();
+  const std::size_t rows = all.size() + domain.tally.unused;
+  domain.tally.unused = rows - domain.rows.size();
 
   const bool adapts = sizes.target_train == config::all_the_rest;
   const bool enough =
       adapts ? !splits.train.empty()
-             : all.size() >= sizes.test + sizes.dev + sizes.target_train + sizes.model_selection &&
-                   std::ranges::none_of(
-                       parts, [](const Part& part) { return part.size > 0 && part.rows.empty(); });
+             : rows >= sizes.test + sizes.dev + sizes.target_train + sizes.model_selection &&
+                   !room.has_empty_split();
   if (enough) domain.as_target = std::move(splits);
 }
 

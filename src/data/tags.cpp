@@ -8,6 +8,7 @@
 #include "domsweep/data/folding.hpp"
 #include "domsweep/data/labels.hpp"
 #include "domsweep/stats/spans.hpp"
+#include "span_places.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -32,8 +33,8 @@ std::vector<std::string> tags_from_spans(const Json& spans, std::string_view tex
   for (const Json& span : spans) {
     std::string type;
     append_word(type, span.at("labels").at(0).get<std::string>());
-    const std::size_t start = span.at("start");
-    const std::size_t end = span.at("end");
+    const auto [start, end] = place_span(text, {span.at("start"), span.at("end")},
+                                         span.value("text", std::string()), where);
     const std::size_t first = std::ranges::upper_bound(ends, start) - ends.begin();
     const std::size_t past = std::ranges::lower_bound(starts, end) - starts.begin();
     if (start >= end || first >= past)

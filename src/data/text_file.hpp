@@ -21,6 +21,7 @@ class TextFile {
 
   /// Without its line end, and valid until the next call. Refuses one over max_record_bytes.
   std::optional<std::string_view> next_line();
+  const std::string& name() const { return name_; }
   std::size_t line_number() const { return line_number_; }
 
   /// All that is unread, however long its lines. Refuses more than `max_bytes`.

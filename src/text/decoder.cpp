@@ -2,6 +2,7 @@
 
 #include <unicode/unistr.h>
 
+#include <array>
 #include <utility>
 
 #include <unicode/ucnv.h>
@@ -9,6 +10,26 @@
 #include "domsweep/core/wording.hpp"
 
 namespace domsweep::text {
+namespace {
+
+/// Such a file is not text in any encoding, so advice about encodings would not help.
+void refuse_binary(std::string_view first_bytes, std::string_view source) {
+  constexpr std::array<std::array<std::string_view, 2>, 6> kinds{
+      {{"\x1f\x8b", "gzip; end its name in .gz"},
+       {"\xfd"
+        "7zXZ",
+        "xz; end its name in .xz"},
+       {"\x28\xb5\x2f\xfd", "zstd; end its name in .zst"},
+       {"PAR1\x15", "Parquet; end its name in .parquet"},
+       {"PK\x03\x04", "zipped; unpack it or, if it is from Excel, end its name in .xlsx"},
+       {"\xd0\xcf\x11\xe0", "an old Office file; save it as .xlsx or CSV"}}};
+  for (const auto& [start, advice] : kinds) {
+    if (first_bytes.starts_with(start))
+      throw InputError("{}: this is not text, but {}", source, advice);
+  }
+}
+
+}  // namespace
 
 void Decoder::open(std::string_view first_bytes) {
   UErrorCode status = U_ZERO_ERROR;
@@ -26,7 +47,10 @@ void Decoder::open(std::string_view first_bytes) {
 
 void Decoder::decode(std::string_view bytes, bool last, std::string_view source,
                      std::string& text) {
-  if (!converter_) open(bytes);
+  if (!converter_) {
+    refuse_binary(bytes, source);
+    open(bytes);
+  }
   constexpr std::size_t held_over = 16;  // From a character that the previous chunk cut.
   std::u16string units((2 * bytes.size()) + held_over, u'\0');
   char16_t* written = units.data();
@@ -35,6 +59,15 @@ void Decoder::decode(std::string_view bytes, bool last, std::string_view source,
   ucnv_toUnicode(converter_.get(), &written, written + units.size(), &read, read + bytes.size(),
                  nullptr, static_cast<UBool>(last), &status);
   units.resize(written - units.data());
+  // Latin letters in UTF-16 pass for UTF-8, with a zero byte beside each.
+  const bool lacks_mark = line_ == 1 && at_line_start_ && units.size() > 3 &&
+                          ((units[0] == 0 && units[2] == 0) || (units[1] == 0 && units[3] == 0));
+  if (lacks_mark) {
+    throw InputError("{}: this looks like UTF-16; save it as UTF-8{}", source,
+                     key_.empty() ? ""
+                                  : fmt::format(", or set {} = \"utf-16{}\"", key_,
+                                                units[0] == 0 ? "be" : "le"));
+  }
   unify_line_ends(units);
   if (U_FAILURE(status) != 0) {
     throw InputError(

@@ -30,7 +30,8 @@ def test_an_aclimdb_folder_has_ratings_and_unlabelled_reviews():
 def test_a_hugging_face_parquet_export():
     file = data_path("formats/hf_text_label.parquet")
     rows = pq.read_table(file).to_pylist()
-    assert read(file) == [(row["text"], str(row["label"])) for row in rows]
+    names = ["billing", "delivery", "product"]
+    assert read(file) == [(row["text"], names[row["label"]]) for row in rows]
 
 
 def test_parquet_with_dictionaries_nulls_and_several_row_groups(tmp_path):

@@ -36,6 +36,12 @@ enum class Labels : unsigned char {
   returned,  ///< The rows are from a selection, and may not all be done.
 };
 
+/// The config's [columns], for every file that has them.
+struct CommonColumns {
+  Column text;
+  Column label;
+};
+
 struct Domain {
   std::string name;
   std::vector<std::filesystem::path> paths;
@@ -48,6 +54,11 @@ struct Domain {
   Origin origin;
   std::string task;
   Labels labels = Labels::required;
+  Column context;         ///< Of a table of questions.
+  Column sentence;        ///< Of a table with a word a row.
+  std::string no_answer;  ///< What a file has in place of an answer where there is none.
+  std::string sheet;
+  CommonColumns common;
 
   bool of_questions() const { return task == qa_task; }
   bool of_tags() const { return task == tagging_task; }

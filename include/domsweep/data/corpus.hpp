@@ -11,6 +11,7 @@
 #include "domsweep/config/study.hpp"
 #include "domsweep/core/hash.hpp"
 #include "domsweep/core/tokens.hpp"
+#include "domsweep/data/layout.hpp"
 
 namespace domsweep::data {
 
@@ -32,6 +33,9 @@ struct Row {
   Digest place;            ///< From the split's seed and the folded text or passage.
   std::uint32_t file = 0;  ///< Into the domain's `files`.
   std::size_t line = 0;
+  /// For `select` and `train`, the row's other columns in the file's order, to be written back.
+  /// A source's labels are among them. They are no part of any key.
+  std::vector<OtherCell> other_cells;
 
   /// The same wherever the text stands in its file.
   std::int64_t id() const { return static_cast<std::int64_t>(text_digest.low >> 1); }
@@ -52,12 +56,21 @@ struct ImageSize {
 struct Tally {
   struct LabelUse {
     std::size_t rows = 0;
-    std::string first_seen;  ///< "file:line"
+    std::string first_seen;                        ///< "file:line"
+    std::map<std::string, std::size_t> spellings;  ///< Rows by each way that a class was written.
+    std::optional<std::size_t> code;  ///< Its number, in a file that names its classes.
+  };
+  struct LayoutUse {
+    Layout layout;
+    std::string first_file;
+    std::size_t files = 0;
   };
 
   std::size_t read = 0;
   std::size_t no_text = 0;
   std::size_t no_label = 0;
+  std::size_t rejected = 0;    ///< In Prodigy.
+  std::size_t ignored = 0;     ///< Likewise.
   std::size_t mapped_out = 0;  ///< Left out by label_map.
   std::size_t relabelled = 0;
   std::size_t converted = 0;  ///< To BIO tags.
@@ -73,9 +86,11 @@ struct Tally {
   std::size_t median_words = 0;
   std::size_t most_words = 0;
   std::map<std::string, LabelUse> labels;
+  std::vector<LayoutUse> layouts;
 
   std::size_t usable() const {
-    return read - no_text - no_label - mapped_out - other_subsets - answers_lost;
+    return read - no_text - no_label - rejected - ignored - mapped_out - other_subsets -
+           answers_lost;
   }
 };
 
@@ -91,8 +106,10 @@ struct Domain {
   std::string key;  ///< In the config.
   std::vector<std::string> files;
   ImageSize image_size;
-  std::vector<Row> rows;                  ///< Those in use, in the domain's one order.
-  std::vector<Digest> places;             ///< Of all rows, the unused ones too, sorted.
+  std::vector<Row> rows;  ///< Those in use, in the domain's one order.
+  /// The high halves of all rows' places, the unused ones' too, sorted. A source for `select` has
+  /// none.
+  std::vector<std::uint64_t> places;
   std::optional<TargetSplits> as_target;  ///< Empty if there are too few rows.
   std::vector<RowIndex> pool;
   Tally tally;

@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 
 #include "domsweep/config/study.hpp"
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/tokens.hpp"
+#include "domsweep/data/layout.hpp"
 
 namespace domsweep::data {
 
@@ -25,13 +27,15 @@ struct RawQuestion {
   std::string_view subset;
   std::size_t line = 0;  ///< From 1. In Parquet the row's number, and in SQuAD the paragraph's.
   std::string_view id;
+  std::span<const OtherCell> other_cells;
 };
 
 using QuestionSink = std::function<void(const RawQuestion&)>;
 
 /// MRQA or SQuAD, as published or as Hugging Face exports them; or a table of questions, passages
 /// and answers. Throws InputError.
-void read_questions(const fs::path& path, const config::Domain& domain, const QuestionSink& sink);
+Layout read_questions(const fs::path& path, const config::Domain& domain, const QuestionSink& sink,
+                      OtherColumns others = OtherColumns::skip);
 
 struct PlacedAnswer {
   ByteRange range;

@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "domsweep/config/study.hpp"
 #include "domsweep/core/files.hpp"
+#include "domsweep/data/layout.hpp"
 
 namespace domsweep::data {
 
@@ -16,6 +18,9 @@ inline constexpr std::size_t max_record_bytes = std::size_t{16} << 20;
 /// `what` is as "the line".
 [[noreturn]] void refuse_long_record(std::string_view file, std::size_t line,
                                      std::string_view what);
+
+/// What a person made of a label that Prodigy put to them.
+enum class Verdict : unsigned char { accepted, rejected, ignored };
 
 /// A row as its file has it, in UTF-8. A missing text or label is empty.
 struct RawRow {
@@ -27,6 +32,11 @@ struct RawRow {
   // If the text is a question, and the label its answer.
   std::string_view passage;
   std::string_view answer_start;
+
+  std::string_view label_code;      ///< The label's number, in a file that names its classes.
+  bool has_several_labels = false;  ///< The label is then their list, as written.
+  Verdict verdict = Verdict::accepted;
+  std::span<const OtherCell> other_cells;
 };
 
 using RowSink = std::function<void(const RawRow&)>;
@@ -38,7 +48,8 @@ inline bool is_pattern(const fs::path& path) {
 }
 
 /// Hands every row of one of the domain's paths to `sink`. Throws InputError.
-void read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink);
+Layout read_rows(const fs::path& path, const config::Domain& domain, const RowSink& sink,
+                 OtherColumns others = OtherColumns::skip);
 
 /// Throws InputError if the file is compressed, and cut or corrupt.
 void verify_compression(const fs::path& file);

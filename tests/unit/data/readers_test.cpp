@@ -93,7 +93,7 @@ TEST_F(Readers, EachMistakeNamesItsLine) {
       {"a.jsonl", "{\"text\":[\"a\"],\"label\":1}", "a.jsonl:1: \"text\" holds"},
       {"a.jsonl.gz", "plain text", "a.jsonl.gz: "},
       {"a.parquet", "plain text", "a.parquet: "},
-      {"a.xlsx", "", "save or unpack it as CSV"}};
+      {"a.xls", "", "save it as .xlsx or CSV"}};
   for (const auto& [name, bytes, message] : mistakes) {
     EXPECT_THAT(error_for(name, bytes), HasSubstr(message));
   }

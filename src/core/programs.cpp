@@ -1,4 +1,4 @@
-#include "domsweep/cluster/programs.hpp"
+#include "domsweep/core/programs.hpp"
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -9,7 +9,7 @@
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/files.hpp"
 
-namespace domsweep::cluster {
+namespace domsweep {
 namespace {
 
 constexpr int not_started = 127;
@@ -49,4 +49,4 @@ int run_program(std::vector<std::string> command) {
   return exit_code_of(status, command.front());
 }
 
-}  // namespace domsweep::cluster
+}  // namespace domsweep

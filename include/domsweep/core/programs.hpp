@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace domsweep::cluster {
+namespace domsweep {
 
 std::string this_program();
 
@@ -16,4 +16,4 @@ int run_program(std::vector<std::string> command);
 /// From a wait status, or -1 after a signal. Throws InputError if the program could not start.
 int exit_code_of(int status, const std::string& program);
 
-}  // namespace domsweep::cluster
+}  // namespace domsweep
