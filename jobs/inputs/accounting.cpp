@@ -138,6 +138,15 @@ std::vector<std::string> account_for_files(const data::Corpus& corpus) {
   for (const data::Domain& domain : corpus.domains)
     account_for_tally_files(domain.name, domain.key, domain.tally, spellings, lines);
   account_for_tally_files(returned_name, "select.labelled", corpus.returned, spellings, lines);
+  std::map<double, std::vector<std::string>> by_number;
+  for (const std::string& label : corpus.labels) {
+    if (const auto number = data::label_number(label)) by_number[*number].push_back(quote(label));
+  }
+  for (const auto& [number, labels] : by_number) {
+    if (labels.size() < 2) continue;
+    lines.push_back(fmt::format("Kept apart, though alike as numbers: {}. label_map can merge them",
+                                list_some(labels)));
+  }
   for (const auto& [label, ways] : spellings) {
     if (ways.size() < 2) continue;
     std::vector<std::string> counted;

@@ -126,15 +126,18 @@ void Grid::find_names(bool has_known_header) {
 /// word found nowhere else is more likely part of a header that we do not know, and a space after
 /// each comma is prose.
 std::optional<Columns> Grid::guess_columns(std::size_t first_column) {
-  if (names.size() != first_column + 2 || domain.of_questions() || domain.text.index() != 0 ||
+  if (names.size() < first_column + 2 || domain.of_questions() || domain.text.index() != 0 ||
       domain.label.index() != 0)
     return std::nullopt;
   constexpr std::size_t rows_to_survey = 10'000;
   std::array<ColumnSurvey, 2> surveys;
+  bool has_more = false;  // A delimiter at each line's end adds only an empty column.
   for_each({}, [&](std::span<const Cell> cells, std::size_t /*line*/) {
+    has_more = !is_blank(cells.subspan(first_column + 2));
     for (std::size_t i = 0; i < surveys.size(); ++i) surveys[i].add(cells[first_column + i].text);
-    return surveys[0].rows < rows_to_survey;
+    return !has_more && surveys[0].rows < rows_to_survey;
   });
+  if (has_more) return std::nullopt;
   const std::size_t shorter = surveys[0].bytes <= surveys[1].bytes ? 0 : 1;
   ColumnSurvey& label = surveys[shorter];
   const bool is_prose = 2 * surveys[1].after_space > label.rows;

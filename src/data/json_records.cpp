@@ -1,5 +1,8 @@
 #include "json_records.hpp"
 
+#include <algorithm>
+#include <tuple>
+
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/json.hpp"
 #include "domsweep/data/folding.hpp"
@@ -9,6 +12,18 @@ namespace domsweep::data {
 namespace {
 
 constexpr std::size_t max_document_bytes = std::size_t{1} << 30;
+
+/// The offset of the first, which simdjson does not tell.
+std::size_t find_fault(std::string_view json) {
+  try {
+    std::ignore = Json::parse(json, [](auto... /*event*/) { return false; });
+  } catch (const Json::parse_error& error) {
+    return std::min(error.byte - 1, json.size());
+  } catch (const Json::out_of_range&) {
+    return 0;
+  }
+  return 0;
+}
 
 }  // namespace
 
@@ -39,14 +54,19 @@ JsonRecords::Element JsonRecords::parse(std::string_view json, std::size_t line)
   if (json.size() > max_document_bytes) refuse_long_record(name_, line, "the record");
   Element root;
   simdjson::error_code error = parser_.parse(json.data(), json.size()).get(root);
-  // Python writes a missing number so.
-  if (error != simdjson::SUCCESS && json.find("NaN") != std::string_view::npos) {
+  // Python writes these for numbers, though JSON has neither.
+  if (error != simdjson::SUCCESS && (json.find("NaN") != std::string_view::npos ||
+                                     json.find("Infinity") != std::string_view::npos)) {
     if (const auto with_nulls = python_to_json(json))
       error = parser_.parse(simdjson::padded_string(*with_nulls)).get(root);
   }
   if (error == simdjson::DEPTH_ERROR) refuse_deep_json(fmt::format("{}:{}", name_, line));
   if (error != simdjson::SUCCESS) {
-    throw InputError("{}:{}: {} is not valid JSON; {}", name_, line, quote(json), json_advice);
+    constexpr std::size_t bytes_before = 30;
+    const std::size_t fault = find_fault(json);
+    throw InputError("{}:{}: not valid JSON near {}; {}", name_,
+                     line + std::ranges::count(json.substr(0, fault), '\n'),
+                     quote(json.substr(fault - std::min(fault, bytes_before))), json_advice);
   }
   return root;
 }

@@ -32,8 +32,13 @@ bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-/// Undoes only what saving does to a number: a plus, a decimal comma, a fraction of zeros.
+/// Undoes only what saving does to a number: a plus, a decimal comma, a fraction of zeros, or an
+/// exponent as printf and NumPy write it, with a sign and two digits.
 std::optional<std::string> plain_number(std::string_view label) {
+  const std::string_view exponent = label.substr(std::min(label.find('e'), label.size()));
+  if (exponent.size() == 4 && (exponent[1] == '+' || exponent[1] == '-')) {
+    if (const auto number = label_number(label)) return fmt::to_string(*number);
+  }
   const std::string sign = label.starts_with('-') ? "-" : "";
   if (label.starts_with('+') || label.starts_with('-')) label.remove_prefix(1);
   const std::string_view whole = label.substr(0, label.find_first_of(".,"));

@@ -26,6 +26,16 @@ std::string_view text_at(dom::element element, std::string_view pointer) {
   return has(element, pointer) ? element.at_pointer(pointer).get_string().value() : "";
 }
 
+/// pandas makes 7.0 of 7 once a column has a gap.
+std::optional<std::int64_t> offset_at(dom::element element, std::string_view pointer) {
+  if (!has(element, pointer)) return std::nullopt;
+  Cell cell;
+  fill_cell(cell, element.at_pointer(pointer));
+  const std::optional<double> number = label_number(cell.text);
+  if (!number) throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
+  return static_cast<std::int64_t>(std::clamp<double>(*number, 0, max_record_bytes));
+}
+
 /// Where each layout keeps a question's first answer. MRQA's ends are inclusive.
 struct AnswerPointers {
   std::string_view text;
@@ -46,15 +56,13 @@ std::optional<ClaimedAnswer> claimed_answer(dom::element question) {
     return std::nullopt;
   for (const AnswerPointers& layout : layouts) {
     if (!has(question, layout.text)) continue;
-    const auto offset = [&](std::string_view pointer) -> std::int64_t {
-      return std::clamp<std::int64_t>(question.at_pointer(pointer).get_int64().value(), 0,
-                                      max_record_bytes);
-    };
     const std::string_view text = text_at(question, layout.text);
-    const std::int64_t first = offset(layout.first);
-    return ClaimedAnswer{text, first,
-                         layout.last.empty() ? static_cast<std::int64_t>(count_characters(text))
-                                             : offset(layout.last) + 1 - first};
+    const std::optional<std::int64_t> first = offset_at(question, layout.first);
+    const auto last = layout.last.empty() ? std::nullopt : offset_at(question, layout.last);
+    return ClaimedAnswer{
+        text, first.value_or(0),
+        first && last ? *last + 1 - *first : static_cast<std::int64_t>(count_characters(text)),
+        first.has_value()};
   }
   // Answers in no known layout must not pass for a question that has none.
   if (has(question, "/answers/0") && !has(question, "/detected_answers"))

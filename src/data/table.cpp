@@ -11,6 +11,14 @@
 namespace domsweep::data {
 namespace {
 
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  std::string plain(text);
+  for (std::size_t at = 0; (at = plain.find(no_break_space, at)) != std::string::npos;)
+    plain.replace(at, no_break_space.size(), " ");
+  return plain;
+}
+
 class TableReader {
  public:
   TableReader(Table& table, const config::Domain& domain, OtherColumns others)
@@ -99,6 +107,11 @@ class TableReader {
     const bool is_done = verdicts_ || !trim(plain(columns_.annotation)).empty();
     if (domain_.of_tags() && is_done && !columns_.sentence && trim(row.label).empty())
       row.label = no_spans;
+    // Else a span would take in the word beyond a no-break space. In a selection, those are ours.
+    const bool has_spans =
+        domain_.of_tags() && (table_.adds_labels() || row.label.starts_with("[{"));
+    if (has_spans && !words && domain_.labels == config::Labels::required)
+      row.text = text_ = with_plain_spaces(row.text);
     if (wanted_.others == OtherColumns::keep) row.other_cells = other_cells(cells);
     return row;
   }

@@ -23,10 +23,11 @@ std::optional<std::size_t> find_sentences(Table& table, const Columns& columns,
     return ++rows < rows_to_survey;
   });
   // A few words hold a space, such as "New York".
-  if (10 * words <= 9 * rows) return std::nullopt;
+  if (4 * words <= 3 * rows) return std::nullopt;
   const std::optional<std::size_t> column = sentence_column(table.names, domain, table.where);
   if (column && column != columns.text) return column;
-  if (rows < fewest_to_tell || domain.labels == config::Labels::returned) return std::nullopt;
+  if (rows < fewest_to_tell || 10 * words <= 9 * rows || domain.labels == config::Labels::returned)
+    return std::nullopt;
   throw InputError(
       "{}: each row is one word; set {}.sentence to the column that tells a word's sentence",
       table.where, domain.key());

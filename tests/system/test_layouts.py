@@ -50,6 +50,11 @@ def test_check_and_a_run_say_what_was_read(tmp_path):
     assert 'name one of "grade"' in slip
 
 
+def test_codes_that_are_alike_as_numbers_are_pointed_out(tmp_path, check):
+    (tmp_path / "a.csv").write_text("text,label\nx,1.1\ny,1.10\n")
+    assert 'Kept apart, though alike as numbers: "1.1", "1.10"' in check("a.csv")
+
+
 def write_classes(file, names, codes):
     features = {"label": {"names": names, "_type": "ClassLabel"}, "stars": {"_type": "Value"}}
     table = {"text": [f"{file.stem} {n}" for n in range(len(codes))], "label": codes}

@@ -322,6 +322,24 @@ TEST_F(Layouts, ASpansOwnTextDecidesWhereItIs) {
               HasSubstr(R"(the span "c" is not in its text)"));
 }
 
+TEST_F(Layouts, ASpanEndsAtANoBreakSpace) {
+  set_task(config::tagging_task);
+  EXPECT_THAT(rows_of("a.jsonl", "{\"text\": \"Ann\u00a0ran\", \"label\": [[0, 3, \"PER\"]]}"),
+              ElementsAre("Ann ran|B-PER O"));
+}
+
+TEST_F(Layouts, AnAnswersOffsetMayBeAnyNumberOrMissing) {
+  set_task(config::qa_task);
+  for (const auto& [offset, begin] : {std::pair{"7.0", 7}, {"\"7\"", 7}, {"null", 0}}) {
+    save(
+        "a.jsonl",
+        fmt::format(
+            R"({{"context": "cat or cat", "question": "q", "answers": [{{"text": "cat", "answer_start": {}}}]}})",
+            offset));
+    EXPECT_EQ(load().domains[0].rows.at(0).answer.begin, begin) << offset;
+  }
+}
+
 TEST_F(Layouts, AQuestionTableNamesItsColumnsAndMarker) {
   set_task(config::qa_task);
   domain_.label = "span";

@@ -28,7 +28,7 @@ class Readers : public testing::Test {
 };
 
 TEST_F(Readers, OneLabelHasManySpellings) {
-  for (const char* written : {"5", "5.0", " 5 ", "5,0", "+5", "__label__5"}) {
+  for (const char* written : {"5", "5.0", " 5 ", "5,0", "+5", "5.000e+00", "__label__5"}) {
     EXPECT_EQ(canonical_label(written), "5");
   }
   EXPECT_EQ(canonical_label(" Very  GOOD"), "very good");
@@ -50,6 +50,7 @@ TEST_F(Readers, LinesAreCountedThroughTitlesBlanksAndQuotedBreaks) {
 
 TEST_F(Readers, HeaderlessTsvHasItsLabelOnEitherSide) {
   EXPECT_THAT(read("a.tsv", "1\tfine\n0\tbad\n"), ElementsAre("1|1|fine", "2|0|bad"));
+  EXPECT_THAT(read("a.tsv", "1\tfine\t\n0\tbad\t\n"), ElementsAre("1|1|fine", "2|0|bad"));
   EXPECT_THAT(read("a.txt", "fine\t1\nbad\t0\n"), ElementsAre("1|1|fine", "2|0|bad"));
 }
 
@@ -91,6 +92,7 @@ TEST_F(Readers, EachMistakeNamesItsLine) {
       {"a.csv", "text,stars,rating\nfine,1,2\n", "both \"stars\" and \"rating\""},
       {"a.jsonl", "{\"text\":\"a\",\"label\":1}\n{\"text\":", "a.jsonl:2: "},
       {"a.jsonl", "{\"text\":[\"a\"],\"label\":1}", "a.jsonl:1: \"text\" holds"},
+      {"a.json", "[\n{\"text\":\"a\"},\n]", "a.json:3: "},
       {"a.jsonl.gz", "plain text", "a.jsonl.gz: "},
       {"a.parquet", "plain text", "a.parquet: "},
       {"a.xls", "", "save it as .xlsx or CSV"}};
