@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "commands.hpp"
+#include "domsweep/cluster/launch.hpp"
 #include "domsweep/core/stop.hpp"
 #include "domsweep/core/wording.hpp"
 #include "jobs/job.hpp"
@@ -217,6 +218,7 @@ ExitCode reporting_errors(const std::function<ExitCode()>& command, bool speak) 
 }
 
 int main(int argc, const char* const* argv) {
+  cluster::remove_stale_openmp_registration();
   // In a pipe too, so that results and messages keep their order in a shared log.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   return static_cast<int>(reporting_errors([&] { return Parser().dispatch(argc, argv); }));

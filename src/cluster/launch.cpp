@@ -1,6 +1,7 @@
 #include "domsweep/cluster/launch.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -38,6 +39,10 @@ void prepare_for_mpirun(const sigset_t& exit_codes) {
 }
 
 }  // namespace
+
+void remove_stale_openmp_registration() {
+  ::shm_unlink(fmt::format("/__KMP_REGISTERED_LIB_{}_{}", ::getpid(), ::getuid()).c_str());
+}
 
 bool was_launched() {
   return environment_variable("PMIX_RANK") || environment_variable("PMI_RANK");

@@ -142,3 +142,9 @@ def test_dal_e_without_errors_is_undefined_and_no_failure(study):
     assert "undefined: the method has no answer" in done.stdout
     row = study.rows("grid")[0]
     assert (row["method"], row["test"], row["status"]) == ("dal-e", "", "undefined")
+
+
+def test_an_empty_file_that_openmp_left_under_this_process_id_is_no_crash(study):
+    leave_it = 'touch "/dev/shm/__KMP_REGISTERED_LIB_$$_$(id -u)" && exec "$@"'
+    study.run("grid", "grid.methods=[]", prefix=["sh", "-c", leave_it, "sh"])
+    assert [row["method"] for row in study.rows("grid")] == ["none"]

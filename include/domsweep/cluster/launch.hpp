@@ -8,6 +8,10 @@
 
 namespace domsweep::cluster {
 
+/// LLVM's OpenMP keeps a file for each process id, and dies of SIGBUS on an empty one that a killed
+/// process left. Call this before any OpenMP.
+void remove_stale_openmp_registration();
+
 /// Whether mpirun or srun started this process as a rank.
 bool was_launched();
 
