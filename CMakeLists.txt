@@ -40,12 +40,20 @@ domsweep_layer(acquire PUBLIC domsweep::core PRIVATE domsweep::nn domsweep::text
 domsweep_layer(store PUBLIC domsweep::core PRIVATE HighFive::HighFive)
 domsweep_layer(sweep PUBLIC domsweep::store)
 domsweep_layer(cluster PUBLIC domsweep::sweep domsweep::train PRIVATE MPI::MPI_C)
-domsweep_layer(jobs DIRECTORY jobs
-  PUBLIC domsweep::acquire domsweep::cluster domsweep::data domsweep::hub domsweep::stats
-         domsweep::text)
+domsweep_layer(inputs IN jobs/inputs PUBLIC domsweep::data domsweep::hub domsweep::nn domsweep::text)
+domsweep_layer(problems IN jobs/problems PUBLIC domsweep::acquire domsweep::inputs domsweep::stats)
+domsweep_layer(learn IN jobs/learn PUBLIC domsweep::problems domsweep::store domsweep::train)
+domsweep_layer(operations IN jobs/operations PUBLIC domsweep::learn domsweep::sweep)
+domsweep_layer(planning IN jobs/planning PUBLIC domsweep::operations)
+domsweep_layer(outputs IN jobs/outputs PUBLIC domsweep::cluster domsweep::planning)
+domsweep_layer(search IN jobs/search PUBLIC domsweep::planning)
+domsweep_layer(order IN jobs/order PUBLIC domsweep::outputs)
+domsweep_layer(analyses IN jobs/analyses PUBLIC domsweep::order)
+domsweep_layer(jobs IN jobs PUBLIC domsweep::analyses domsweep::search)
 domsweep_layer(cli PUBLIC domsweep::acquire PRIVATE domsweep::jobs CLI11::CLI11)
 
-target_include_directories(domsweep_stats SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+target_include_directories(domsweep_stats SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
+target_include_directories(domsweep_operations SYSTEM PUBLIC $<BUILD_INTERFACE:${BOOST_INCLUDE_DIR}>)
 
 # A cluster's own headers go before any copy that came with the other libraries.
 target_include_directories(domsweep_store SYSTEM BEFORE PRIVATE ${HDF5_INCLUDE_DIRS})
@@ -56,7 +64,7 @@ target_include_directories(domsweep_nn PRIVATE src)
 target_compile_definitions(domsweep_nn PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
 target_compile_definitions(domsweep_cluster PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-target_include_directories(domsweep_jobs PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(domsweep_inputs PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 if(DOMSWEEP_CUDA)
   target_compile_definitions(domsweep_nn PUBLIC DOMSWEEP_CUDA)
   target_link_libraries(domsweep_train PRIVATE NCCL::nccl)
@@ -71,10 +79,10 @@ configure_file(cmake/build_facts.hpp.in ${generated}/build_facts.hpp)
 add_custom_target(commit
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/commit.hpp -P cmake/Commit.cmake
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} BYPRODUCTS ${generated}/commit.hpp VERBATIM)
-add_dependencies(domsweep_jobs commit)
-target_include_directories(domsweep_jobs PRIVATE ${generated})
-target_include_directories(domsweep_cluster PRIVATE ${generated})
-target_include_directories(domsweep_data PRIVATE ${generated})
+add_dependencies(domsweep_outputs commit)
+foreach(layer data cluster outputs jobs)
+  target_include_directories(domsweep_${layer} PRIVATE ${generated})
+endforeach()
 
 add_executable(domsweep src/main.cpp)
 target_link_libraries(domsweep PRIVATE domsweep::cli domsweep_warnings)

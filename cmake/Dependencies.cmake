@@ -17,7 +17,7 @@ find_package(tomlplusplus REQUIRED)
 find_package(Torch 2.10 REQUIRED)
 find_package(xgboost 3 REQUIRED)
 
-find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
+find_path(BOOST_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

@@ -18,15 +18,31 @@ function(domsweep_compile_by_folder target)
   endforeach()
 endfunction()
 
-# domsweep_layer(NAME [DIRECTORY dir] [PUBLIC libraries...] [PRIVATE libraries...])
-# The static library domsweep::NAME, from every source file in src/NAME. Those in a folder named
-# cuda need DOMSWEEP_CUDA.
+# A layer may include only itself and the layers declared before it.
+function(domsweep_check_includes name)
+  foreach(file IN LISTS ARGN)
+    file(STRINGS ${file} lines REGEX "^#include \"(domsweep|jobs)/")
+    foreach(line IN LISTS lines)
+      string(REGEX REPLACE "^#include \"(domsweep/|jobs/)?([a-z]+)/.*" "\\2" used "${line}")
+      if(NOT used STREQUAL name AND NOT TARGET domsweep_${used})
+        message(FATAL_ERROR "${file} includes from ${used}, which is a layer above ${name}")
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+# domsweep_layer(NAME [IN folder] [PUBLIC libraries...] [PRIVATE libraries...])
+# The static library domsweep::NAME, from the files of that one folder, or else from all under
+# src/NAME. Those in a folder named cuda need DOMSWEEP_CUDA.
 function(domsweep_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" DIRECTORY "PUBLIC;PRIVATE")
-  if(NOT layer_DIRECTORY)
-    set(layer_DIRECTORY src/${name})
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" IN "PUBLIC;PRIVATE")
+  if(layer_IN)
+    file(GLOB sources CONFIGURE_DEPENDS ${layer_IN}/*.?pp)
+  else()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/* include/domsweep/${name}/*)
   endif()
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer_DIRECTORY}/*.cpp ${layer_DIRECTORY}/*.cu)
+  domsweep_check_includes(${name} ${sources})
+  list(FILTER sources INCLUDE REGEX "\\.(cpp|cu)$")
   if(NOT DOMSWEEP_CUDA)
     list(FILTER sources EXCLUDE REGEX "/cuda/[^/]+$")
   endif()

@@ -5,7 +5,7 @@
 #include "domsweep/core/random.hpp"
 #include "domsweep/core/stopwatch.hpp"
 #include "domsweep/train/trainer.hpp"
-#include "jobs/tasks/training.hpp"
+#include "jobs/planning/add_training.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -13,11 +13,11 @@ namespace {
 constexpr double calibration_seconds = 1.5;
 
 /// From the first target's training set and its sources alike.
-Rows sample_rows(const Materials& materials) {
+RowList sample_rows(const Materials& materials) {
   const Target& target = materials.targets.front();
-  Rows rows = materials.rows(target.train);
-  for (const Source& source : target.sources)
-    std::ranges::copy(materials.rows(source.rows) | std::views::take(target.train.size()),
+  RowList rows = target.train.list();
+  for (const RowSet& source : target.sources)
+    std::ranges::copy(source.list() | std::views::take(target.train.size()),
                       std::back_inserter(rows));
   return rows;
 }
@@ -27,12 +27,13 @@ Rows sample_rows(const Materials& materials) {
 sweep::Pace calibrate(const Materials& materials) {
   const TextModel& model = materials.models.task;
   const config::Train& settings = materials.study.train;
-  const auto encoded = materials.problem->encode(sample_rows(materials));
-  const train::Examples examples{encoded->sequences, encoded->gold_targets()};
+  const RowList rows = sample_rows(materials);
+  const auto encoded = materials.problem->encode(inputs_of(rows));
+  const train::Examples examples{encoded->sequences, encoded->gold_targets(rows)};
 
   const Stopwatch setting_up;
-  train::TrainingState state{materials.initial_weights(0)};
-  train::Trainer trainer(*materials.network, state, examples, 0, materials.compute);
+  train::TrainingState state{materials.task_model.initial_weights(0, materials.compute.device)};
+  train::Trainer trainer(*materials.task_model.network(), state, examples, 0, materials.compute);
   sweep::Pace pace{.seconds_per_task = setting_up.seconds()};
 
   Random random("calibration");

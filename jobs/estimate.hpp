@@ -1,7 +1,7 @@
 #pragma once
 
 #include "domsweep/sweep/simulation.hpp"
-#include "jobs/inputs/materials.hpp"
+#include "jobs/planning/materials.hpp"
 
 namespace domsweep::jobs {
 

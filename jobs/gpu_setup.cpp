@@ -31,7 +31,7 @@ double bytes_per_trial(const Materials& materials) {
   // A pass's tape is there twice, eagerly and in graphs. Scoring holds about three layers' worth.
   const std::size_t token_layers =
       (2 * tokens * (config.layers + 2)) + (3 * device.tokens_per_pass);
-  return (per_parameter * static_cast<double>(materials.network->layout().size())) +
+  return (per_parameter * static_cast<double>(materials.task_model.network()->layout().size())) +
          (per_token_and_layer * static_cast<double>(token_layers));
 }
 
@@ -39,9 +39,8 @@ double bytes_per_trial(const Materials& materials) {
 
 std::vector<std::string> check_gpu(Materials& materials, const cluster::Placement& placement) {
   if (!placement.device.gpu) return {};
-  const train::CheckedModel model{
-      materials.models.task.config,
-      std::bind_front(&Problem::make_encoder_model, materials.problem.get())};
+  const train::CheckedModel model{materials.models.task.config,
+                                  std::bind_front(&Problem::make_encoder_model, materials.problem)};
   try {
     train::CheckedGpu checked =
         train::check_gpu(placement.device, model, [&] { return nn::open_cpu(placement.threads); });

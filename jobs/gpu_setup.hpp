@@ -1,7 +1,7 @@
 #pragma once
 
 #include "domsweep/cluster/placement.hpp"
-#include "jobs/inputs/materials.hpp"
+#include "jobs/planning/materials.hpp"
 
 /// What a rank does with its GPU before the first task.
 namespace domsweep::jobs {

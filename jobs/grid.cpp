@@ -6,11 +6,11 @@
 #include "domsweep/core/wording.hpp"
 #include "jobs/analyses/diagnostics.hpp"
 #include "jobs/analyses/methods.hpp"
-#include "jobs/inputs/method_needs.hpp"
 #include "jobs/job.hpp"
 #include "jobs/outputs/scoreboard.hpp"
-#include "jobs/tasks/agreement.hpp"
-#include "jobs/tasks/ranking.hpp"
+#include "jobs/planning/add_ranking.hpp"
+#include "jobs/planning/add_training.hpp"
+#include "jobs/planning/method_needs.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -25,7 +25,7 @@ struct CellKey {
 
 struct Run {
   std::size_t seed;
-  std::optional<sweep::TaskId> ranking;
+  std::optional<Planned<Rank>> ranking;
   std::vector<sweep::TaskId> trials;
 };
 
@@ -34,18 +34,19 @@ using Cells = std::map<CellKey, std::vector<Run>>;
 /// A method, and which of each source's rows are taken at its counts.
 struct Arm {
   std::string name;
-  std::string method;
-  Examples examples = Examples::best;
+  config::MethodExpression method;
+  WithinSource within = WithinSource::best;
 };
 
 /// In order of name.
 std::vector<Arm> arms_of(const config::Grid& grid) {
   std::vector<Arm> arms;
-  for (const std::string& name : grid.methods) {
-    arms.push_back({name, name});
+  for (const config::MethodExpression& method : grid.methods) {
+    const std::string& name = method.name;
+    arms.push_back({name, method});
     if (std::ranges::count(grid.domains_or_examples, name) == 0) continue;
-    arms.push_back({name + random_suffix, name, Examples::random});
-    arms.push_back({name + worst_suffix, name, Examples::worst});
+    arms.push_back({name + random_suffix, method, WithinSource::random});
+    arms.push_back({name + worst_suffix, method, WithinSource::worst});
   }
   std::ranges::sort(arms, {}, &Arm::name);
   return arms;
@@ -75,19 +76,14 @@ void require_grid_pool(const config::Study& study, const Target& target) {
       with_commas(study.grid.budgets.back()), target.name, with_commas(target.pool_size()));
 }
 
-Acquisition top_of(const Materials& materials, const Target& target, const Arm& arm,
-                   sweep::TaskId ranking, std::size_t budget, std::size_t seed) {
+TrialRequest top_of(const Materials& materials, const Target& target, const Arm& arm,
+                    const Planned<Rank>& ranking, std::size_t budget, std::size_t seed) {
   double pool_flops = 0;
-  for (const Source& source : target.sources) pool_flops += materials.flops(source.rows);
-
-  return {.title = fmt::format("{} at {}", arm.name, budget),
-          .settings = digest_of(budget, static_cast<int>(arm.examples), target.pool_digest()),
-          .ranking = ranking,
-          .forward_flops =
-              pool_flops * static_cast<double>(budget) / static_cast<double>(target.pool_size()),
-          .pick = [budget, examples = arm.examples, seed](sweep::Inputs inputs) {
-            return pick_rows(*inputs[0], budget, examples, seed);
-          }};
+  for (const RowSet& source : target.sources) pool_flops += materials.flops(source);
+  return {fmt::format("{} at {}", arm.name, budget),
+          seed,
+          {Acquisition::TopRanked{ranking, budget, arm.within, target.labelled_pool()}},
+          pool_flops * static_cast<double>(budget) / static_cast<double>(target.pool_size())};
 }
 
 std::string summarize(const Materials& materials, const std::map<CellKey, Verdict>& means) {
@@ -118,18 +114,18 @@ class GridPlan final : public Plan {
   }
 
   Reduction reduce(const store::Store& store) const override {
-    const auto find = [&](sweep::TaskId task) { return store.find(graph.name_of(task)); };
+    const auto find = [&](const auto& planned) { return find_result(store, graph, planned); };
     GridScores scores;
     Reduction reduction = score_cells(store, scores);
-    link_exhibits(exhibits_, graph, store, reduction.details);
+    link_results(links_, graph, store, reduction.details);
 
     const stats::Comparison comparison = compare_methods(materials_, scores);
     reduction.findings = method_findings(study(), comparison);
     analyse_methods(materials_, scores, comparison, reduction);
     analyse_distances(materials_, distances_, find, comparison, reduction);
-    std::vector<store::Record> agreements;
-    for (const sweep::TaskId task : agreements_) {
-      if (auto record = find(task)) agreements.push_back(std::move(*record));
+    std::vector<std::vector<double>> agreements;
+    for (const auto& each : agreements_) {
+      if (const auto result = find(each)) agreements.push_back(result->taus());
     }
     reduction.tables["agreement"] = analyse_agreement(study(), agreements);
     return reduction;
@@ -140,28 +136,32 @@ class GridPlan final : public Plan {
 
   void add_cells(std::size_t index, std::size_t seed) {
     const Target& target = materials_.targets[index];
-    std::optional<sweep::TaskId> trained;
+    std::optional<Planned<FineTune>> trained;
     if (any_needs(study().grid.methods, &acquire::Needs::full_model))
       trained = add_model(graph, materials_, target.train, seed);
     cells_[{index, no_method, 0}].push_back(
         {.seed = seed,
-         .trials =
-             add_trials(graph, materials_, target, seed, {.title = "no source rows"}, trained)});
+         .trials = add_trials(graph, materials_, target, {"no source rows", seed}, trained)});
 
-    std::vector<sweep::TaskId> rankings;
+    std::vector<Planned<Rank>> rankings;
     for (const Arm& arm : arms_of(study().grid)) {
       const bool ranks_by_budget = any_needs({&arm.method, 1}, &acquire::Needs::budget);
-      sweep::TaskId ranking = 0;
+      Planned<Rank> ranking;
       for (const std::size_t budget : study().grid.budgets) {
         if (ranks_by_budget || budget == study().grid.budgets.front())
-          ranking = add_ranking(graph, materials_, target, {arm.method, seed, budget}, exhibits_);
-        const Acquisition top = top_of(materials_, target, arm, ranking, budget, seed);
+          ranking = RankingPlanner{graph, materials_, target, links_, seed, budget}.add(arm.method);
+        const TrialRequest top = top_of(materials_, target, arm, ranking, budget, seed);
         cells_[{index, arm.name, budget}].push_back(
-            {seed, ranking, add_trials(graph, materials_, target, seed, top)});
+            {seed, ranking, add_trials(graph, materials_, target, top)});
       }
-      if (arm.examples == Examples::best) rankings.push_back(ranking);
+      if (arm.within == WithinSource::best) rankings.push_back(ranking);
     }
-    if (rankings.size() > 1) agreements_.push_back(add_agreement(graph, target, seed, rankings));
+    if (rankings.size() < 2) return;
+    const auto compared =
+        static_cast<double>(rankings.size() * rankings.size() * target.pool_size());
+    agreements_.push_back(materials_.add(
+        graph, CompareRankings{rankings},
+        {fmt::format("{}: compare the rankings, seed {}", target.name, seed), 1e3 * compared}));
   }
 
   /// In the kinds of embedding that the methods use, so that they cost few more.
@@ -183,10 +183,10 @@ class GridPlan final : public Plan {
       const Target& target = materials_.targets[key.target];
       std::vector<Verdict> verdicts;
       for (const Run& run : runs) {
-        const auto ranking = run.ranking ? store.find(graph.name_of(*run.ranking)) : std::nullopt;
+        const auto ranking = run.ranking ? find_result(store, graph, *run.ranking) : std::nullopt;
         const bool unknown_rows = run.ranking && !ranking;
         const std::vector<std::size_t> taken =
-            ranking ? count_taken(*ranking, target, key.budget)
+            ranking ? ranking->count_taken(key.budget, target.sources.size())
                     : std::vector<std::size_t>(target.sources.size());
         const Verdict& verdict = verdicts.emplace_back(
             board.add({target.name, key.method, whole(key.budget), whole(run.seed)}, target,
@@ -204,8 +204,8 @@ class GridPlan final : public Plan {
 
   const Materials& materials_;
   Cells cells_;
-  Exhibits exhibits_;
-  std::vector<sweep::TaskId> agreements_;
+  ResultLinks links_;
+  std::vector<Planned<CompareRankings>> agreements_;
   std::vector<TargetDistances> distances_;
 };
 

@@ -8,31 +8,17 @@
 
 #include "domsweep/config/study.hpp"
 #include "domsweep/store/store.hpp"
-#include "domsweep/sweep/scheduler.hpp"
 #include "jobs/inputs/row_set.hpp"
-#include "jobs/outputs/table.hpp"
+#include "jobs/outputs/reduction.hpp"
 
 namespace domsweep::jobs {
 
 struct Materials;
-class Output;
 
 /// A job's size, from the config alone. Doubles, because mixtures can outnumber any integer.
 struct Work {
   double units = 0;       ///< Cells or mixtures, per seed.
   double fine_tunes = 0;  ///< Scored ones, over all seeds and settings.
-};
-
-struct Reduction {
-  Table rows;                           ///< The job's CSV file.
-  std::map<std::string, Table> tables;  ///< Analyses, for CSV files and results.h5.
-  store::Record details;                ///< More for results.h5.
-  std::string summary;                  ///< For the terminal.
-  std::vector<std::string> findings;    ///< In plain words, as are the caveats.
-  std::vector<std::string> caveats;
-  std::vector<sweep::Failure> diverged;
-  /// Writes the job's own files in place of the CSV file, and says where they are.
-  std::function<std::string(const Output&)> deliver;
 };
 
 /// A job's tasks, and how their results become its tables.
@@ -90,7 +76,7 @@ std::unique_ptr<Plan> make_plan(const Materials& materials) {
 struct Scope {
   bool written = false;  ///< Whether the config has the job's section.
   std::vector<std::size_t> targets;
-  std::vector<std::string> methods;
+  config::Methods methods;
   Work work;
 };
 

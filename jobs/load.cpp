@@ -4,37 +4,67 @@
 
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/data/readers.hpp"
-#include "jobs/inputs/shares.hpp"
 #include "jobs/outputs/selection_files.hpp"
-#include "problems/problem.hpp"
+#include "jobs/planning/shares.hpp"
+#include "jobs/problems/problem.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
 std::vector<std::string> names_for(const std::vector<acquire::Method>& methods,
-                                   const std::string& task) {
+                                   const config::TaskKind& task) {
   std::vector<std::string> names;
   for (const acquire::Method& method : methods) {
-    const bool is_meant = method.only_for.empty() || std::ranges::count(method.only_for, task) > 0;
-    if (is_meant && (task != config::image_task || !method.needs.words()))
-      names.push_back(method.name);
+    const bool is_meant =
+        method.only_for.empty() || std::ranges::count(method.only_for, task.name) > 0;
+    if (is_meant && (!task.of_images() || !method.needs.words())) names.push_back(method.name);
   }
   return names;
 }
 
 config::Catalog::Task describe(const ProblemKind& kind) {
-  config::Catalog::Task task{.methods = names_for(acquire::methods(), kind.task),
+  config::Catalog::Task task{.kind = kind.task,
+                             .methods = names_for(acquire::methods(), kind.task),
                              .grid_methods = names_for(acquire::paper_methods(), kind.task),
                              .select_method = kind.select_method,
                              .order_methods = kind.order_methods,
                              .metrics = kind.metrics};
-  if (kind.task != config::image_task) task.builtins = {config::builtin_tiny};
+  if (!kind.task.of_images()) task.builtins = {config::builtin_tiny};
   for (const nn::SmallKind& model : nn::small_kinds()) {
-    if (model.task != kind.task) continue;
+    if (model.task != kind.task.name) continue;
     task.builtins.emplace_back(model.name);
     if (task.order_model.empty()) task.order_model = model.name;
   }
   return task;
+}
+
+std::vector<std::int64_t> ids_seen(const store::Record& results, const std::string& target) {
+  const auto examples = [&](std::string_view name) -> const store::Integers& {
+    const std::string key = fmt::format("search/examples/{}/{}", store::escape_name(target), name);
+    return store::field<store::Integers>(results, key.c_str());
+  };
+  std::vector<std::int64_t> ids;
+  for (const char* split : {"train", "dev"}) {
+    for (const std::int64_t row : examples(split)) ids.push_back(examples("id").at(row));
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+/// Each target's pick, if a search has finished in this folder.
+std::map<std::string, config::Searched> read_search(const Output& output) {
+  std::map<std::string, config::Searched> all;
+  const store::Record results = output.gather();
+  const Table picks = Table::from(results, "search/picks");
+  for (const Table::Row& row : picks.rows()) {
+    const auto& target = std::get<std::string>(picks.cell(row, "target"));
+    all[target].ids_seen = ids_seen(results, target);
+    for (const auto& source : store::field<std::vector<std::string>>(results, "search/domains")) {
+      all[target].shares[source] =
+          static_cast<double>(std::get<std::int64_t>(picks.cell(row, "n_" + source)));
+    }
+  }
+  return all;
 }
 
 }  // namespace
@@ -42,7 +72,7 @@ config::Catalog::Task describe(const ProblemKind& kind) {
 config::Study load_study(const config::Document& source, std::span<const std::string> overrides,
                          config::Use use) {
   config::Catalog catalog{.formats = data::format_names()};
-  for (const ProblemKind& kind : problem_kinds()) catalog.tasks[kind.task] = describe(kind);
+  for (const ProblemKind& kind : problem_kinds()) catalog.tasks[kind.task.name] = describe(kind);
   return config::load_study(source, overrides, catalog, use);
 }
 
@@ -50,7 +80,7 @@ config::Study load_study(const Job& job, const config::Document& source,
                          std::span<const std::string> overrides, const Output& output) {
   config::Study study = load_study(source, overrides, job.use);
   if (job.needs_fp32) study.train.precision = config::Precision::fp32;
-  if (job.use == config::Use::selection) add_labels_kept_in(output, study);
+  if (study.takes_returned_labels) add_labels_kept_in(output, study);
   if (needs_search(job.scope(study).methods)) study.searched = read_search(output);
   return study;
 }

@@ -59,8 +59,7 @@ class OrderPlan final : public Plan {
   void tidy(const store::Store& store) override { progress_.fold_scores(store); }
 
   void extend(const Choice& choice) override {
-    targets_.clear();
-    for (const auto& numbers : choice) tasks_.add(graph, Request::from_numbers(numbers), targets_);
+    for (const auto& numbers : choice) tasks_.add(graph, Request::from_numbers(numbers));
   }
 
   Reduction reduce(const store::Store& store) const override {
@@ -71,7 +70,6 @@ class OrderPlan final : public Plan {
  private:
   OrderTasks tasks_;
   mutable OrderProgress progress_;
-  std::deque<Target> targets_;
   double cost_of_a_training_;
 };
 

@@ -10,13 +10,13 @@
 #include "domsweep/sweep/status.hpp"
 #include "jobs/estimate.hpp"
 #include "jobs/gpu_setup.hpp"
-#include "jobs/inputs/accounting.hpp"
-#include "jobs/inputs/materials.hpp"
-#include "jobs/inputs/method_needs.hpp"
-#include "jobs/inputs/shares.hpp"
 #include "jobs/outputs/provenance.hpp"
-#include "jobs/outputs/report.hpp"
 #include "jobs/outputs/run_notes.hpp"
+#include "jobs/planning/accounting.hpp"
+#include "jobs/planning/materials.hpp"
+#include "jobs/planning/method_needs.hpp"
+#include "jobs/planning/shares.hpp"
+#include "jobs/report.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -38,7 +38,7 @@ CheckedData check_data(const Job& job, const config::Study& study) {
 ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
                   const Output& output, const cluster::GraphRun& run,
                   sweep::StatusReporter& reporter) {
-  const Reduction reduction = reduce_with_provenance(plan, materials, output.store());
+  const Reduction reduction = with_provenance(plan.reduce(output.store()), materials);
   sweep::Progress progress = run.progress;
   const bool interrupted = progress.left() > 0 && !progress.out_of_storage;
   progress.diverged = reduction.diverged;
@@ -49,7 +49,7 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   std::string where;
   try {
     where = output.publish(job.name, materials.study, reduction);
-    note_timeline(output, job, run.spans);
+    note_timeline(output, job.name, run.spans);
   } catch (const std::exception&) {
     reporter.close(progress, "failed");
     throw;
@@ -145,7 +145,7 @@ ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
   ReadyJob ready(site, job, study, output);
   world.on_root([&] {
     log::copy_to(output.log_file(job.name));
-    note_start(output, job, ready.materials(), world.size());
+    note_start(output, job.name, ready.materials(), world.size());
     for (const std::string& line : account_for_rows(ready.materials())) log::write(line);
     log::info("{}: {} on {} with {} each, on {}", job.name,
               ready.plan().forgets_rounds() ? "tasks" : count_of(ready.plan().graph.size(), "task"),

@@ -2,8 +2,9 @@
 
 #include "domsweep/cluster/placement.hpp"
 #include "domsweep/cluster/run_graph.hpp"
-#include "jobs/inputs/materials.hpp"
+#include "jobs/job.hpp"
 #include "jobs/outputs/output.hpp"
+#include "jobs/planning/materials.hpp"
 
 namespace domsweep::jobs {
 

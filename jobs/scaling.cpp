@@ -5,7 +5,7 @@
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/sweep/status.hpp"
-#include "jobs/outputs/report.hpp"
+#include "jobs/report.hpp"
 
 namespace domsweep::jobs {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "analyses/mixtures.hpp"
 #include "domsweep/core/wording.hpp"
+#include "jobs/analyses/mixtures.hpp"
 #include "jobs/job.hpp"
+#include "jobs/planning/add_training.hpp"
 #include "jobs/search/fast_search.hpp"
-#include "tasks/mixture.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -48,13 +48,13 @@ Scope search_scope(const config::Study& study) {
 
 void require_search_pool(const config::Study& study, const Target& target) {
   target.require_sources();
-  for (const Source& source : target.sources) {
-    if (source.rows.size() >= study.search.budget) continue;
+  for (const RowSet& source : target.sources) {
+    if (source.size() >= study.search.budget) continue;
     throw InputError(
         "search.budget is {}, and one mixture takes it all from {}, which has {} for {}; "
         "lower the budget, raise split.pool, or leave that domain out",
-        with_commas(study.search.budget), study.domains[source.rows.domain].name,
-        count_of(source.rows.size(), "row"), target.name);
+        with_commas(study.search.budget), study.domains[source.domain].name,
+        count_of(source.size(), "row"), target.name);
   }
 }
 
@@ -231,7 +231,7 @@ class SearchPlan final : public Plan {
     const auto flops = [&materials = materials_, &target](const Mixture& mixture) {
       double total = materials.flops(target.train);
       for (std::size_t source = 0; source < mixture.size(); ++source)
-        total += materials.flops(target.sources[source].rows.domain, mixture[source]);
+        total += materials.flops(target.sources[source].domain, mixture[source]);
       return total;
     };
     const double mean = flops(split_evenly(target.sources.size(), study().search.budget));

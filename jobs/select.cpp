@@ -3,10 +3,10 @@
 #include <fmt/ranges.h>
 
 #include "domsweep/core/wording.hpp"
-#include "jobs/inputs/method_needs.hpp"
 #include "jobs/job.hpp"
 #include "jobs/outputs/selection_files.hpp"
-#include "tasks/ranking.hpp"
+#include "jobs/planning/add_ranking.hpp"
+#include "jobs/planning/method_needs.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -28,14 +28,16 @@ void require_select_pool(const config::Study& study, const Target& target) {
         with_commas(study.split.pool));
   }
   if (target.dev.size() == 0 && any_needs({&study.select.method, 1}, &acquire::Needs::child_scores))
-    throw InputError("{} needs dev rows; raise select.holdout", study.select.method);
+    throw InputError("{} needs dev rows; raise select.holdout", study.select.method.name);
 }
 
 /// With DAL-T for each DAL-E, which has no answer if the model makes too few errors.
-std::string stand_in_for(std::string method) {
-  for (std::size_t at = 0; (at = method.find("dal-e", at)) != std::string::npos;)
-    method.replace(at, 5, "dal-t");
-  return method;
+config::MethodExpression stand_in_for(const config::MethodExpression& method) {
+  return method.with_leaves([](const std::string& leaf) {
+    static const std::map<std::string, std::string> others{{"dal-e", "dal-t"},
+                                                           {"dal-e-task", "dal-t-task"}};
+    return others.contains(leaf) ? others.at(leaf) : leaf;
+  });
 }
 
 class SelectPlan final : public Plan {
@@ -43,9 +45,9 @@ class SelectPlan final : public Plan {
   explicit SelectPlan(const Materials& materials) : materials_(materials) { rank(); }
 
   Choice choose(const store::Store& store) const override {
-    const auto ranking = store.find(graph.name_of(ranking_));
-    const bool undefined = ranking && ranking->contains("undefined");
-    return undefined && stand_in_for(method_) != method_ ? Choice(1) : Choice();
+    const auto ranking = find_result(store, graph, ranking_);
+    const bool undefined = ranking && ranking->no_answer();
+    return undefined && stand_in_for(method_).name != method_.name ? Choice(1) : Choice();
   }
 
   void extend(const Choice& /*choice*/) override {
@@ -56,23 +58,23 @@ class SelectPlan final : public Plan {
   Reduction reduce(const store::Store& store) const override {
     Reduction reduction;
     reduction.deliver = [](const Output&) { return "No new selection was written."; };
-    link_exhibits(exhibits_, graph, store, reduction.details);
-    const auto ranking = store.find(graph.name_of(ranking_));
+    link_results(links_, graph, store, reduction.details);
+    const auto ranking = find_result(store, graph, ranking_);
     if (!ranking) return reduction;
-    if (ranking->contains("undefined")) {
-      const std::string reason = store::field<std::string>(*ranking, "undefined");
+    if (const auto none = ranking->no_answer()) {
       reduction.caveats = {
-          fmt::format("{} has no answer: {}. Try another method.", method_, reason)};
-      reduction.diverged = {{graph[ranking_].title, reason}};
+          fmt::format("{} has no answer: {}. Try another method.", method_.name, none->reason)};
+      reduction.diverged = {{graph[ranking_.task].title, none->reason}};
       return reduction;
     }
-    if (method_ != settings().method) {
+    if (method_.name != settings().method.name) {
       reduction.caveats = {
           fmt::format("The model makes too few errors for {} to learn from, so {} was used.",
-                      settings().method, method_)};
+                      settings().method.name, method_.name)};
     }
     reduction.rows = list_rows(*ranking);
-    describe_allocation(count_taken(*ranking, target(), settings().budget), reduction);
+    describe_allocation(ranking->count_taken(settings().budget, target().sources.size()),
+                        reduction);
     reduction.deliver = [this, rows = reduction.rows](const Output& output) {
       write_selection(output, rows, materials_.study.task, materials_.corpus.labels);
       return fmt::format("Fill in the {} column of {}, then run this again or run train.",
@@ -84,21 +86,23 @@ class SelectPlan final : public Plan {
  private:
   const config::Select& settings() const { return materials_.study.select; }
   const Target& target() const { return materials_.targets.front(); }
-  bool of_questions() const { return materials_.study.task == config::qa_task; }
+  bool of_questions() const { return materials_.study.task.of_questions(); }
   const char* label_column() const { return of_questions() ? "answer" : "label"; }
 
   void rank() {
-    ranking_ = add_ranking(graph, materials_, target(),
-                           {method_, materials_.study.seeds.front(), settings().budget}, exhibits_);
+    ranking_ =
+        RankingPlanner{
+            graph, materials_, target(), links_, materials_.study.seeds.front(), settings().budget}
+            .add(method_);
   }
 
-  Table list_rows(const store::Record& ranking) const {
+  Table list_rows(const Rank::Result& ranking) const {
     std::vector<std::string> columns{"rank", "domain", "id", "score", "text"};
     if (of_questions()) columns.emplace_back("context");
     columns.insert(columns.end(), {label_column(), "file", "line"});
     Table table(columns);
-    const auto& scores = store::field<std::vector<float>>(ranking, "score");
-    for (const Pick& pick : top_picks(ranking, settings().budget)) {
+    const auto& scores = ranking.scores();
+    for (const Pick& pick : ranking.top(settings().budget)) {
       const RowRef picked = target().row_at(pick);
       const data::Domain& domain = materials_.corpus.domains[picked.domain];
       const data::Row& row = picked.in(materials_.corpus);
@@ -116,7 +120,7 @@ class SelectPlan final : public Plan {
     Table table({"source", "pool", "selected", "share"});
     std::vector<std::vector<std::string>> shown{table.columns()};
     for (std::size_t source = 0; source < taken.size(); ++source) {
-      const RowSet& rows = target().sources[source].rows;
+      const RowSet& rows = target().sources[source];
       const double share =
           100 * static_cast<double>(taken[source]) / static_cast<double>(settings().budget);
       table.add_rounded(
@@ -126,16 +130,16 @@ class SelectPlan final : public Plan {
     }
     reduction.tables["allocation"] = table;
     reduction.summary = format_table(shown);
-    reduction.findings = {fmt::format("{} chose {} of {} for {}, given {}.", method_,
+    reduction.findings = {fmt::format("{} chose {} of {} for {}, given {}.", method_.name,
                                       with_commas(settings().budget),
                                       count_of(target().pool_size(), "row"), target().name,
                                       count_of(target().labelled.size(), "training row"))};
   }
 
   const Materials& materials_;
-  std::string method_ = settings().method;
-  Exhibits exhibits_;
-  sweep::TaskId ranking_ = 0;
+  config::MethodExpression method_ = settings().method;
+  ResultLinks links_;
+  Planned<Rank> ranking_;
 };
 
 }  // namespace

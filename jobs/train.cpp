@@ -4,8 +4,7 @@
 #include "jobs/job.hpp"
 #include "jobs/outputs/model_folder.hpp"
 #include "jobs/outputs/output.hpp"
-#include "tasks/scoring.hpp"
-#include "tasks/training.hpp"
+#include "jobs/planning/add_training.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -27,9 +26,10 @@ class TrainPlan final : public Plan {
  public:
   explicit TrainPlan(const Materials& materials) : materials_(materials) {
     for (const config::Setting& setting : materials.study.train.settings) {
-      const sweep::TaskId model = add_final_model(graph, materials, target().labelled, setting,
-                                                  materials.study.seeds.front());
-      candidates_.push_back({setting, model, add_readings(graph, materials, model, target().dev)});
+      const Planned<FineTune> model = add_final_model(graph, materials, target().labelled, setting,
+                                                      materials.study.seeds.front());
+      candidates_.push_back(
+          {setting, model, add_predictions(graph, materials, model, target().dev)});
     }
   }
 
@@ -38,17 +38,17 @@ class TrainPlan final : public Plan {
     reduction.deliver = [](const Output&) { return "No new model was saved."; };
     Table scores({"learning_rate", "epochs", "gradient_accumulation", "dev"});
     std::optional<Scored> best;
-    for (const auto& [setting, model, readings] : candidates_) {
-      const auto record = store.find(graph.name_of(readings));
-      if (!record) return reduction;
-      if (record->contains("diverged")) {
+    for (const auto& [setting, model, on_dev] : candidates_) {
+      const auto result = find_result(store, graph, on_dev);
+      if (!result) return reduction;
+      if (const auto none = result->no_answer()) {
         reduction.diverged.push_back(
-            {fmt::format("train at learning rate {}", setting.learning_rate),
-             store::field<std::string>(*record, "diverged")});
+            {fmt::format("train at learning rate {}", setting.learning_rate), none->reason});
         continue;
       }
-      const auto& predictions = store::field<store::Integers>(*record, "predictions");
-      const double dev = predictions.empty() ? blank : materials_.score(target().dev, predictions);
+      const auto& predictions = result->predictions();
+      const double dev =
+          predictions.empty() ? blank : materials_.score(target().dev.list(), predictions);
       scores.add({setting.learning_rate, whole(setting.epochs),
                   whole(setting.gradient_accumulation), rounded(dev)});
       if (!best || dev > best->dev) best = {model, dev, predictions};
@@ -65,12 +65,12 @@ class TrainPlan final : public Plan {
  private:
   struct Candidate {
     config::Setting setting;
-    sweep::TaskId model;
-    sweep::TaskId readings;
+    Planned<FineTune> model;
+    Planned<Predict> on_dev;
   };
 
   struct Scored {
-    sweep::TaskId model;
+    Planned<FineTune> model;
     double dev;
     store::Integers predictions;
   };
@@ -89,33 +89,32 @@ class TrainPlan final : public Plan {
     if (reduction.rows.rows().size() > 1)
       reduction.caveats.emplace_back(
           "The hyperparameters were chosen on those rows, which flatters the score.");
-    if (materials_.problem->has_collapsed(materials_.rows(target().dev), best.predictions))
+    if (materials_.problem->has_collapsed(target().dev.list(), best.predictions))
       reduction.caveats.emplace_back(
           "The model has collapsed: it gives all rows held back one class.");
   }
 
   Table list_predictions(const Scored& chosen) const {
-    const bool of_questions = materials_.study.task == config::qa_task;
+    const bool of_questions = materials_.study.task.of_questions();
     Table table(of_questions
                     ? std::vector<std::string>{"id", "text", "context", "answer", "prediction"}
                     : std::vector<std::string>{"id", "text", "label", "prediction"});
-    const Rows rows = materials_.rows(target().dev);
+    const RowList rows = target().dev.list();
     const auto predictions = materials_.problem->by_row(rows, chosen.predictions);
     for (const data::Row* row : rows) {
       Table::Row cells{row->code(), row->text};
       if (of_questions) cells.emplace_back(*row->passage);
       cells.emplace_back(of_questions ? row->answers.front() : row->label);
-      cells.emplace_back(materials_.problem->spell(*row, predictions[table.rows().size()]));
+      cells.emplace_back(materials_.problem->spell(Input(row), predictions[table.rows().size()]));
       table.add(std::move(cells));
     }
     return table;
   }
 
   std::string save(const Scored& chosen, const Output& output) const {
-    const auto model = output.store().find(graph.name_of(chosen.model));
+    const auto model = find_result(output.store(), graph, chosen.model);
     if (!model) throw Error("the model's weights are missing or damaged; run the job again");
-    const auto& weights = store::field<std::vector<float>>(*model, "weights");
-    output.write_folder("model", model_folder(materials_, weights));
+    output.write_folder("model", model_folder(materials_, model->weights()));
     output.write_file("predictions.csv", list_predictions(chosen).to_csv());
     return fmt::format("transformers can load it from {}", (output.folder() / "model").string());
   }

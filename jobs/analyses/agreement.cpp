@@ -2,31 +2,32 @@
 
 #include "domsweep/stats/summaries.hpp"
 #include "jobs/analyses/diagnostics.hpp"
-#include "jobs/inputs/method_needs.hpp"
+#include "jobs/planning/method_needs.hpp"
 
 namespace domsweep::jobs {
 
-Table analyse_agreement(const config::Study& study, std::span<const store::Record> agreements) {
+Table analyse_agreement(const config::Study& study,
+                        std::span<const std::vector<double>> agreements) {
   struct Pair {
     std::string family;
     std::string method;
     std::string other;
     double tau;
   };
-  const std::vector<std::string>& names = study.grid.methods;
+  const config::Methods& methods = study.grid.methods;
   std::vector<Pair> pairs;
   std::map<std::string, std::vector<double>> within_family;
-  for (std::size_t entry = 0; entry < names.size() * names.size(); ++entry) {
+  for (std::size_t entry = 0; entry < methods.size() * methods.size(); ++entry) {
     std::vector<double> taus;
-    for (const store::Record& agreement : agreements) {
-      const double tau = store::field<std::vector<double>>(agreement, "tau")[entry];
-      if (!std::isnan(tau)) taus.push_back(tau);
+    for (const std::vector<double>& agreement : agreements) {
+      if (!std::isnan(agreement[entry])) taus.push_back(agreement[entry]);
     }
     if (taus.empty()) continue;
-    const std::string& method = names[entry / names.size()];
-    const Pair& pair = pairs.emplace_back(family_of(method), method, names[entry % names.size()],
-                                          stats::mean(taus));
-    if (pair.family == family_of(pair.other)) within_family[pair.family].push_back(pair.tau);
+    const auto& method = methods[entry / methods.size()];
+    const auto& other = methods[entry % methods.size()];
+    const Pair& pair =
+        pairs.emplace_back(family_of(method), method.name, other.name, stats::mean(taus));
+    if (pair.family == family_of(other)) within_family[pair.family].push_back(pair.tau);
   }
   std::ranges::stable_sort(pairs, {}, &Pair::family);
 

@@ -38,12 +38,13 @@ double correlate(const ByTarget& gaps, const ByTarget& distances) {
 
 }  // namespace
 
-void analyse_distances(const Materials& materials, std::span<const TargetDistances> all,
-                       const std::function<std::optional<store::Record>(sweep::TaskId)>& find,
-                       const stats::Comparison& comparison, Reduction& reduction) {
-  const auto distance_of = [&](sweep::TaskId task) {
-    const auto record = find(task);
-    return record ? store::field<double>(*record, "distance") : blank;
+void analyse_distances(
+    const Materials& materials, std::span<const TargetDistances> all,
+    const std::function<std::optional<Distance::Result>(const Planned<Distance>&)>& find,
+    const stats::Comparison& comparison, Reduction& reduction) {
+  const auto distance_of = [&](const Planned<Distance>& task) {
+    const auto result = find(task);
+    return result ? result->distance() : blank;
   };
   Table distances({"embedding", "target", "source", "distance"});
   std::map<std::pair<std::string, std::string>, ByTarget> aggregates;
@@ -54,8 +55,8 @@ void analyse_distances(const Materials& materials, std::span<const TargetDistanc
     const double pooled = distance_of(tasks.to_pool);
     if (std::isnan(pooled + stats::mean(each))) continue;
     for (std::size_t source = 0; source < each.size(); ++source) {
-      distances.add_rounded({embedding, target.name,
-                             materials.domain_name(target.sources[source].rows), each[source]});
+      distances.add_rounded(
+          {embedding, target.name, materials.domain_name(target.sources[source]), each[source]});
     }
     for (const auto& [name, value] : {std::pair("pooled", pooled),
                                       {"mean", stats::mean(each)},

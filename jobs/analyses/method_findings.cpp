@@ -68,7 +68,7 @@ std::string coverage(const config::Study& study, const Comparison& comparison) {
     text += fmt::format(" Only {} of {} count: in the others, some method has no score.",
                         comparison.cells().size(), count_of(planned, "cell"));
   }
-  std::vector<std::string> absent = grid.methods;
+  std::vector<std::string> absent = config::names_of(grid.methods);
   for (const std::string& method : comparison.methods()) std::erase(absent, method);
   if (!absent.empty())
     text += fmt::format(" Left out, with no score at all: {}.", list_names(absent));

@@ -97,7 +97,7 @@ class MethodTables {
       double test = 0;
     };
     std::map<Cell, Best> best;
-    for (const std::string& method : materials_.study.grid.methods) {
+    for (const std::string& method : config::names_of(materials_.study.grid.methods)) {
       if (std::ranges::count(comparison_.methods(), method) == 0) continue;
       const CellScores test = mean_of(scores_.test, method);
       for (const auto& [cell, dev] : mean_of(scores_.dev, method)) {
@@ -121,7 +121,7 @@ class MethodTables {
         for (const auto& [cell, share] : over_seeds(comparison_.cells(), share_in)) {
           const Target& target = materials_.targets[cell.target];
           table.add_rounded({target.name, whole(cell.budget), method,
-                             materials_.domain_name(target.sources[source].rows), share});
+                             materials_.domain_name(target.sources[source]), share});
         }
       }
     }
@@ -172,7 +172,7 @@ class MethodTables {
 
 Comparison compare_methods(const Materials& materials, const GridScores& scores) {
   std::map<std::string, CellScores> present;
-  for (const std::string& method : materials.study.grid.methods) {
+  for (const std::string& method : config::names_of(materials.study.grid.methods)) {
     if (scores.test.contains(method)) present[method] = scores.test.at(method);
   }
   return {std::move(present), materials.score_grain()};

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "domsweep/stats/comparison.hpp"
-#include "jobs/inputs/materials.hpp"
-#include "jobs/job.hpp"
+#include "jobs/outputs/reduction.hpp"
+#include "jobs/planning/materials.hpp"
 
 /// Which method is best, and how sure that is.
 namespace domsweep::jobs {
@@ -17,7 +17,7 @@ struct GridScores {
   std::map<std::string, stats::CellScores> dev;
   std::map<std::string, stats::CellScores> test;
 
-  /// Rows from each source, by method.
+  /// RowList from each source, by method.
   std::map<std::string, std::map<stats::Cell, std::vector<std::size_t>>> taken;
 };
 

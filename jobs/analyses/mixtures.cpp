@@ -78,8 +78,8 @@ class TargetAnalysis {
     }
     for (std::size_t source = 0; source < sources; ++source) {
       const Interval value = stats::mean_interval(leads[source], 1, materials_.score_grain());
-      table.add_rounded({target_.name, materials_.domain_name(target_.sources[source].rows),
-                         value.mean, value.low, value.high});
+      table.add_rounded({target_.name, materials_.domain_name(target_.sources[source]), value.mean,
+                         value.low, value.high});
     }
   }
 
@@ -234,7 +234,7 @@ std::string describe_mixture(const Materials& materials, const Target& target,
   std::vector<std::string> parts;
   for (std::size_t source = 0; source < mixture.size(); ++source) {
     if (mixture[source] == 0) continue;
-    parts.push_back(fmt::format("{} {}", materials.domain_name(target.sources[source].rows),
+    parts.push_back(fmt::format("{} {}", materials.domain_name(target.sources[source]),
                                 with_commas(mixture[source])));
   }
   const bool is_even = parts.size() > 3 && parts.size() == mixture.size() &&

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "jobs/outputs/scoreboard.hpp"
-#include "jobs/search/mixtures.hpp"
+#include "jobs/planning/mixtures.hpp"
 
 /// Which sources are best for a target, and how sure that is.
 namespace domsweep::jobs {

@@ -4,7 +4,7 @@
 
 #include "domsweep/stats/spans.hpp"
 #include "jobs/analyses/orders.hpp"
-#include "jobs/tasks/matching.hpp"
+#include "jobs/planning/add_ranking.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -39,7 +39,7 @@ Table shares_along(const OrderTasks& tasks, const OrderProgress& progress,
                    const std::vector<std::string>& names, const Kinds& kinds_of) {
   const Materials& materials = tasks.materials();
   Table table({"method", "rows", "kind", "share"});
-  const auto add = [&](const std::string& method, const Rows& rows) {
+  const auto add = [&](const std::string& method, const RowList& rows) {
     std::map<std::string, double> counts;
     double total = 0;
     for (const data::Row* row : rows) {
@@ -54,20 +54,20 @@ Table shares_along(const OrderTasks& tasks, const OrderProgress& progress,
   };
 
   for (const Line* line : progress.examples()) {
-    Rows rows = materials.rows(tasks.target().train);
+    RowList rows = tasks.target().train.list();
     add(line->method, rows);
     for (std::size_t place = 0; place < line->order.size();) {
       rows.push_back(&tasks.pool()[line->order[place]].in(materials.corpus));
       if (++place % tasks.shape().batch == 0) add(line->method, rows);
     }
   }
-  add("test", materials.rows(tasks.target().test));
+  add("test", tasks.target().test.list());
   return table;
 }
 
 Table label_shares(const OrderTasks& tasks, const OrderProgress& progress) {
   const std::vector<std::string>& labels = tasks.materials().corpus.labels;
-  if (tasks.materials().study.task != config::tagging_task)
+  if (!tasks.materials().study.task.of_tags())
     return shares_along(tasks, progress, labels,
                         [](const data::Row& row) { return std::vector{row.label}; });
 
@@ -83,12 +83,14 @@ Table label_shares(const OrderTasks& tasks, const OrderProgress& progress) {
 }
 
 Table length_shares(const OrderTasks& tasks, const OrderProgress& progress) {
-  if (tasks.materials().study.task == config::image_task) return Table();
-  const acquire::LengthBins bins = length_bins(tasks.materials(), tasks.target());
+  if (tasks.materials().study.task.of_images()) return Table();
+  const acquire::LengthBins bins(
+      lengths_of(visible_rows(tasks.materials(), tasks.target()).texts().inputs()),
+      tasks.materials().study.order.bin_share);
   std::vector<std::string> names(bins.size());
   for (std::size_t bin = 0; bin < names.size(); ++bin) names[bin] = bins.name(bin);
   return shares_along(tasks, progress, names, [&](const data::Row& row) {
-    return std::vector{names[bins.of(lengths_of({&row}).front())]};
+    return std::vector{names[bins.of(lengths_of(inputs_of({&row})).front())]};
   });
 }
 

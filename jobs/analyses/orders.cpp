@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "domsweep/config/method_names.hpp"
+#include "domsweep/config/method_expression.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/stats/summaries.hpp"
 #include "jobs/analyses/methods.hpp"
@@ -44,9 +44,10 @@ std::optional<Curve> mean_curve(const Lines& lines, std::size_t rounds) {
 }
 
 /// The others see labels that nobody has before labelling.
-bool is_usable(const std::string& method) {
-  const config::Wrapped wrapped = config::unwrap_method(method);
-  return method != optimal_method && !wrapped.sees_test_labels() && !wrapped.sees_pool_labels();
+bool is_usable(const config::Order& order, const std::string& name) {
+  const auto method = std::ranges::find(order.methods, name, &config::MethodExpression::name);
+  if (method == order.methods.end() || !method->wrapper) return name != optimal_method;
+  return !method->wrapper->sees_test_labels() && !method->wrapper->sees_pool_labels();
 }
 
 const char* yes_or_no(bool answer) { return answer ? "yes" : "no"; }
@@ -77,7 +78,7 @@ class OrderAnalysis {
     for (const auto& [key, curve] : curves_) {
       Table::Row row{key.first, whole(key.second), stats::mean(curve.dev), stats::mean(curve.test)};
       row.insert(row.end(), curve.test_qualities.begin(), curve.test_qualities.end());
-      row.emplace_back(yes_or_no(is_usable(key.first)));
+      row.emplace_back(yes_or_no(is_usable(study().order, key.first)));
       row.emplace_back(curve.has_collapsed ? "collapsed" : "ok");
       table.add_rounded(row);
     }
@@ -93,9 +94,9 @@ class OrderAnalysis {
           method != acquire::random_method && test_.contains(acquire::random_method);
       const auto gain = has_gain ? all.gain(method, acquire::random_method)
                                  : stats::Interval{blank, blank, blank};
-      table.add_rounded({method, yes_or_no(is_usable(method)), mean_on(all, dev_.at(method)),
-                         mean_on(all, test_.at(method)), gain.mean, gain.low, gain.high,
-                         published(study(), "quality", method)});
+      table.add_rounded({method, yes_or_no(is_usable(study().order, method)),
+                         mean_on(all, dev_.at(method)), mean_on(all, test_.at(method)), gain.mean,
+                         gain.low, gain.high, published(study(), "quality", method)});
     }
     return table;
   }
@@ -123,7 +124,7 @@ class OrderAnalysis {
   Table transfer() const {
     Table table({"order", "model", "seed", "test"});
     const auto add = [&](const std::string& name, const auto& is_wanted) {
-      for (const Learner& learner : progress_.transfer_learners()) {
+      for (const ModelAndSeed& learner : progress_.transfer_learners()) {
         Lines lines;
         for (const Line& line : progress_.lines()) {
           if (line.learner == learner && is_wanted(line)) lines.push_back(&line);
@@ -158,7 +159,8 @@ class OrderAnalysis {
 
   std::vector<std::string> findings() const {
     auto usable = test_;
-    std::erase_if(usable, [](const auto& entry) { return !is_usable(entry.first); });
+    std::erase_if(usable,
+                  [&](const auto& entry) { return !is_usable(study().order, entry.first); });
     const stats::Comparison methods = compare(usable);
     if (methods.cells().empty())
       return {"No winner: there is no seed yet under which every method has its scores."};

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "jobs/job.hpp"
 #include "jobs/order/order_progress.hpp"
+#include "jobs/outputs/reduction.hpp"
 
 /// How good each order is, and what it is made of.
 namespace domsweep::jobs {

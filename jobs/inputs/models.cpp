@@ -74,10 +74,8 @@ Digest TextModel::digest() const {
 }
 
 Models open_models(const config::Study& study, bool needs_embeddings, Weights weights) {
-  if (study.use == config::Use::order) {
-    // So that they are fetched and checked before any work starts.
-    for (const config::Model& model : study.order.transfer_models) open_task_model(model, weights);
-  }
+  // So that they are fetched and checked before any work starts.
+  for (const config::Model& model : study.order.transfer_models) open_task_model(model, weights);
   return {
       .task = open_task_model(study.model, weights),
       .sentence = needs_embeddings ? open_sentence_model(study.embedding, weights) : std::nullopt,

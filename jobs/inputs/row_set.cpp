@@ -11,32 +11,29 @@
 namespace domsweep::jobs {
 namespace {
 
-Source make_source(const data::Corpus& corpus, std::size_t domain,
-                   std::vector<data::RowIndex> positions) {
-  std::vector<data::RowIndex> rows;
-  rows.reserve(positions.size());
-  for (const data::RowIndex position : positions)
-    rows.push_back(corpus.domains[domain].pool[position]);
-  return {std::move(positions), {corpus, domain, std::move(rows)}};
+RowList look_up(const data::Corpus& corpus, std::size_t domain,
+                std::span<const data::RowIndex> rows, std::span<const RowRef> others) {
+  RowList found;
+  found.reserve(rows.size() + others.size());
+  for (const data::RowIndex row : rows) found.push_back(&corpus.domains[domain].rows[row]);
+  for (const RowRef& other : others) found.push_back(&other.in(corpus));
+  return found;
+}
+
+RowSet offered_by(const data::Corpus& corpus, std::size_t source, const data::Domain& target) {
+  std::vector<data::RowIndex> rows = data::pool_positions_for(target, corpus.domains[source]);
+  for (data::RowIndex& position : rows) position = corpus.domains[source].pool[position];
+  return {corpus, source, std::move(rows)};
 }
 
 }  // namespace
 
 RowSet::RowSet(const data::Corpus& corpus, std::size_t domain_index,
                std::vector<data::RowIndex> indices, std::vector<RowRef> others)
-    : domain(domain_index), rows(std::move(indices)), acquired(std::move(others)) {
-  Hasher hasher;
-  Hasher labels;
-  for (const RowRef& ref : refs()) {
-    const data::Row& row = ref.in(corpus);
-    hasher.add(row.text_digest);
-    labels.add(row.passage ? digest_of(row.answers, row.answer.begin, row.answer.end)
-                           : digest_of(row.class_number));
-    if (!row.tags.empty()) labels.add(row.tags);
-  }
-  texts = hasher.digest();
-  texts_and_labels = digest_of(texts, labels.digest());
-}
+    : LabelledRows(look_up(corpus, domain_index, indices, others)),
+      domain(domain_index),
+      rows(std::move(indices)),
+      acquired(std::move(others)) {}
 
 std::vector<RowRef> RowSet::refs() const {
   std::vector<RowRef> all;
@@ -64,7 +61,6 @@ std::vector<RowSet> pool_shards(const data::Corpus& corpus, std::size_t domain) 
 
 Target Target::of(const data::Corpus& corpus, const config::Study& study, std::size_t domain) {
   const config::Split& sizes = study.split;
-  const bool in_order = study.use == config::Use::order;
   const data::Domain& own = corpus.domains[domain];
   if (!own.as_target) {
     throw InputError(
@@ -73,7 +69,9 @@ Target Target::of(const data::Corpus& corpus, const config::Study& study, std::s
         "name other targets",
         own.name, with_commas(own.tally.usable()), with_commas(own.places.size()), sizes.test,
         sizes.dev, sizes.target_train,
-        in_order ? fmt::format(", with order.model_selection = {}", sizes.model_selection) : "");
+        sizes.model_selection > 0
+            ? fmt::format(", with order.model_selection = {}", sizes.model_selection)
+            : "");
   }
   if (corpus.labels.size() == 1) {
     throw InputError("every row has the label {}; a classifier needs two or more",
@@ -81,8 +79,8 @@ Target Target::of(const data::Corpus& corpus, const config::Study& study, std::s
   }
 
   const std::vector<data::RowIndex>& train = own.as_target->train;
-  auto middle = train.begin() + (std::ssize(train) + 1) / 2;
-  while (middle != train.end() && own.rows[middle[-1]].place == own.rows[*middle].place) ++middle;
+  const RowSet whole(corpus, domain, train);
+  const auto middle = train.begin() + static_cast<std::ptrdiff_t>(whole.texts().first_half_size());
   const auto with_returned = [&](std::vector<data::RowIndex> rows) {
     rows.insert(rows.end(), own.returned.begin(), own.returned.end());
     return RowSet(corpus, domain, std::move(rows));
@@ -90,16 +88,15 @@ Target Target::of(const data::Corpus& corpus, const config::Study& study, std::s
   Target target{.name = own.name,
                 .test = {corpus, domain, own.as_target->test},
                 .dev = {corpus, domain, own.as_target->dev},
-                .train = {corpus, domain, train},
+                .train = whole,
                 .labelled = with_returned(train),
                 .half_a = with_returned({train.begin(), middle}),
                 .half_b = {corpus, domain, {middle, train.end()}},
                 .model_selection = {corpus, domain, own.as_target->model_selection}};
 
   for (std::size_t other = 0; other < corpus.domains.size(); ++other) {
-    if (in_order ? std::ranges::binary_search(study.order.sources, other) : other != domain)
-      target.sources.push_back(
-          make_source(corpus, other, data::pool_positions_for(own, corpus.domains[other])));
+    if (study.sources ? std::ranges::binary_search(*study.sources, other) : other != domain)
+      target.sources.push_back(offered_by(corpus, other, own));
   }
   return target;
 }
@@ -110,38 +107,32 @@ Target Target::after(const data::Corpus& corpus, std::span<const Pick> picked) c
   std::vector<std::set<data::RowIndex>> gone(sources.size());
   for (const Pick& pick : picked) {
     rows.push_back(row_at(pick));
-    gone[pick.source].insert(sources[pick.source].pool_positions[pick.position]);
+    gone[pick.source].insert(rows.back().row);
   }
   later.labelled = labelled.with(corpus, rows);
   later.half_a = half_a.with(corpus, rows);
   for (std::size_t source = 0; source < sources.size(); ++source) {
-    std::vector<data::RowIndex> left = sources[source].pool_positions;
-    std::erase_if(left, [&](data::RowIndex position) { return gone[source].contains(position); });
-    later.sources[source] = make_source(corpus, sources[source].rows.domain, std::move(left));
+    std::vector<data::RowIndex> left = sources[source].rows;
+    std::erase_if(left, [&](data::RowIndex row) { return gone[source].contains(row); });
+    later.sources[source] = {corpus, sources[source].domain, std::move(left)};
   }
   return later;
 }
 
-std::vector<Pick> Target::picks() const {
-  std::vector<Pick> all;
-  for (std::size_t source = 0; source < sources.size(); ++source) {
-    for (std::size_t position = 0; position < sources[source].rows.size(); ++position)
-      all.push_back({source, position});
-  }
-  return all;
+Pool Target::pool() const {
+  Pool texts;
+  for (const RowSet& source : sources) texts.push_back(source.texts());
+  return texts;
 }
 
-std::vector<RowRef> Target::pool() const {
+LabelledPool Target::labelled_pool() const {
+  return LabelledPool({sources.begin(), sources.end()});
+}
+
+std::vector<RowRef> Target::pool_refs() const {
   std::vector<RowRef> all;
-  for (const Source& source : sources)
-    std::ranges::copy(source.rows.refs(), std::back_inserter(all));
+  for (const RowSet& source : sources) std::ranges::copy(source.refs(), std::back_inserter(all));
   return all;
-}
-
-Digest Target::pool_digest() const {
-  Hasher hasher;
-  for (const Source& source : sources) hasher.add(source.rows.texts_and_labels);
-  return hasher.digest();
 }
 
 void Target::require_sources() const {
@@ -150,7 +141,7 @@ void Target::require_sources() const {
 
 std::size_t Target::pool_size() const {
   std::size_t total = 0;
-  for (const Source& source : sources) total += source.rows.size();
+  for (const RowSet& source : sources) total += source.size();
   return total;
 }
 

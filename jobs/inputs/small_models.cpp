@@ -23,7 +23,7 @@ void fit_to_images(SmallModel& model, const data::Domain& domain) {
 /// Every word in use has a vector, but only those of training rows ever move from their start.
 void fit_to_words(TextModel& model, const config::Study& study, const data::Corpus& corpus) {
   using Cut = text::Vocabulary::Cut;
-  const bool are_cut = study.task == config::tagging_task;
+  const bool are_cut = study.task.of_tags();
   text::Vocabulary vocabulary(are_cut ? Cut::nowhere : Cut::at_punctuation);
   for (const data::Domain& domain : corpus.domains) {
     for (const data::Row& row : domain.rows) {
@@ -43,12 +43,11 @@ void fit_to_words(TextModel& model, const config::Study& study, const data::Corp
 }  // namespace
 
 bool uses_small_model(const config::Study& study) {
-  return is_small(study.model) || (study.use == config::Use::order &&
-                                   std::ranges::any_of(study.order.transfer_models, is_small));
+  return is_small(study.model) || std::ranges::any_of(study.order.transfer_models, is_small);
 }
 
 Models fit_to_data(Models models, const config::Study& study, const data::Corpus& corpus) {
-  const bool of_images = study.task == config::image_task;
+  const bool of_images = study.task.of_images();
   if (!study.model.word_vectors.empty() && (of_images || !uses_small_model(study)))
     throw InputError("model.word_vectors is for the small text models, and not for {}",
                      study.model.name);
@@ -56,8 +55,8 @@ Models fit_to_data(Models models, const config::Study& study, const data::Corpus
 
   SmallModel& small = *models.task.small;
   small.config.classes = std::ssize(corpus.labels);
-  small.config.dropout = static_cast<float>(
-      study.model.dropout.value_or(study.use == config::Use::order ? 0 : mc_dropout));
+  small.config.dropout =
+      static_cast<float>(study.model.dropout.value_or(study.model.has_mc_dropout ? mc_dropout : 0));
   if (of_images) {
     fit_to_images(small, corpus.domains.front());
   } else {

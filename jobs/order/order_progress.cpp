@@ -4,8 +4,6 @@
 #include <numeric>
 #include <ranges>
 
-#include "jobs/tasks/ranking.hpp"
-
 namespace domsweep::jobs {
 namespace {
 
@@ -17,7 +15,8 @@ constexpr std::size_t most_mapped_of_an_order = 200;
 
 OrderProgress::OrderProgress(const OrderTasks& tasks) : tasks_(tasks) {
   const config::Order& settings = study().order;
-  const auto add_random_orders = [&](const Learner& learner, std::size_t count, bool is_transfer) {
+  const auto add_random_orders = [&](const ModelAndSeed& learner, std::size_t count,
+                                     bool is_transfer) {
     for (std::size_t number = 0; number < count; ++number) {
       lines_.push_back({acquire::random_method, number, learner, is_transfer,
                         tasks.shape().random_order(digest_of(settings.method_seed, number).low)});
@@ -25,27 +24,27 @@ OrderProgress::OrderProgress(const OrderTasks& tasks) : tasks_(tasks) {
   };
 
   for (const std::size_t seed : study().seeds) {
-    for (std::size_t index = 0; const std::string& method : settings.methods)
-      lines_.push_back({method, seed, {tasks.model_for(method), seed}, false, {}, index++});
+    for (std::size_t index = 0; const auto& method : settings.methods)
+      lines_.push_back({method.name, seed, {tasks.model_for(method), seed}, false, {}, index++});
     add_random_orders({0, seed}, settings.random_orders, false);
     if (!settings.searches()) continue;
 
-    SeedSearch& search = searches_.emplace_back(seed, ScoreBook(tasks.footing({0, seed})));
+    SeedSearch& search = searches_.emplace_back(seed, ScoreBook(tasks.conditions({0, seed})));
     for (std::size_t chain = 0; chain < settings.chains; ++chain) {
       search.chains.emplace_back(
           Annealing{tasks.shape(), settings.steps, settings.greedy_steps, settings.cooling},
           digest_of(settings.method_seed, seed, chain).low);
     }
   }
-  for (const Learner& learner : transfer_learners()) {
+  for (const ModelAndSeed& learner : transfer_learners()) {
     if (learner.model > 0 || !std::ranges::binary_search(study().seeds, learner.seed))
       add_random_orders(learner, std::min(settings.random_orders, random_orders_in_transfer), true);
   }
 }
 
-std::vector<Learner> OrderProgress::transfer_learners() const {
+std::vector<ModelAndSeed> OrderProgress::transfer_learners() const {
   const config::Order& settings = study().order;
-  std::set<Learner> learners;
+  std::set<ModelAndSeed> learners;
   for (const auto* seeds : {&study().seeds, &settings.transfer_seeds}) {
     for (const std::size_t seed : *seeds) learners.insert({0, seed});
   }
@@ -65,9 +64,11 @@ std::vector<Request> OrderProgress::advance(const store::Store& store) {
   return std::exchange(wanted_, {});
 }
 
-std::optional<store::Record> OrderProgress::ask(const store::Store& store, Request request) {
+template <class Operation>
+std::optional<typename Operation::Result> OrderProgress::ask(const store::Store& store,
+                                                             Request request) {
   const std::string name = tasks_.describe(request).name;
-  std::optional<store::Record> answer = store.find(name);
+  auto answer = find_result<typename Operation::Result>(store, name);
   if (!answer && asked_.insert(name).second) wanted_.push_back(std::move(request));
   return answer;
 }
@@ -95,9 +96,9 @@ void OrderProgress::advance(const store::Store& store, SeedSearch& search) {
   if (!search.is_done) return;
   const Order& best =
       std::ranges::max_element(search.chains, {}, &Chain::best_quality)->best_order();
-  const Learner own{0, search.seed};
+  const ModelAndSeed own{0, search.seed};
   lines_.push_back({optimal_method, search.seed, own, false, best});
-  for (const Learner& learner : transfer_learners()) {
+  for (const ModelAndSeed& learner : transfer_learners()) {
     if (learner != own) lines_.push_back({optimal_method, search.seed, learner, true, best});
   }
 }
@@ -105,16 +106,17 @@ void OrderProgress::advance(const store::Store& store, SeedSearch& search) {
 void OrderProgress::extend(const store::Store& store, Line& line) {
   const OrderShape& shape = tasks_.shape();
   while (line.heuristic) {
-    const auto ranking =
-        ask(store, {Request::Kind::ranking, line.learner, line.order, line.heuristic});
+    const Request request{Request::Kind::ranking, line.learner, line.order, line.heuristic};
+    const auto ranking = ask<Rank>(store, request);
     if (!ranking) return;
-    if (ranking->contains("undefined")) {
-      line.undefined = store::field<std::string>(*ranking, "undefined");
+    if (const auto none = ranking->no_answer()) {
+      if (none->diverged) diverged_.push_back({tasks_.describe(request).title, none->reason});
+      line.undefined = none->reason;
       line.heuristic.reset();
       return;
     }
 
-    const Order batch = tasks_.rows_left_at(top_picks(*ranking, shape.batch), line.order);
+    const Order batch = tasks_.rows_left_at(ranking->top(shape.batch), line.order);
     line.order.insert(line.order.end(), batch.begin(), batch.end());
     shape.sort_batches(line.order);
     if (line.order.size() == shape.batch * shape.rounds) line.heuristic.reset();
@@ -131,7 +133,7 @@ void OrderProgress::score(const store::Store& store, Line& line) {
                           line.learner,
                           {rows.begin(), rows.end()},
                           round == known_rounds ? line.heuristic : std::nullopt};
-    const auto trial = ask(store, request);
+    const auto trial = ask<Trial>(store, request);
     if (!trial) continue;
     const Scoreboard::Scored& point = line.points[round] =
         score_trial(materials, *trial, tasks_.target(), materials.study.train.settings.front());
@@ -168,8 +170,8 @@ void OrderProgress::ask_for_map(const store::Store& store) {
       rows.insert(row);
   }
   const Order mapped(rows.begin(), rows.end());
-  if (const auto map = ask(store, {Request::Kind::map, {}, mapped}))
-    map_ = {mapped, store::field<Matrix>(*map, "pca"), store::field<Matrix>(*map, "tsne")};
+  if (const auto map = ask<DrawMap>(store, {Request::Kind::map, {}, mapped}))
+    map_ = {mapped, map->pca(), map->tsne()};
 }
 
 void OrderProgress::fold_scores(const store::Store& store) {

@@ -19,7 +19,7 @@ inline constexpr std::size_t batches_mapped = 5;
 struct Line {
   std::string method;
   std::size_t origin = 0;  ///< The seed that it was made under, or a random order's number.
-  Learner learner;
+  ModelAndSeed learner;
   bool is_transfer = false;
 
   Order order;                           ///< As far as it is known.
@@ -66,12 +66,13 @@ class OrderProgress {
   std::vector<const Line*> examples() const;
 
   /// The learners that orders are replayed under. Empty if there is but one.
-  std::vector<Learner> transfer_learners() const;
+  std::vector<ModelAndSeed> transfer_learners() const;
 
  private:
   const config::Study& study() const { return tasks_.materials().study; }
 
-  std::optional<store::Record> ask(const store::Store& store, Request request);
+  template <class Operation>
+  std::optional<typename Operation::Result> ask(const store::Store& store, Request request);
   void advance(const store::Store& store, SeedSearch& search);
   void extend(const store::Store& store, Line& line);
   void score(const store::Store& store, Line& line);

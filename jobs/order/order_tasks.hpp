@@ -1,17 +1,15 @@
 #pragma once
 
-#include <deque>
-
 #include "jobs/order/annealing.hpp"
-#include "jobs/tasks/training.hpp"
+#include "jobs/planning/add_training.hpp"
 
 namespace domsweep::jobs {
 
-struct Learner {
+struct ModelAndSeed {
   std::size_t model = 0;  ///< The study's own is 0, and those to transfer to follow it.
   std::size_t seed = 0;
 
-  auto operator<=>(const Learner&) const = default;
+  auto operator<=>(const ModelAndSeed&) const = default;
 };
 
 /// What rank 0 asks for, in a form that every rank can turn into the same tasks.
@@ -24,7 +22,7 @@ struct Request {
   };
 
   Kind kind;
-  Learner learner;
+  ModelAndSeed learner;
   Order rows;
   std::optional<std::size_t> method;  ///< That ranks next, among those of the config.
 
@@ -43,14 +41,12 @@ class OrderTasks {
   const std::vector<RowRef>& pool() const { return pool_; }
 
   /// A small model has dropout only for the methods that need it.
-  std::size_t model_for(const std::string& method) const;
+  std::size_t model_for(const config::MethodExpression& method) const;
 
   /// For picks from the pool as it is once the `taken` rows have left it.
   Order rows_left_at(std::span<const Pick> picks, Order taken) const;
 
-  /// The tasks refer to what it adds to `targets`.
-  sweep::TaskId add(sweep::TaskGraph& graph, const Request& request,
-                    std::deque<Target>& targets) const;
+  sweep::TaskId add(sweep::TaskGraph& graph, const Request& request) const;
 
   struct Description {
     std::string name;
@@ -60,21 +56,20 @@ class OrderTasks {
   Description describe(const Request& request) const;
 
   /// Of all that decides a score, but for the rows.
-  Digest footing(const Learner& learner) const;
+  Digest conditions(const ModelAndSeed& learner) const;
 
  private:
   void add_model_like_own(config::Model model);
-  std::vector<Pick> picks_of(const Order& rows) const;
-  Acquisition acquisition_of(const Request& request) const;
+  TrialRequest trial_of(const Request& request) const;
 
   const Materials& own_;
   std::vector<std::unique_ptr<Materials>> others_;
   std::size_t model_with_dropout_ = 0;
 
-  std::vector<RowRef> pool_ = target().pool();
-  std::vector<Pick> picks_ = target().picks();
+  std::vector<RowRef> pool_ = target().pool_refs();
+  std::vector<std::size_t> source_sizes_ = source_sizes(target().pool());
   OrderShape shape_;
-  std::shared_ptr<const Encoded> dev_;
+  ValidationSet dev_;
 };
 
 }  // namespace domsweep::jobs

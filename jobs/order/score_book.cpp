@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "jobs/operations/trials.hpp"
+
 namespace domsweep::jobs {
 
 std::optional<double> ScoreBook::find(Prefix prefix) const {
@@ -24,8 +26,8 @@ void ScoreBook::read_folded(const store::Store& store) {
 void ScoreBook::collect(const store::Store& store) {
   bool looks_further = scores_.empty();
   for (const auto& [key, task] : std::exchange(expected_, {})) {
-    if (const auto record = store.find(task)) {
-      scores_[key] = store::field<double>(*record, "dev");
+    if (const auto result = find_result<DevScore::Result>(store, task)) {
+      scores_[key] = result->score();
       unfolded_[key] = task;
     } else {
       lost_.insert(key);

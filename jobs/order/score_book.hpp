@@ -16,8 +16,8 @@ namespace domsweep::jobs {
 /// resume by taking their steps again over these scores.
 class ScoreBook {
  public:
-  /// `footing` covers all that decides a score, but for the prefix.
-  explicit ScoreBook(const Digest& footing) : family_("scores-" + footing.hex() + "-") {}
+  /// `conditions` covers all that decides a score, but for the prefix.
+  explicit ScoreBook(const Digest& conditions) : family_("scores-" + conditions.hex() + "-") {}
 
   std::optional<double> find(Prefix prefix) const;
 

@@ -82,9 +82,8 @@ void describe_head(const Materials& materials, Json& config) {
   const std::vector<std::string>& labels = materials.corpus.labels;
   const std::string family =
       families.at(static_cast<std::size_t>(materials.models.task.config.architecture));
-  const char* head = materials.study.task == domsweep::config::tagging_task
-                         ? "ForTokenClassification"
-                         : "ForSequenceClassification";
+  const char* head =
+      materials.study.task.of_tags() ? "ForTokenClassification" : "ForSequenceClassification";
   config["architectures"] = {family + (labels.empty() ? "ForQuestionAnswering" : head)};
   config["dtype"] = config["torch_dtype"] = "float32";
   for (std::size_t number = 0; number < labels.size(); ++number) {
@@ -110,7 +109,7 @@ Json tokenizer_config(const TextModel& model, const Contents& contents) {
 
 Files model_folder(const Materials& materials, std::span<const float> weights) {
   const TextModel& model = materials.models.task;
-  const nn::Layout& layout = materials.network->layout();
+  const nn::Layout& layout = materials.task_model.network()->layout();
   const at::Tensor flat = layout.from_stored(weights);
   Contents contents;
   for (const nn::Layout::Entry& entry : layout.entries())

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "jobs/inputs/materials.hpp"
 #include "jobs/outputs/output.hpp"
+#include "jobs/planning/materials.hpp"
 
 namespace domsweep::jobs {
 

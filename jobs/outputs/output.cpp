@@ -1,6 +1,6 @@
 #include "jobs/outputs/output.hpp"
 
-#include "jobs/analyses/mixture_or_method.hpp"
+#include "jobs/outputs/mixture_or_method.hpp"
 #include "jobs/outputs/versions.hpp"
 
 namespace domsweep::jobs {
@@ -35,13 +35,6 @@ void add_tables(const std::map<std::string, Table>& tables, store::Record& recor
 }
 
 }  // namespace
-
-std::vector<std::string> job_names() {
-  std::vector<std::string> names;
-  for (const Job* job : all_jobs()) names.push_back(job->name);
-  names.emplace_back(scaling_name);
-  return names;
-}
 
 store::Record to_part(const config::Study& study, const Reduction& reduction) {
   store::Record part = reduction.details;

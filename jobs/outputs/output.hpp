@@ -3,15 +3,18 @@
 #include <map>
 #include <string>
 
+#include "domsweep/config/study.hpp"
 #include "domsweep/store/store.hpp"
-#include "jobs/job.hpp"
+#include "jobs/outputs/reduction.hpp"
 
 namespace domsweep::jobs {
 
 inline constexpr const char* scaling_name = "scaling";
 
 /// Every command that leaves results and a status in an output folder.
-std::vector<std::string> job_names();
+inline std::vector<std::string> job_names() {
+  return {"select", "train", "grid", "search", "order", scaling_name};
+}
 
 /// A job's group of results.h5.
 store::Record to_part(const config::Study& study, const Reduction& reduction);

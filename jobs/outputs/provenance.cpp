@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "jobs/analyses/mixture_or_method.hpp"
+#include "jobs/outputs/mixture_or_method.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -42,17 +42,14 @@ Table describe_inputs(const Materials& materials) {
     const data::Domain& domain = materials.corpus.domains[index];
     std::vector<data::RowIndex> all(domain.rows.size());
     std::iota(all.begin(), all.end(), 0);
-    table.add({"domain", domain.name,
-               RowSet(materials.corpus, index, std::move(all)).texts_and_labels.hex()});
+    table.add({"domain", domain.name, RowSet(materials.corpus, index, std::move(all)).key().hex()});
   }
   return table;
 }
 
 }  // namespace
 
-Reduction reduce_with_provenance(const Plan& plan, const Materials& materials,
-                                 const store::Store& store) {
-  Reduction reduction = plan.reduce(store);
+Reduction with_provenance(Reduction reduction, const Materials& materials) {
   store::Record& details = reduction.details;
   std::vector<std::string> domains;
   for (const data::Domain& domain : materials.corpus.domains) {
@@ -62,7 +59,7 @@ Reduction reduce_with_provenance(const Plan& plan, const Materials& materials,
   details.insert({{"labels", materials.corpus.labels},
                   {"domains", domains},
                   {"device", materials.compute.device.name}});
-  details.merge(describe_footing(materials));
+  details.merge(describe_conditions(materials));
   describe_inputs(materials).add_to(details, "inputs");
   return reduction;
 }

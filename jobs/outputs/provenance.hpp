@@ -1,13 +1,12 @@
 #pragma once
 
-#include "jobs/inputs/materials.hpp"
-#include "jobs/job.hpp"
+#include "jobs/outputs/reduction.hpp"
+#include "jobs/planning/materials.hpp"
 
 namespace domsweep::jobs {
 
-/// The plan's reduction, with what a reader needs to trace it and to reproduce it: where each id
+/// Adds what a reader needs to trace it and to reproduce it: where each id
 /// comes from, and digests of the data and the models.
-Reduction reduce_with_provenance(const Plan& plan, const Materials& materials,
-                                 const store::Store& store);
+Reduction with_provenance(Reduction reduction, const Materials& materials);
 
 }  // namespace domsweep::jobs

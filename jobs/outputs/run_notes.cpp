@@ -1,6 +1,6 @@
 #include "jobs/outputs/run_notes.hpp"
 
-#include "jobs/inputs/materials.hpp"
+#include "jobs/planning/materials.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -27,16 +27,18 @@ std::vector<cluster::Span> joined_if_many(std::span<const cluster::Span> spans) 
 
 }  // namespace
 
-void note_start(const Output& output, const Job& job, const Materials& materials, int ranks) {
-  output.logs().write(job.name + "-start", {{"config", materials.study.resolved},
-                                            {"folder", materials.study.folder},
-                                            {"precision", std::string(materials.precision())},
-                                            {"device", materials.compute.device.name},
-                                            {"ranks", std::int64_t{ranks}},
-                                            {"threads", std::int64_t{materials.threads}}});
+void note_start(const Output& output, const std::string& job, const Materials& materials,
+                int ranks) {
+  output.logs().write(job + "-start", {{"config", materials.study.resolved},
+                                       {"folder", materials.study.folder},
+                                       {"precision", std::string(materials.precision())},
+                                       {"device", materials.compute.device.name},
+                                       {"ranks", std::int64_t{ranks}},
+                                       {"threads", std::int64_t{materials.threads}}});
 }
 
-void note_timeline(const Output& output, const Job& job, std::span<const cluster::Span> spans) {
+void note_timeline(const Output& output, const std::string& job,
+                   std::span<const cluster::Span> spans) {
   if (spans.empty()) return;
   Table table({"rank", "kind", "start", "end", "worker"});
   for (const cluster::Span& span : joined_if_many(spans))
@@ -44,7 +46,7 @@ void note_timeline(const Output& output, const Job& job, std::span<const cluster
         {whole(span.rank), span.kind, span.start_seconds, span.end_seconds, whole(span.worker)});
   store::Record record;
   table.add_to(record, "timeline");
-  output.logs().write(job.name + "-timeline", record);
+  output.logs().write(job + "-timeline", record);
 }
 
 std::optional<sweep::Status> status_of(const Output& output, const std::string& job) {

@@ -7,16 +7,19 @@
 
 #include "domsweep/cluster/run_graph.hpp"
 #include "domsweep/sweep/status.hpp"
-#include "jobs/job.hpp"
 #include "jobs/outputs/output.hpp"
 
 namespace domsweep::jobs {
 
+struct Materials;
+
 /// So that the job can be reduced while it runs, or after it is killed.
-void note_start(const Output& output, const Job& job, const Materials& materials, int ranks);
+void note_start(const Output& output, const std::string& job, const Materials& materials,
+                int ranks);
 
 /// Keeps which rank ran what and when, unless nothing ran.
-void note_timeline(const Output& output, const Job& job, std::span<const cluster::Span> spans);
+void note_timeline(const Output& output, const std::string& job,
+                   std::span<const cluster::Span> spans);
 
 /// Empty if the job has not started work here.
 std::optional<sweep::Status> status_of(const Output& output, const std::string& job);

@@ -10,7 +10,6 @@ namespace domsweep::jobs {
 namespace {
 
 using Status = Verdict::Status;
-using store::field;
 
 constexpr std::size_t most_test_parts = 20;
 
@@ -29,7 +28,7 @@ Table make_table(std::vector<std::string> columns, const Materials& materials) {
 }
 
 /// Runs of neighbours, so that the questions on one passage mostly stay together.
-std::vector<double> score_parts(const Materials& materials, const Rows& rows,
+std::vector<double> score_parts(const Materials& materials, const RowList& rows,
                                 std::span<const Prediction> predictions, double overall) {
   const std::vector<Predictions> by_row = materials.problem->by_row(rows, predictions);
   std::vector<double> parts(std::min(most_test_parts, rows.size()));
@@ -37,8 +36,8 @@ std::vector<double> score_parts(const Materials& materials, const Rows& rows,
     const std::size_t first = part * rows.size() / parts.size();
     const std::size_t count = ((part + 1) * rows.size() / parts.size()) - first;
     const auto own = std::span(rows).subspan(first, count);
-    parts[part] = materials.by_metric(materials.problem->score(
-        {own.begin(), own.end()}, {by_row[first].begin(), by_row[first + count - 1].end()}));
+    parts[part] = materials.score({own.begin(), own.end()},
+                                  {by_row[first].begin(), by_row[first + count - 1].end()});
   }
   const double shift = overall - stats::mean(parts);
   for (double& part : parts) part += shift;
@@ -76,8 +75,7 @@ std::vector<std::string> count_columns(const data::Corpus& corpus) {
 
 Table::Row counts_by_domain(const Target& target, std::span<const std::size_t> taken) {
   Table::Row counts(target.sources.size() + 1, whole(0));
-  for (std::size_t i = 0; i < taken.size(); ++i)
-    counts[target.sources[i].rows.domain] = whole(taken[i]);
+  for (std::size_t i = 0; i < taken.size(); ++i) counts[target.sources[i].domain] = whole(taken[i]);
   return counts;
 }
 
@@ -96,29 +94,29 @@ const Scoreboard::Scored* Scoreboard::find(sweep::TaskId trial, const Target& ta
   const std::string name = graph_.name_of(trial);
   const std::string key = name + target.name;
   if (!known_.contains(key)) {
-    const std::optional<store::Record> record = store_.find(name);
-    if (!record) return nullptr;
-    known_.emplace(key, score_trial(materials_, *record, target, setting));
+    const auto result = find_result<Trial::Result>(store_, name);
+    if (!result) return nullptr;
+    known_.emplace(key, score_trial(materials_, *result, target, setting));
   }
   return &known_.at(key);
 }
 
-Scoreboard::Scored score_trial(const Materials& materials, const store::Record& trial,
+Scoreboard::Scored score_trial(const Materials& materials, const Trial::Result& trial,
                                const Target& target, const config::Setting& setting) {
-  if (trial.contains("diverged")) return {.reason = field<std::string>(trial, "diverged")};
-  if (trial.contains("undefined")) {
+  if (const auto none = trial.no_answer()) {
+    if (none->diverged) return {.reason = none->reason};
     return {.verdict = {.status = Status::undefined},
             .cells = Table::Row(score_columns(materials.study).size(), blank),
-            .reason = field<std::string>(trial, "undefined")};
+            .reason = none->reason};
   }
-  const auto& dev = field<store::Integers>(trial, "dev_predictions");
-  const auto& test = field<store::Integers>(trial, "test_predictions");
-  const Rows test_rows = materials.rows(target.test);
+  const auto& test = trial.test();
+  const RowList& test_rows = target.test.list();
   const std::vector<double> test_scores = materials.problem->score(test_rows, test);
-  const double test_score = rounded(materials.by_metric(test_scores));
+  const double test_score =
+      rounded(test_scores[materials.task_model.metric_number(materials.study.metric)]);
   const Verdict verdict{
       .status = materials.problem->has_collapsed(test_rows, test) ? Status::collapsed : Status::ok,
-      .dev = rounded(materials.score(target.dev, dev)),
+      .dev = rounded(materials.score(target.dev.list(), trial.dev())),
       .test = test_score,
       .test_parts = score_parts(materials, test_rows, test, test_score)};
   Table::Row cells{verdict.dev, verdict.test, setting.learning_rate, whole(setting.epochs),

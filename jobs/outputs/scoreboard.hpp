@@ -6,8 +6,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "jobs/inputs/materials.hpp"
-#include "jobs/job.hpp"
+#include "jobs/operations/trials.hpp"
+#include "jobs/outputs/reduction.hpp"
+#include "jobs/planning/materials.hpp"
 
 namespace domsweep::jobs {
 
@@ -83,7 +84,7 @@ class Scoreboard {
   std::optional<std::string> undefined_;
 };
 
-Scoreboard::Scored score_trial(const Materials& materials, const store::Record& trial,
+Scoreboard::Scored score_trial(const Materials& materials, const Trial::Result& trial,
                                const Target& target, const config::Setting& setting);
 
 }  // namespace domsweep::jobs

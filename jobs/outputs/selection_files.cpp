@@ -59,8 +59,8 @@ std::string xml_attribute(std::string_view text) {
   return escaped;
 }
 
-std::string labelling_interface(const std::string& task, std::span<const std::string> labels) {
-  if (task == config::qa_task) {
+std::string labelling_interface(const config::TaskKind& task, std::span<const std::string> labels) {
+  if (task.of_questions()) {
     return R"(<View>
   <Text name="text" value="$text"/>
   <Labels name="answer" toName="context">
@@ -71,7 +71,7 @@ std::string labelling_interface(const std::string& task, std::span<const std::st
 )";
   }
   std::string choices;
-  if (task == config::tagging_task) {
+  if (task.of_tags()) {
     for (const std::string& tag : labels) {
       if (stats::opens_entity(tag))
         choices +=
@@ -98,7 +98,7 @@ std::string labelling_interface(const std::string& task, std::span<const std::st
 
 }  // namespace
 
-void write_selection(const Output& output, const Table& rows, const std::string& task,
+void write_selection(const Output& output, const Table& rows, const config::TaskKind& task,
                      std::span<const std::string> labels) {
   std::string lines;
   OrderedJson tasks = OrderedJson::array();

@@ -11,7 +11,7 @@
 
 namespace domsweep::jobs {
 
-/// Rows that become both a CSV file and HDF5 columns.
+/// RowList that become both a CSV file and HDF5 columns.
 class Table {
  public:
   using Cell = std::variant<std::string, std::int64_t, double>;  ///< NaN is an empty cell.

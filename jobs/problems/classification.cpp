@@ -15,20 +15,20 @@ text::Encoding as_tokens(const std::string& pixels) {
 
 class EncodedWhole final : public Encoded {
  public:
-  EncodedWhole(const Rows& rows, const TextModel& model, std::size_t classes)
-      : rows_(rows), classes_(classes) {
-    for (const data::Row* row : rows) {
+  EncodedWhole(std::span<const Input> rows, const TextModel& model, std::size_t classes)
+      : classes_(classes) {
+    for (const Input& row : rows) {
       text::Encoding encoding =
-          row->pixels.empty() ? model.encode(row->text) : as_tokens(row->pixels);
+          row.pixels().empty() ? model.encode(row.text()) : as_tokens(row.pixels());
       truncated_rows += encoding.truncated ? 1 : 0;
       first_sequences.push_back(sequences.size());
       sequences.emplace_back(ids_.emplace_back(std::move(encoding.tokens)));
     }
   }
 
-  Targets gold_targets() const override {
-    Targets targets(rows_.size(), std::vector<float>(classes_));
-    for (std::size_t row = 0; row < rows_.size(); ++row) targets[row][rows_[row]->class_number] = 1;
+  Targets gold_targets(const RowList& rows) const override {
+    Targets targets(rows.size(), std::vector<float>(classes_));
+    for (std::size_t row = 0; row < rows.size(); ++row) targets[row][rows[row]->class_number] = 1;
     return targets;
   }
 
@@ -57,12 +57,11 @@ class EncodedWhole final : public Encoded {
   }
 
  private:
-  Rows rows_;
   std::size_t classes_;
   std::deque<std::vector<TokenId>> ids_;
 };
 
-std::vector<std::int64_t> classes_of(const Rows& rows) {
+std::vector<std::int64_t> classes_of(const RowList& rows) {
   std::vector<std::int64_t> classes(rows.size());
   std::ranges::transform(rows, classes.begin(), &data::Row::class_number);
   return classes;
@@ -76,22 +75,22 @@ class Classification final : public Problem {
   std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
     return std::make_unique<nn::Classifier>(config, classes_);
   }
-  std::unique_ptr<Encoded> encode(const Rows& rows) const override {
+  std::unique_ptr<Encoded> encode(std::span<const Input> rows) const override {
     return std::make_unique<EncodedWhole>(rows, model_, classes_);
   }
   Digest digest() const override { return digest_of("classification", classes_); }
 
-  std::vector<double> score(const Rows& rows, Predictions predictions) const override {
+  std::vector<double> score(const RowList& rows, Predictions predictions) const override {
     return stats::classification_scores(classes_of(rows), predictions);
   }
 
   bool is_right(const data::Row& row, Predictions own) const override {
     return own.front() == row.class_number;
   }
-  bool has_collapsed(const Rows& rows, Predictions predictions) const override {
+  bool has_collapsed(const RowList& rows, Predictions predictions) const override {
     return stats::has_collapsed(classes_of(rows), predictions);
   }
-  std::string spell(const data::Row& /*row*/, Predictions own) const override {
+  std::string spell(const Input& /*row*/, Predictions own) const override {
     return labels_[own.front()];
   }
   std::string describe_truncation() const override {
@@ -107,8 +106,7 @@ class Classification final : public Problem {
 }  // namespace
 
 ProblemKind classification() {
-  ProblemKind kind{.task = "classification",
-                   .select_method = "knn",
+  ProblemKind kind{.select_method = "knn",
                    .order_methods = {"max-entropy", "bald-vr"},
                    .make = [](const config::Study&, const data::Corpus& corpus,
                               const TextModel& model) -> std::unique_ptr<Problem> {
@@ -121,7 +119,7 @@ ProblemKind classification() {
 
 ProblemKind images() {
   ProblemKind kind = classification();
-  kind.task = config::image_task;
+  kind.task = {"image", config::TaskKind::Input::image};
   kind.order_methods = {"max-entropy", "bald-mi", "batchbald"};
   return kind;
 }

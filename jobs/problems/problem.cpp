@@ -14,7 +14,8 @@ const std::vector<ProblemKind>& problem_kinds() {
 }
 
 const ProblemKind& problem_kind(const config::Study& study) {
-  return *std::ranges::find(problem_kinds(), study.task, &ProblemKind::task);
+  return *std::ranges::find(problem_kinds(), study.task.name,
+                            [](const ProblemKind& kind) { return kind.task.name; });
 }
 
 void softmax(std::span<float> values, std::size_t first, std::size_t stride, double total) {
@@ -29,7 +30,7 @@ std::vector<Prediction> Encoded::predict(const Matrix& logits) const {
   return predictions_in(read(logits));
 }
 
-std::vector<Predictions> Problem::by_row(const Rows& rows, Predictions all) const {
+std::vector<Predictions> Problem::by_row(const RowList& rows, Predictions all) const {
   std::vector<Predictions> parts;
   for (const data::Row* row : rows)
     all = all.subspan(parts.emplace_back(all.first(count_predictions(*row))).size());

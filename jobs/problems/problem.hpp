@@ -7,14 +7,12 @@
 #include "domsweep/acquire/uncertainty.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/matrix.hpp"
-#include "domsweep/data/corpus.hpp"
 #include "domsweep/nn/model.hpp"
+#include "jobs/inputs/keyed_rows.hpp"
 #include "jobs/inputs/models.hpp"
 
 /// All that differs between the tasks.
 namespace domsweep::jobs {
-
-using Rows = std::vector<const data::Row*>;
 
 /// A class's number, a word's tag, or a range of the passage's bytes as begin x 2^32 + end.
 using Prediction = std::int64_t;
@@ -22,6 +20,7 @@ using Prediction = std::int64_t;
 /// Of one row, or of several end to end.
 using Predictions = std::span<const Prediction>;
 
+/// What a model makes of one row.
 struct Reading {
   std::vector<Prediction> predictions;
   acquire::Uncertainty uncertainty{};
@@ -36,7 +35,8 @@ class Encoded {
 
   virtual ~Encoded() = default;
 
-  virtual Targets gold_targets() const = 0;
+  /// From the labels of the rows that were encoded.
+  virtual Targets gold_targets(const RowList& rows) const = 0;
   virtual Targets soft_targets(const Matrix& logits) const = 0;
   virtual std::vector<Reading> read(const Matrix& logits) const = 0;
   virtual std::vector<Prediction> predict(const Matrix& logits) const;
@@ -53,33 +53,33 @@ class Problem {
 
   /// An encoder of this shape under the task's head.
   virtual std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const = 0;
-  virtual std::unique_ptr<Encoded> encode(const Rows& rows) const = 0;
+  virtual std::unique_ptr<Encoded> encode(std::span<const Input> rows) const = 0;
 
   /// Of all that it adds to the model's own.
   virtual Digest digest() const = 0;
 
   /// Of a row that has its label.
   virtual std::size_t count_predictions(const data::Row& /*row*/) const { return 1; }
-  std::vector<Predictions> by_row(const Rows& rows, Predictions all) const;
+  std::vector<Predictions> by_row(const RowList& rows, Predictions all) const;
 
   /// Percentages, in the order of the task's metrics.
-  virtual std::vector<double> score(const Rows& rows, Predictions predictions) const = 0;
+  virtual std::vector<double> score(const RowList& rows, Predictions predictions) const = 0;
   virtual bool is_right(const data::Row& row, Predictions own) const = 0;
-  virtual bool has_collapsed(const Rows& /*rows*/, Predictions /*predictions*/) const {
+  virtual bool has_collapsed(const RowList& /*rows*/, Predictions /*predictions*/) const {
     return false;
   }
 
   /// The label, the tags or the answer.
-  virtual std::string spell(const data::Row& row, Predictions own) const = 0;
+  virtual std::string spell(const Input& row, Predictions own) const = 0;
   /// Equal for predictions that count as the same answer.
-  virtual std::string vote(const data::Row& row, Predictions own) const { return spell(row, own); }
+  virtual std::string vote(const Input& row, Predictions own) const { return spell(row, own); }
 
   /// What `truncated_rows` were cut to, as in "128 tokens".
   virtual std::string describe_truncation() const = 0;
 };
 
 struct ProblemKind {
-  std::string task;
+  config::TaskKind task;
   std::vector<std::string> metrics;  ///< The first is the default.
   std::string select_method;
   std::vector<std::string> order_methods;

@@ -12,23 +12,23 @@ constexpr float weight_of_each_end = 0.5;
 
 Prediction as_prediction(ByteRange range) { return (Prediction{range.begin} << 32) | range.end; }
 
-std::string_view answer_in(const data::Row& row, Prediction prediction) {
+std::string_view answer_in(const Input& row, Prediction prediction) {
   return ByteRange{static_cast<std::uint32_t>(prediction >> 32),
                    static_cast<std::uint32_t>(prediction)}
-      .of(*row.passage);
+      .of(*row.passage());
 }
 
 class EncodedQuestions final : public Encoded {
  public:
-  EncodedQuestions(const Rows& rows, const text::Tokenizer& tokenizer,
+  EncodedQuestions(std::span<const Input> rows, const text::Tokenizer& tokenizer,
                    const text::WindowSizes& sizes, std::size_t longest_answer)
       : longest_answer_(longest_answer), overlap_(sizes.overlap) {
-    for (const data::Row* row : rows) {
-      if (questions_.empty() || *questions_.back().row->passage != *row->passage) {
+    for (const Input& row : rows) {
+      if (questions_.empty() || *questions_.back().row.passage() != *row.passage()) {
         passages_.push_back(
-            tokenizer.split(*row->passage, std::numeric_limits<std::size_t>::max()));
+            tokenizer.split(*row.passage(), std::numeric_limits<std::size_t>::max()));
       }
-      const text::Pieces asked = tokenizer.split(row->text, sizes.question + 1);
+      const text::Pieces asked = tokenizer.split(row.text(), sizes.question + 1);
       const Question& question = questions_.emplace_back(
           row, &passages_.back(),
           text::make_windows(asked.tokens, passages_.back().tokens, tokenizer.marks(), sizes));
@@ -41,11 +41,11 @@ class EncodedQuestions final : public Encoded {
   }
 
   /// A window that lacks any of the answer points at its first token.
-  Targets gold_targets() const override {
+  Targets gold_targets(const RowList& rows) const override {
     Targets targets;
-    for (const Question& question : questions_) {
+    for (std::size_t row = 0; const Question& question : questions_) {
       const std::vector<ByteRange>& origins = question.passage->origins;
-      const ByteRange answer = question.row->answer;
+      const ByteRange answer = rows[row++]->answer;
       const std::size_t first =
           std::ranges::upper_bound(origins, answer.begin, {}, &ByteRange::end) - origins.begin();
       const std::size_t end =
@@ -84,7 +84,7 @@ class EncodedQuestions final : public Encoded {
 
  private:
   struct Question {
-    const data::Row* row;
+    Input row;
     const text::Pieces* passage;
     std::vector<text::Window> windows;
   };
@@ -136,18 +136,18 @@ class QuestionAnswering final : public Problem {
   std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
     return std::make_unique<nn::SpanFinder>(config);
   }
-  std::unique_ptr<Encoded> encode(const Rows& rows) const override {
+  std::unique_ptr<Encoded> encode(std::span<const Input> rows) const override {
     return std::make_unique<EncodedQuestions>(rows, *model_.tokenizer, sizes_, longest_answer_);
   }
   Digest digest() const override {
     return digest_of("qa", sizes_.question, sizes_.overlap, longest_answer_);
   }
 
-  std::vector<double> score(const Rows& rows, Predictions predictions) const override {
+  std::vector<double> score(const RowList& rows, Predictions predictions) const override {
     stats::AnswerScore total;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const stats::AnswerScore one =
-          stats::score_answer(answer_in(*rows[i], predictions[i]), rows[i]->answers);
+          stats::score_answer(answer_in(Input(rows[i]), predictions[i]), rows[i]->answers);
       total = {total.f1 + one.f1, total.exact_match + one.exact_match};
     }
     const double percent = 100 / static_cast<double>(rows.size());
@@ -155,12 +155,12 @@ class QuestionAnswering final : public Problem {
   }
 
   bool is_right(const data::Row& row, Predictions own) const override {
-    return stats::score_answer(answer_in(row, own.front()), row.answers).exact_match > 0;
+    return stats::score_answer(answer_in(Input(&row), own.front()), row.answers).exact_match > 0;
   }
-  std::string spell(const data::Row& row, Predictions own) const override {
+  std::string spell(const Input& row, Predictions own) const override {
     return std::string(answer_in(row, own.front()));
   }
-  std::string vote(const data::Row& row, Predictions own) const override {
+  std::string vote(const Input& row, Predictions own) const override {
     return stats::normalize_answer(answer_in(row, own.front()));
   }
   std::string describe_truncation() const override {
@@ -176,7 +176,8 @@ class QuestionAnswering final : public Problem {
 }  // namespace
 
 ProblemKind question_answering() {
-  return {.task = config::qa_task,
+  return {.task = {"qa", config::TaskKind::Input::question_and_passage,
+                   config::TaskKind::Label::answer_span},
           .metrics = {"f1", "exact_match"},
           .select_method = "knn-qc",
           .order_methods = {"max-entropy"},

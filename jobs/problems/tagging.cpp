@@ -15,8 +15,8 @@ namespace {
 /// A word's tag is that of its first token. A long text goes on in a further sequence.
 class EncodedWords final : public Encoded {
  public:
-  EncodedWords(const Rows& rows, const TextModel& model, std::size_t tags)
-      : rows_(rows), tags_(tags) {
+  EncodedWords(std::span<const Input> rows, const TextModel& model, std::size_t tags)
+      : tags_(tags) {
     const text::Marks& marks = model.tokenizer->marks();
     const std::size_t room = model.max_length - marks.count();
     std::vector<TokenId> open;
@@ -26,12 +26,13 @@ class EncodedWords final : public Encoded {
       tokens_before += sequences.emplace_back(ids_.emplace_back(std::exchange(open, {}))).size();
     };
 
-    for (const data::Row* row : rows) {
+    for (const Input& row : rows) {
       first_sequences.push_back(sequences.size());
       bool is_truncated = false;
-      for (const std::string_view word : data::words_in(row->text)) {
+      for (const std::string_view word : data::words_in(row.text())) {
         // Byte-level BPE takes the space before a word as part of it.
-        const std::string spaced = (word.data() == row->text.data() ? "" : " ") + std::string(word);
+        const std::string spaced =
+            (word.data() == row.text().data() ? "" : " ") + std::string(word);
         std::vector<TokenId> pieces = model.tokenizer->split(spaced, room + 1).tokens;
         is_truncated |= pieces.size() > room;
         pieces.resize(std::clamp<std::size_t>(pieces.size(), 1, room), marks.last);
@@ -47,9 +48,9 @@ class EncodedWords final : public Encoded {
     }
   }
 
-  Targets gold_targets() const override {
+  Targets gold_targets(const RowList& rows) const override {
     std::vector<std::int64_t> gold;
-    for (const data::Row* row : rows_) gold.insert(gold.end(), row->tags.begin(), row->tags.end());
+    for (const data::Row* row : rows) gold.insert(gold.end(), row->tags.begin(), row->tags.end());
     return make_targets(
         [&](std::size_t word, std::span<float> target) { target[gold.at(word)] = 1; });
   }
@@ -104,14 +105,13 @@ class EncodedWords final : public Encoded {
     return targets;
   }
 
-  Rows rows_;
   std::size_t tags_;
   std::deque<std::vector<TokenId>> ids_;
   std::vector<std::size_t> first_tokens_;  ///< Of each word, among all tokens.
   std::vector<std::size_t> word_ends_;     ///< By row.
 };
 
-std::vector<std::int64_t> tags_of(const Rows& rows) {
+std::vector<std::int64_t> tags_of(const RowList& rows) {
   std::vector<std::int64_t> tags;
   for (const data::Row* row : rows) tags.insert(tags.end(), row->tags.begin(), row->tags.end());
   return tags;
@@ -126,7 +126,7 @@ class Tagging final : public Problem {
     return std::make_unique<nn::Tagger>(config, tags_.size());
   }
 
-  std::unique_ptr<Encoded> encode(const Rows& rows) const override {
+  std::unique_ptr<Encoded> encode(std::span<const Input> rows) const override {
     return std::make_unique<EncodedWords>(rows, model_, tags_.size());
   }
 
@@ -134,7 +134,7 @@ class Tagging final : public Problem {
 
   std::size_t count_predictions(const data::Row& row) const override { return row.tags.size(); }
 
-  std::vector<double> score(const Rows& rows, Predictions predictions) const override {
+  std::vector<double> score(const RowList& rows, Predictions predictions) const override {
     const std::vector<std::int64_t> truth = tags_of(rows);
     std::vector<std::size_t> lengths(rows.size());
     std::ranges::transform(rows, lengths.begin(),
@@ -149,11 +149,11 @@ class Tagging final : public Problem {
     return std::ranges::equal(row.tags, own);
   }
 
-  bool has_collapsed(const Rows& rows, Predictions predictions) const override {
+  bool has_collapsed(const RowList& rows, Predictions predictions) const override {
     return stats::has_collapsed(tags_of(rows), predictions);
   }
 
-  std::string spell(const data::Row& /*row*/, Predictions own) const override {
+  std::string spell(const Input& /*row*/, Predictions own) const override {
     std::vector<std::string_view> names;
     for (const Prediction tag : own) names.emplace_back(tags_[tag]);
     return fmt::to_string(fmt::join(names, " "));
@@ -171,7 +171,7 @@ class Tagging final : public Problem {
 }  // namespace
 
 ProblemKind tagging() {
-  ProblemKind kind{.task = config::tagging_task,
+  ProblemKind kind{.task = {.name = "tagging", .label = config::TaskKind::Label::tag_for_each_word},
                    .metrics = {"span_f1"},
                    .select_method = "knn",
                    .order_methods = {"min-confidence", "norm-min-confidence", "longest"},

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "domsweep/stats/ridge.hpp"
-#include "jobs/search/mixtures.hpp"
+#include "jobs/planning/mixtures.hpp"
 
 namespace domsweep::jobs {
 

@@ -5,10 +5,10 @@
 #include "commands.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
-#include "jobs/inputs/accounting.hpp"
-#include "jobs/inputs/method_needs.hpp"
 #include "jobs/job.hpp"
 #include "jobs/load.hpp"
+#include "jobs/planning/accounting.hpp"
+#include "jobs/planning/method_needs.hpp"
 
 namespace domsweep::cli {
 namespace {
@@ -82,7 +82,7 @@ void check_for(const Options& options, std::span<const jobs::Job* const> alike) 
                                   jobs::open_models(study, needs_embeddings, jobs::Weights::skip));
   fmt::print("{}\n", fmt::join(jobs::account_for_counts(materials), "\n"));
   for (const data::Domain& domain : materials.corpus.domains) {
-    if (study.task != config::qa_task || domain.rows.front().answers.empty()) continue;
+    if (!study.task.of_questions() || domain.rows.front().answers.empty()) continue;
     fmt::print("{}: the gold spans reach {:.2f} {}\n", domain.name,
                jobs::gold_score(materials, domain), study.metric);
   }

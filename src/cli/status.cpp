@@ -2,8 +2,8 @@
 
 #include "commands.hpp"
 #include "jobs/outputs/output.hpp"
-#include "jobs/outputs/report.hpp"
 #include "jobs/outputs/run_notes.hpp"
+#include "jobs/report.hpp"
 
 namespace domsweep::cli {
 

@@ -45,16 +45,16 @@ Origin read_origin(Section& section, std::span<const fs::path> paths) {
 }  // namespace
 
 Domain read_domain(Section& domains, const std::string& name, const fs::path& folder,
-                   const std::string& task, const Catalog& catalog) {
+                   const TaskKind& task, const Catalog& catalog) {
   if (name.empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
     domains.fail(quote(name), "a domain's name cannot be empty or hold control characters");
   }
   std::vector<std::string> keys{"path", "url", "sha256", "terms"};
-  if (task != image_task) keys.insert(keys.end(), {"format", "encoding", "text", "label", "sheet"});
-  if (task == qa_task) keys.insert(keys.end(), {"context", "no_answer"});
-  if (task == tagging_task) keys.emplace_back("sentence");
-  keys.emplace_back(task == qa_task ? "subset" : "label_map");
-  if (task != image_task && task != qa_task) keys.emplace_back("sample");
+  if (!task.of_images()) keys.insert(keys.end(), {"format", "encoding", "text", "label", "sheet"});
+  if (task.of_questions()) keys.insert(keys.end(), {"context", "no_answer"});
+  if (task.of_tags()) keys.emplace_back("sentence");
+  keys.emplace_back(task.of_questions() ? "subset" : "label_map");
+  if (!task.of_images() && !task.of_questions()) keys.emplace_back("sample");
   Section section = domains.section(name, keys);
   Domain domain{.name = name,
                 .text = read_column(section, "text"),
@@ -68,7 +68,7 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
   for (const std::string& path : section.list<std::string>("path", {}))
     domain.paths.push_back(folder / path);
   if (section.find("format") != nullptr) domain.format = section.choice("format", catalog.formats);
-  if (task != image_task) domain.encoding = section.value("encoding", domain.encoding);
+  if (!task.of_images()) domain.encoding = section.value("encoding", domain.encoding);
   if (section.find("label_map") != nullptr) {
     const Section map = section.section("label_map", {});
     for (const std::string& from : map.keys()) {

@@ -36,10 +36,9 @@ Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog
       "grid", {"targets", "methods", "budgets", "domains_or_examples", "distance_rows"});
   Names methods = section.list("methods", catalog.grid_methods);
   std::erase(methods, "none");  // Every grid has it.
-  for (const std::string& name : methods) require_method(section, "methods", name, catalog.methods);
   return {.written = written,
           .targets = read_domain_list(section, "targets", domains, domains),
-          .methods = sorted(methods),
+          .methods = read_methods(section, "methods", methods, catalog.methods),
           .budgets = sorted(section.positives("budgets", Sizes{8000, 18000, 28000})),
           .domains_or_examples = section.scalars("domains_or_examples").empty()
                                      ? Names()
@@ -86,18 +85,19 @@ Published read_published(Section& root) {
 
 Select read_select(Section& root, const Names& domains, const Study& study,
                    const Catalog& catalog) {
-  if (root.find("select") == nullptr && study.use != Use::selection) return {};
+  if (root.find("select") == nullptr && !study.takes_returned_labels) return {};
   Section section = root.section("select", {"target", "method", "budget", "holdout", "labelled"});
-  if (study.task == image_task) root.fail("task", "`select` and `train` are for texts");
+  if (study.task.of_images()) root.fail("task", "`select` and `train` are for texts");
   if (section.find("target") == nullptr)
     section.fail("target", "is missing; name the domain that has your labels");
-  const Catalog::Task& task = catalog.tasks.at(study.task);
+  const Catalog::Task& task = catalog.tasks.at(study.task.name);
   Select select{.written = true,
                 .target = index_of(section.choice("target", domains), domains),
-                .method = section.value("method", task.select_method),
+                .method = read_methods(section, "method",
+                                       {section.value("method", task.select_method)}, task.methods)
+                              .front(),
                 .budget = section.positive("budget", 500),
                 .holdout = section.value("holdout", 0.2)};
-  require_method(section, "method", select.method, task.methods);
   if (select.holdout < 0 || select.holdout >= 1)
     section.fail("holdout", fmt::format("found {}, expected 0 to below 1", select.holdout));
   select.labelled.task = study.task;

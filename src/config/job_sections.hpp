@@ -13,12 +13,13 @@ std::size_t index_of(const std::string& name, const Names& domains);
 std::vector<std::size_t> read_domain_list(Section& section, const std::string& key,
                                           const Names& domains, const Names& fallback);
 
-void require_method(const Section& section, const std::string& key, const std::string& name,
-                    const Names& known, bool may_match_labels = false);
+/// Parsed and checked, in order of name.
+Methods read_methods(const Section& section, const std::string& key, const Names& names,
+                     const Names& known, bool may_match_labels = false);
 
 Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog);
 Search read_search(Section& root, const Names& domains);
-/// The study must have its task, use and folder.
+/// The study must have its task and folder.
 Select read_select(Section& root, const Names& domains, const Study& study, const Catalog& catalog);
 std::map<std::string, double> read_shares(Section& root, const Names& domains);
 Published read_published(Section& root);

@@ -14,23 +14,20 @@ std::size_t read_count(Section& section, const std::string& key, std::size_t fal
   return section.at_most(key, fallback, max_repeats);
 }
 
-Names read_methods(Section& section, const Study& study, const Catalog::Task& catalog) {
+Methods read_order_methods(Section& section, const Study& study, const Catalog::Task& catalog) {
   const toml::node* given = section.find("methods");
   const bool are_none = given != nullptr && section.scalars("methods").empty();
   Names methods = are_none ? Names() : section.list("methods", catalog.order_methods);
   std::erase(methods, "random");  // Every run has it.
-  for (const std::string& name : methods) {
-    const bool has_classes = study.task != qa_task && study.task != tagging_task;
-    require_method(section, "methods", name, catalog.methods, has_classes);
-  }
-  return sorted(methods);
+  return read_methods(section, "methods", methods, catalog.methods,
+                      study.task.has_one_class_a_row());
 }
 
 void read_bins(Section& section, const Study& study, Order& order) {
-  Names kinds{study.task == image_task ? "clusters" : "lengths", "domains"};
+  Names kinds{study.task.of_images() ? "clusters" : "lengths", "domains"};
   if (order.sources.size() > 1) std::ranges::reverse(kinds);
   order.bins = section.choice("bins", kinds);
-  order.bin_share = section.value("bin_share", study.task == tagging_task ? 0.13 : 0.08);
+  order.bin_share = section.value("bin_share", study.task.of_tags() ? 0.13 : 0.08);
   if (order.bin_share <= 0 || order.bin_share > 1)
     section.fail("bin_share",
                  fmt::format("found {}, expected above 0 and up to 1", order.bin_share));
@@ -39,9 +36,9 @@ void read_bins(Section& section, const Study& study, Order& order) {
 }  // namespace
 
 Order read_order(Section& root, const Names& domains, const Study& study,
-                 const Catalog::Task& catalog) {
+                 const Catalog::Task& catalog, Use use) {
   const bool written = root.find("order") != nullptr;
-  if (!written && study.use != Use::order) return {};
+  if (!written && use != Use::order) return {};
   Section section = root.section(
       "order", {"target", "sources", "batch", "rounds", "model_selection", "patience", "methods",
                 "random_orders", "method_seed", "steps", "greedy_steps", "cooling", "chains",
@@ -60,7 +57,7 @@ Order read_order(Section& root, const Names& domains, const Study& study,
               .rounds = read_count(section, "rounds", 8),
               .model_selection = section.positive("model_selection", 100),
               .patience = section.positive("patience", 20),
-              .methods = read_methods(section, study, catalog),
+              .methods = read_order_methods(section, study, catalog),
               .random_orders = read_count(section, "random_orders", 100),
               .method_seed = section.value<std::size_t>("method_seed", 0),
               .steps = section.at_most("steps", 25'000, max_steps),
@@ -74,10 +71,15 @@ Order read_order(Section& root, const Names& domains, const Study& study,
     order.transfer_seeds = sorted(section.list<std::size_t>("transfer_seeds", {}));
   if (!section.scalars("transfer_models").empty()) {
     for (const std::string& name : sorted(section.list<std::string>("transfer_models", {}))) {
-      order.transfer_models.push_back({.name = resolve_model(section, "transfer_models", name,
-                                                             study.folder, catalog.builtins)});
+      order.transfer_models.push_back(
+          {.name = resolve_model(section, "transfer_models", name, study.folder, catalog.builtins),
+           .has_mc_dropout = false});
     }
   }
+  if (use == Use::order) return order;
+  // Checked, but not for other jobs to follow.
+  order.bins = Order().bins;
+  order.transfer_models.clear();
   return order;
 }
 

@@ -6,6 +6,6 @@ namespace domsweep::config {
 
 /// The study must have its task, use and folder.
 Order read_order(Section& root, const Names& domains, const Study& study,
-                 const Catalog::Task& catalog);
+                 const Catalog::Task& catalog, Use use);
 
 }  // namespace domsweep::config

@@ -33,22 +33,22 @@ struct Defaults {
 
 /// A study's and an order's are the papers'. Those of a selection suit a few hundred labels and a
 /// laptop.
-Defaults defaults_for(const Study& study, const Catalog::Task& task) {
-  const bool qa = study.task == qa_task;
+Defaults defaults_for(const Study& study, const Catalog::Task& task, Use use) {
+  const bool qa = study.task.of_questions();
   const std::string usual =
-      study.task == image_task ? task.builtins.front() : "google-bert/bert-base-cased";
-  if (study.use == Use::order)
+      study.task.of_images() ? task.builtins.front() : "google-bert/bert-base-cased";
+  if (use == Use::order)
     return {task.order_model.empty() ? usual : task.order_model, qa ? 512U : 128U, 100,
             study.order.batch};
-  if (study.use == Use::study || study.task == image_task)
+  if (use == Use::study || study.task.of_images())
     return qa ? Defaults{usual, 512, 2, 25} : Defaults{usual, 128, 3, 20};
   return qa ? Defaults{"distilbert/distilbert-base-cased-distilled-squad", 384, 2, 12, 2000}
             : Defaults{minilm, 128, 5, 16, 20'000};
 }
 
-Split read_split(Section section, const Study& study, const Defaults& usual) {
+Split read_split(Section section, const Study& study, const Defaults& usual, Use use) {
   Split split;
-  if (study.use == Use::order) {
+  if (use == Use::order) {
     split = {.target_train = 40,
              .dev = 4000,
              .test = 4000,
@@ -56,13 +56,13 @@ Split read_split(Section section, const Study& study, const Defaults& usual) {
              .model_selection = study.order.model_selection};
   }
   split.seed = section.value<std::size_t>("seed", 0);
-  if (study.use == Use::selection) {
+  if (use == Use::selection) {
     constexpr std::size_t rows_per_pick = 4;
     const std::size_t rows = std::max(usual.pool_rows, rows_per_pick * study.select.budget);
     split.pool = 1 + ((rows - 1) / std::max<std::size_t>(1, study.domains.size() - 1));
   }
   split.pool = section.positive("pool", split.pool);
-  if (study.use == Use::selection && section.find("target_train") == nullptr) {
+  if (use == Use::selection && section.find("target_train") == nullptr) {
     split.target_train = all_the_rest;
     return split;
   }
@@ -86,10 +86,9 @@ Precision read_precision(Section& train) {
   return name == "fp32" ? Precision::fp32 : Precision::fp16;
 }
 
-Train read_train(Section section, const Study& study, const Defaults& usual) {
+Train read_train(Section section, const Study& study, const Defaults& usual, Use use) {
   constexpr std::size_t most_trials_per_gpu = 8;
-  const auto rates = section.positives<double>("learning_rate",
-                                               {usual_learning_rate(study.model.name, study.use)});
+  const auto rates = section.positives<double>("learning_rate", {study.model.usual_learning_rate});
   const Sizes epoch_counts = section.positives("epochs", Sizes{usual.epochs});
   const Sizes accumulations = section.positives("gradient_accumulation", Sizes{1});
   if (rates.size() * epoch_counts.size() * accumulations.size() > max_settings) {
@@ -97,7 +96,7 @@ Train read_train(Section section, const Study& study, const Defaults& usual) {
                                               "over {} settings",
                                               with_commas(max_settings)));
   }
-  if (study.use == Use::order && rates.size() * epoch_counts.size() * accumulations.size() > 1)
+  if (use == Use::order && rates.size() * epoch_counts.size() * accumulations.size() > 1)
     section.fail("learning_rate",
                  "`order` takes one value of this, of epochs and of gradient_accumulation");
 
@@ -117,13 +116,13 @@ Train read_train(Section section, const Study& study, const Defaults& usual) {
   return train;
 }
 
-}  // namespace
-
 double usual_learning_rate(const std::string& model, Use use) {
   if (is_builtin(model))
     return 1e-3;  // Untrained, it learns next to nothing at a fine-tuning rate.
   return use == Use::order || (use == Use::selection && model == minilm) ? 1e-4 : 5e-5;
 }
+
+}  // namespace
 
 Study load_study(const Document& source, std::span<const std::string> overrides,
                  const Catalog& catalog, Use use) {
@@ -135,13 +134,13 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
        "grid", "search", "select", "order", "shares", "scaling", "slurm", "published", "columns"});
   Names tasks;
   for (const auto& [name, task] : catalog.tasks) tasks.push_back(name);
-  Study study{.use = use,
-              .task = root.choice("task", tasks),
+  const Catalog::Task& task = catalog.tasks.at(root.choice("task", tasks));
+  Study study{.task = task.kind,
               .seeds = sorted(root.list("seeds", Sizes{0})),
               .labels = root.scalars("labels"),
+              .takes_returned_labels = use == Use::selection,
               .folder = folder};
-  const bool qa = study.task == qa_task;
-  const Catalog::Task& task = catalog.tasks.at(study.task);
+  const bool qa = study.task.of_questions();
   study.metric = root.choice("metric", task.metrics);
   if (qa && !study.labels.empty()) root.fail("labels", "question answering has none");
 
@@ -163,10 +162,10 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   read_common_columns(root, study);
   study.shares = read_shares(root, names);
 
-  study.order = read_order(root, names, study, task);
-  const Defaults usual = defaults_for(study, task);
+  study.order = read_order(root, names, study, task, use);
+  const Defaults usual = defaults_for(study, task, use);
   study.split = read_split(root.section("split", {"seed", "target_train", "dev", "test", "pool"}),
-                           study, usual);
+                           study, usual, use);
   Names model_keys{"name", "max_length", "dropout", "word_vectors"};
   if (qa) model_keys.insert(model_keys.end(), {"question_length", "overlap", "answer_length"});
   Section model = root.section("model", model_keys);
@@ -174,15 +173,23 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   if (qa) study.questions = read_questions(model, max_length);
   study.model = read_model(model, folder, usual.model, task.builtins);
   // transformers gives a saved tagger its words one by one, each after a space.
-  study.model.space_before_text = use == Use::selection && study.task == tagging_task;
+  study.model.space_before_text = use == Use::selection && study.task.of_tags();
   study.embedding =
       read_model(root.section("embedding", {"name", "max_length", "pooling", "prefix"}), folder,
                  minilm, {builtin_hashed});
+  study.model.usual_learning_rate = usual_learning_rate(study.model.name, use);
+  for (Model& other : study.order.transfer_models)
+    other.usual_learning_rate = usual_learning_rate(other.name, use);
   study.train =
       read_train(root.section("train", {"learning_rate", "epochs", "gradient_accumulation",
                                         "batch_size", "ranks_per_trial", "precision",
                                         "trials_per_gpu", "cuda_graphs", "peer_timeout_seconds"}),
-                 study, usual);
+                 study, usual, use);
+  if (use == Use::order) {
+    study.sources = study.order.sources;
+    study.train.patience = study.order.patience;
+    study.model.has_mc_dropout = false;
+  }
   study.grid = read_grid(root, names, task);
   study.search = read_search(root, names);
   study.scaling = read_scaling(root);

@@ -60,8 +60,7 @@ bool Domain::has_text_of(const Row& row) const {
 }
 
 Corpus load_corpus(const config::Study& study) {
-  Corpus corpus =
-      study.use == config::Use::selection ? load_for_selection(study) : load_for_study(study);
+  Corpus corpus = study.takes_returned_labels ? load_for_selection(study) : load_for_study(study);
   require_use_of(study.domains.front().common.text, "text", corpus);
   require_use_of(study.domains.front().common.label, "label", corpus);
   const auto number_of = [&](std::string_view label) {
@@ -69,7 +68,7 @@ Corpus load_corpus(const config::Study& study) {
   };
   for (Domain& domain : corpus.domains) {
     for (Row& row : domain.rows) {
-      if (study.task == config::tagging_task) {
+      if (study.task.of_tags()) {
         std::ranges::transform(words_in(row.label), std::back_inserter(row.tags), number_of);
       } else {
         row.class_number = number_of(row.label);

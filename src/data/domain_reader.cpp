@@ -37,7 +37,7 @@ class DomainReader {
                const Originals& originals, RowKeeper keeper)
       : settings_(settings),
         split_seed_(study.split.seed),
-        others_(study.use == config::Use::selection ? OtherColumns::keep : OtherColumns::skip),
+        others_(study.takes_returned_labels ? OtherColumns::keep : OtherColumns::skip),
         originals_(originals),
         keeper_(std::move(keeper)),
         domain_{.name = settings.name, .key = settings.key()},
@@ -47,7 +47,7 @@ class DomainReader {
     const FoundFiles found = find_files(settings_);
     tally_.files_passed_over = found.passed_over;
     for (const fs::path& path : found.files) {
-      if (settings_.task == config::image_task && is_idx_labels(path)) continue;
+      if (settings_.task.of_images() && is_idx_labels(path)) continue;
       const std::size_t before = tally_.read;
       count_layout(path, read_file_at(path));
       if (tally_.read == before) throw InputError("{}: the file has no rows", path.string());
@@ -76,7 +76,7 @@ class DomainReader {
   };
 
   Layout read_file_at(const fs::path& path) {
-    if (settings_.task == config::image_task) {
+    if (settings_.task.of_images()) {
       require_file(path, settings_);
       read_idx(path, [&](const RawImage& raw) { add(path, raw); });
       return {.format = "IDX images"};
@@ -244,7 +244,7 @@ class DomainReader {
 
 std::size_t rows_to_hold(const config::Domain& settings, const config::Study& study) {
   const config::Split& sizes = study.split;
-  if (study.use == config::Use::selection)
+  if (study.takes_returned_labels)
     return settings.labels == config::Labels::ignored ? sizes.pool : config::all_the_rest;
   std::size_t rows = 0;
   for (const std::size_t size :
@@ -258,7 +258,7 @@ std::size_t rows_to_hold(const config::Domain& settings, const config::Study& st
 Domain read_domain(const config::Domain& settings, const config::Study& study,
                    const Originals& originals) {
   const bool can_be_target =
-      study.use != config::Use::selection || settings.labels != config::Labels::ignored;
+      !study.takes_returned_labels || settings.labels != config::Labels::ignored;
   Census census(can_be_target);
   LastRows last(rows_to_hold(settings, study));
   Domain domain = DomainReader(settings, study, originals, [&](Row row, auto other_cells) {

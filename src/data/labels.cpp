@@ -172,7 +172,7 @@ void require_among(const Domain& domain, std::span<const std::string> labels) {
 std::vector<std::string> settle_labels(std::span<const Domain> domains,
                                        const config::Study& study) {
   const std::vector<std::string>& declared = study.labels;
-  if (study.task == config::tagging_task) return settle_tags(domains, declared);
+  if (study.task.of_tags()) return settle_tags(domains, declared);
 
   std::set<std::string> labels;
   if (declared.empty()) {

@@ -58,7 +58,7 @@ bool is_hidden(const fs::path& path) {
 void add_folder(const fs::path& folder, const config::Domain& domain, FoundFiles& found) {
   Paths files = files_in(folder);
   if (std::ranges::any_of(files, is_aclimdb_review)) return found.files.push_back(folder);
-  const bool by_endings = domain.format.empty() && domain.task != config::image_task;
+  const bool by_endings = domain.format.empty() && !domain.task.of_images();
   const bool has_none = by_endings ? std::ranges::none_of(files, has_known_ending) : files.empty();
   if (domain.format == "folders" || (has_none && looks_like_class_folders(folder, domain))) {
     found.passed_over += files.size() - texts_in_class_folders(folder).size();

@@ -55,6 +55,9 @@ Adam::Adam(TrainingState& state, const nn::Buffers& buffers, const nn::Layout& l
            .second_moments = as_rows(state.second_moments),
            .vocabulary = vocabulary,
            .words = words_.slice(0, 0, 0)};
+  for (const auto& entry : layout.entries()) {
+    if (entry.is_matrix) matrices_.push_back(entry.slot.in(buffers.weights.fp32));
+  }
   if (device_.gpu) rows_.overwritten_rows = device_.upload(matrix_rows(layout));
 }
 
@@ -107,6 +110,10 @@ void Adam::settle() {
     if (steps_taken_[word]) words.push_back(word);
   }
   catch_up(words);
+}
+
+void Adam::shrink_matrices(double factor) {
+  for (const at::Tensor& matrix : matrices_) matrix.mul_(factor);
 }
 
 void Adam::step(double learning_rate, const at::Tensor& norm, float loss_scale) {

@@ -105,9 +105,11 @@ at::Tensor Trainer::gradients(std::span<const std::size_t> batch) {
   return unscaled;
 }
 
-at::Tensor Trainer::step(std::span<const std::size_t> batch, double learning_rate) {
+at::Tensor Trainer::step(std::span<const std::size_t> batch, double learning_rate,
+                         double weight_decay) {
   const at::AutoDispatchBelowADInplaceOrView without_autograd;
   const at::Tensor norm = compute_gradients(batch);
+  if (weight_decay > 0) adam_.shrink_matrices(1 - (learning_rate * weight_decay));
   adam_.step(learning_rate, norm, loss_scale_.value());
   return norm.mul_(0).add_(runner_->buffers().loss(), 1 / loss_scale_.value());
 }

@@ -2,7 +2,7 @@
 
 #include <ATen/ops/from_blob.h>
 
-#include "domsweep/train/early_stopping.hpp"
+#include "domsweep/train/fine_tune.hpp"
 #include "domsweep/train/inference.hpp"
 
 namespace domsweep {
@@ -73,8 +73,9 @@ std::size_t Specimen::train_to_best(double learning_rate, std::size_t epochs,
                                     std::size_t batch_size, std::size_t patience,
                                     const std::vector<double>& scores) {
   std::size_t taken = 0;
-  train::train_to_best(*model_, state_, examples_, {learning_rate, epochs, batch_size},
-                       {patience, [&] { return scores.at(taken++); }}, 0, compute_);
+  const train::EarlyStopping stopping{patience, [&] { return scores.at(taken++); }};
+  train::fine_tune(*model_, state_, examples_, {learning_rate, epochs, batch_size, 0, 0, stopping},
+                   0, compute_);
   return taken;
 }
 

@@ -11,8 +11,10 @@ using namespace domsweep;
 void exercise(std::uint8_t choice, std::string_view bytes) {
   constexpr std::array names{"a.csv", "a.tsv",   "a.txt",    "a.jsonl",     "a.json", "a.parquet",
                              "a.tar", "a.conll", "a.csv.gz", "images-idx3", "vectors"};
-  constexpr std::array tasks{"classification", config::qa_task, config::tagging_task,
-                             "classification"};
+  using Kind = config::TaskKind;
+  const std::array tasks{Kind(),
+                         Kind{"qa", Kind::Input::question_and_passage, Kind::Label::answer_span},
+                         Kind{.name = "tagging", .label = Kind::Label::tag_for_each_word}, Kind()};
   const std::string name = names.at((choice & 15) % names.size());
   const fs::path file = saved_as(name, bytes);
   if (name == "vectors") {
@@ -22,7 +24,7 @@ void exercise(std::uint8_t choice, std::string_view bytes) {
 
   config::Study study{.task = tasks.at((choice >> 4) & 3), .split = {0, 1, 1, 1, 9}};
   if (name == "images-idx3") {
-    study.task = config::image_task;
+    study.task = {"image", Kind::Input::image};
     saved_as("labels-idx1", std::string_view("\0\0\x08\x01\0\0\0\x02\x01\x02", 10));
   }
   const auto labels = static_cast<config::Labels>((choice >> 6) % 3);

@@ -14,7 +14,7 @@
 #include "domsweep/stats/metrics.hpp"
 #include "domsweep/train/inference.hpp"
 #include "jobs/load.hpp"
-#include "jobs/tasks/task_model.hpp"
+#include "jobs/planning/materials.hpp"
 #include "reference/orders.hpp"
 #include "statistics.hpp"
 
@@ -112,8 +112,8 @@ py::dict examine(const nn::Device& device, const std::string& file, const Texts&
   const jobs::Materials materials(study, data::load_corpus(study), {},
                                   jobs::open_models(study, false, jobs::Weights::fetch), {device});
   const jobs::RowSet pool(materials.corpus, 0, materials.corpus.domains[0].pool);
-  const jobs::Rows rows = materials.rows(pool);
-  const auto encoded = materials.problem->encode(rows);
+  const jobs::RowList& rows = pool.list();
+  const auto encoded = materials.problem->encode(pool.texts().inputs());
   py::dict found;
   found["rows"] = py::list();
   for (const data::Row* row : rows) {
@@ -121,7 +121,7 @@ py::dict examine(const nn::Device& device, const std::string& file, const Texts&
         py::make_tuple(row->text, *row->passage, row->answers,
                        py::make_tuple(row->answer.begin, row->answer.end)));
   }
-  Lesson lesson{.targets = encoded->gold_targets()};
+  Lesson lesson{.targets = encoded->gold_targets(rows)};
   for (const Tokens sequence : encoded->sequences) {
     lesson.ids.emplace_back(sequence.begin(), sequence.end());
     lesson.second_texts.push_back(sequence.second_text);
@@ -130,11 +130,13 @@ py::dict examine(const nn::Device& device, const std::string& file, const Texts&
   found["second_texts"] = lesson.second_texts;
   found["targets"] = lesson.targets;
   found["specimen"] = std::make_unique<Specimen>(
-      device, materials.network, lesson,
+      device, materials.task_model.network(), lesson,
       [&](const nn::Layout& layout) { return materials.models.task.initial_weights(layout, 0); });
   if (!run_model) return found;
 
-  const auto readings = jobs::TaskModel(materials, 0).read(pool);
+  const auto readings = materials.learner(study.train.settings.front(), 0)
+                            .start(materials.compute)
+                            .read(pool.texts());
   found["predictions"] = jobs::predictions_in(readings);
   found["scores"] = materials.problem->score(rows, jobs::predictions_in(readings));
   found["uncertainty"] = py::list();

@@ -11,13 +11,11 @@
 #include <vector>
 
 #include "domsweep/config/cluster.hpp"
+#include "domsweep/config/method_expression.hpp"
+#include "domsweep/config/task_kind.hpp"
 
 /// A config file, checked and typed. docs/config.md describes each key.
 namespace domsweep::config {
-
-inline constexpr const char* qa_task = "qa";
-inline constexpr const char* tagging_task = "tagging";
-inline constexpr const char* image_task = "image";
 
 /// A column by its usual name, by a given name, or by number from 1.
 using Column = std::variant<std::monostate, std::string, std::size_t>;
@@ -52,7 +50,7 @@ struct Domain {
   std::map<std::string, std::string> label_map;
   std::string subset;  ///< Of a QA file that holds several.
   Origin origin;
-  std::string task;
+  TaskKind task;
   Labels labels = Labels::required;
   Column context;         ///< Of a table of questions.
   Column sentence;        ///< Of a table with a word a row.
@@ -60,8 +58,8 @@ struct Domain {
   std::string sheet;
   CommonColumns common;
 
-  bool of_questions() const { return task == qa_task; }
-  bool of_tags() const { return task == tagging_task; }
+  bool of_questions() const { return task.of_questions(); }
+  bool of_tags() const { return task.of_tags(); }
 
   /// Where the config has it.
   std::string key() const {
@@ -83,9 +81,11 @@ struct Split {
 
 struct Model {
   std::string name;  ///< A hub id, an absolute folder, or "builtin:...".
+  double usual_learning_rate = 0;
   std::optional<std::size_t> max_length;
   std::optional<double> dropout;
   std::optional<bool> mean_pooling;
+  bool has_mc_dropout = true;          ///< If it is a small model, and `dropout` is not given.
   std::filesystem::path word_vectors;  ///< May be empty.
   std::optional<std::string> prefix;   ///< Of each text to embed.
   bool space_before_text = false;      ///< For byte-level BPE.
@@ -115,6 +115,7 @@ enum class Precision : unsigned char { automatic, fp32, fp16 };
 struct Train {
   std::vector<Setting> settings;  ///< The first holds the first value of each list.
   std::size_t batch_size = 0;
+  std::optional<std::size_t> patience;  ///< In epochs, if training stops early.
   std::size_t ranks_per_trial = 1;
   Precision precision = Precision::automatic;
   std::size_t trials_per_gpu = 0;  ///< 0: as many as help and fit.
@@ -125,7 +126,7 @@ struct Train {
 struct Grid {
   bool written = false;              ///< Whether the config has this section.
   std::vector<std::size_t> targets;  ///< Indices of domains.
-  std::vector<std::string> methods;
+  Methods methods;
   std::vector<std::size_t> budgets;
   std::vector<std::string> domains_or_examples;  ///< Some of the methods.
   std::size_t distance_rows = 0;                 ///< Per domain. With 0, no distances are measured.
@@ -146,7 +147,7 @@ struct Search {
 struct Select {
   bool written = false;
   std::size_t target = 0;
-  std::string method;
+  MethodExpression method;
   std::size_t budget = 0;
   double holdout = 0;  ///< The share of the target for dev, unless the config's split fits.
   Domain labelled;     ///< It may have no paths.
@@ -161,7 +162,7 @@ struct Order {
   std::size_t model_selection = 0;
   std::size_t patience = 0;
 
-  std::vector<std::string> methods;  ///< Without random.
+  Methods methods;  ///< Without random.
   std::size_t random_orders = 0;
   std::size_t method_seed = 0;
 
@@ -185,7 +186,7 @@ struct Searched {
   std::vector<std::int64_t> ids_seen;    ///< Of the target's training and dev rows, sorted.
 };
 
-/// It decides some defaults, and which domains need labels.
+/// What a config is loaded for. It picks the defaults, and is not kept in the study.
 enum class Use : unsigned char { study, selection, order };
 
 /// Figures that the report shows beside the study's own.
@@ -198,12 +199,13 @@ struct Published {
 /// Domains, targets, methods, budgets and seeds are sorted, so their order in the file is of no
 /// consequence.
 struct Study {
-  Use use = Use::study;
-  std::string task;
+  TaskKind task;
   std::vector<std::size_t> seeds;
   std::string metric;
   std::vector<std::string> labels;  ///< Empty: read from the data.
   std::vector<Domain> domains;
+  std::optional<std::vector<std::size_t>> sources;  ///< If not every domain but the target.
+  bool takes_returned_labels = false;               ///< For `select.target`, the only target.
   Split split;
   Model model;
   Questions questions;
@@ -225,6 +227,7 @@ struct Study {
 /// Names that the config may use and that higher layers define.
 struct Catalog {
   struct Task {
+    TaskKind kind;
     std::vector<std::string> methods;
     std::vector<std::string> grid_methods;   ///< The default.
     std::string select_method;               ///< Likewise.
@@ -237,9 +240,6 @@ struct Catalog {
   std::map<std::string, Task> tasks;  ///< The first is the default.
   std::vector<std::string> formats;
 };
-
-/// Of training, unless the config gives one.
-double usual_learning_rate(const std::string& model, Use use);
 
 /// A config's TOML, and where it came from.
 struct Document {

@@ -17,6 +17,12 @@ struct Matrix {
     return std::span(values).subspan(index * columns, columns);
   }
 
+  std::vector<std::span<const float>> row_views() const {
+    std::vector<std::span<const float>> views(rows());
+    for (std::size_t index = 0; index < views.size(); ++index) views[index] = row(index);
+    return views;
+  }
+
   void append(std::span<const float> new_row) {
     columns = new_row.size();
     values.insert(values.end(), new_row.begin(), new_row.end());

@@ -20,7 +20,7 @@ struct TrainingState {
   double epoch_loss = 0;  ///< The mean over the current epoch, with its examples to come as zero.
 };
 
-/// Adam with PyTorch's defaults, no weight decay, and clipped gradients.
+/// Adam with PyTorch's defaults, and clipped gradients.
 ///
 /// A word that no batch has held is never touched. The CPU goes further, with lazy updates: it
 /// skips a word until a batch holds it again, and then takes all its missed steps at once, to the
@@ -40,6 +40,9 @@ class Adam {
 
   at::Tensor gradient_norm() const { return nn::ops::on(rows_.gradients).gradient_norm(rows_); }
 
+  /// Weight decay. A step must follow.
+  void shrink_matrices(double factor);
+
   /// Takes a step and clears the gradients. They and their `norm` are `loss_scale` times too large.
   void step(double learning_rate, const at::Tensor& norm, float loss_scale);
 
@@ -52,6 +55,7 @@ class Adam {
   nn::Device device_;
   double max_gradient_norm_;
   nn::ops::AdamState rows_;
+  std::vector<at::Tensor> matrices_;
   std::vector<nn::ops::AdamStep> history_;
   std::vector<std::optional<std::size_t>> steps_taken_;  ///< Of those, by each word with moments.
   at::Tensor words_;  ///< Room for all. The coming step's come first.

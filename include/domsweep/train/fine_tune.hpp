@@ -1,17 +1,32 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "domsweep/train/trainer.hpp"
 
 namespace domsweep::train {
 
+struct EarlyStopping {
+  std::size_t patience = 0;       ///< In epochs without a better score.
+  std::function<double()> score;  ///< Of the state as it stands, as a percentage.
+};
+
 struct Schedule {
-  double learning_rate = 0;  ///< At the first step. It falls in a line, to zero after the last.
+  double learning_rate =
+      0;  ///< After the warm-up. It falls in a line, to zero after the last step.
   std::size_t epochs = 0;
   std::size_t examples_per_step = 0;
+  double warmup = 0;        ///< The share of the steps over which the rate rises from zero.
+  double weight_decay = 0;  ///< Decoupled, on the dense layers' matrices.
+
+  /// With this, the rate is constant, the examples are not shuffled and gradients are not clipped.
+  /// The weights of the first epoch with the best score are kept.
+  std::optional<EarlyStopping> stopping;
 };
 
 /// Takes the schedule's remaining steps, shuffling before each epoch. After Stopped, the state is
-/// that of a step's end.
+/// that of a step's end, from which all but an early-stopping run can go on.
 void fine_tune(const nn::Model& model, TrainingState& state, const Examples& examples,
                const Schedule& schedule, std::uint64_t seed, const Compute& compute);
 

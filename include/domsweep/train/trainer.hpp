@@ -36,7 +36,8 @@ class Trainer {
 
   /// One step on the mean loss of these examples, which it returns; as NaN, if the gradient is not
   /// finite. If it throws, the state is unchanged.
-  at::Tensor step(std::span<const std::size_t> batch, double learning_rate);
+  at::Tensor step(std::span<const std::size_t> batch, double learning_rate,
+                  double weight_decay = 0);
 
   /// Call before reading the state.
   void settle() { adam_.settle(); }

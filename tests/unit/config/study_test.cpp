@@ -18,7 +18,8 @@ class Config : public testing::Test {
   Study load_whole(const std::string& text, const std::vector<std::string>& overrides = {}) const {
     return load_study(Document::read(folder_.write("study.toml", text)), overrides,
                       {.tasks = {{"classification",
-                                  {{"random", "dal-e"},
+                                  {{},
+                                   {"random", "dal-e"},
                                    {"random", "dal-e"},
                                    "dal-e",
                                    {"dal-e"},

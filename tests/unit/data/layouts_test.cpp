@@ -10,6 +10,10 @@
 namespace domsweep::data {
 namespace {
 
+using Kind = config::TaskKind;
+const Kind tagging{.name = "tagging", .label = Kind::Label::tag_for_each_word};
+const Kind questions{"qa", Kind::Input::question_and_passage, Kind::Label::answer_span};
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Pair;
@@ -26,7 +30,7 @@ class Layouts : public testing::Test {
     for (const std::string& label : labels) csv += fmt::format("t{},\"{}\"\n", csv.size(), label);
     save("a.csv", csv);
   }
-  void set_task(const char* task) { study_.task = domain_.task = task; }
+  void set_task(const config::TaskKind& task) { study_.task = domain_.task = task; }
 
   Corpus load() {
     study_.domains = {domain_};
@@ -57,7 +61,7 @@ class Layouts : public testing::Test {
 
   /// As a source for `select`.
   Domain as_source() {
-    config::Study study{.use = config::Use::selection, .task = study_.task, .split = study_.split};
+    config::Study study{.task = study_.task, .takes_returned_labels = true, .split = study_.split};
     const char* mine = domain_.of_questions() ? "question,context,answer\nq,a b,a"
                                               : "text,label\na b,O O\nc d,O B-X";
     study.domains = {
@@ -245,7 +249,7 @@ TEST_F(Layouts, LabelStudioHasRatingsAndOldExports) {
 }
 
 TEST_F(Layouts, TaggedSentencesReadAlikeFromEveryTool) {
-  set_task(config::tagging_task);
+  set_task(tagging);
   const std::map<std::string, std::string> files{
       {"numbered.conll", "1\tAnn\tB-PER\n2\tran\tO\n\n1\tin\tO\n2\tRome\tB-LOC\n"},
       {"nested.tsv",
@@ -273,7 +277,7 @@ TEST_F(Layouts, TaggedSentencesReadAlikeFromEveryTool) {
 }
 
 TEST_F(Layouts, AnAnnotatedSentenceMayHaveNoEntity) {
-  set_task(config::tagging_task);
+  set_task(tagging);
   EXPECT_THAT(rows_of("a.jsonl", R"({"text": "it ran", "spans": [], "answer": "accept"})"),
               ElementsAre("it ran|O O"));
   EXPECT_THAT(rows_of("a.csv", "annotation_id,text,label\n4,it ran,\n,not seen,\n"),
@@ -281,7 +285,7 @@ TEST_F(Layouts, AnAnnotatedSentenceMayHaveNoEntity) {
 }
 
 TEST_F(Layouts, ConllUHasLinesThatAreNoWords) {
-  set_task(config::tagging_task);
+  set_task(tagging);
   save("a.conllu",
        "# text = del "
        "O\n1-2\tdel\t_\t_\t_\n1\tde\tde\tADP\t_\n2\tel\tel\tDET\t_\n2.1\tes\tser\tAUX\t_\n");
@@ -291,14 +295,14 @@ TEST_F(Layouts, ConllUHasLinesThatAreNoWords) {
 }
 
 TEST_F(Layouts, ATagMayHoldASpace) {
-  set_task(config::tagging_task);
+  set_task(tagging);
   EXPECT_THAT(
       rows_of("a.conll", "-DOCSTART- -X- O\nup -X- _ O\nin -X- _ O\nRome -X- _ B-Place name\n"),
       ElementsAre("up in Rome|O O B-Place\u00a0name"));
 }
 
 TEST_F(Layouts, WordsWithNoKnownSentenceColumnAreAskedAbout) {
-  set_task(config::tagging_task);
+  set_task(tagging);
   std::string csv = "part,word,tag\n";
   for (int word = 0; word < 10; ++word) csv += fmt::format("{},w{},O\n", word / 5, word);
   EXPECT_THAT(error_for("a.csv", csv), HasSubstr("each row is one word; set domains.d.sentence"));
@@ -307,7 +311,7 @@ TEST_F(Layouts, WordsWithNoKnownSentenceColumnAreAskedAbout) {
 }
 
 TEST_F(Layouts, ASpansOwnTextDecidesWhereItIs) {
-  set_task(config::tagging_task);
+  set_task(tagging);
   const auto with_span = [](int start, const char* text) {
     return fmt::format(
         R"({{"text": "🎉🎉🎉 a b a b", "label": [{{"start": {}, "end": {}, "text": "{}", "labels": ["X"]}}]}})",
@@ -341,7 +345,7 @@ TEST_F(Layouts, AnAnswersOffsetMayBeAnyNumberOrMissing) {
 }
 
 TEST_F(Layouts, AQuestionTableNamesItsColumnsAndMarker) {
-  set_task(config::qa_task);
+  set_task(questions);
   domain_.label = "span";
   save("a.csv",
        "question,review,span\nwhere?,In the attic. NOANSWER,attic\nwho?,Red. NOANSWER,NOANSWER\n");
@@ -354,7 +358,7 @@ TEST_F(Layouts, AQuestionTableNamesItsColumnsAndMarker) {
 }
 
 TEST_F(Layouts, AnswersMayBePythonDicts) {
-  set_task(config::qa_task);
+  set_task(questions);
   save("a.csv", R"(context,question,answers
 cat or cat,a,"{'text': ['cat'], 'answer_start': [7]}"
 cat or cat,b,"{'text': array(['cat', 'or'], dtype=object), 'answer_start': array([7, 4], dtype=int32)}"
@@ -377,7 +381,7 @@ TEST_F(Layouts, ASourcesOtherColumnsAreKept) {
               ElementsAre("column 1=3", "id=007", "label=good"));
   EXPECT_THAT(others("a.jsonl", R"({"id": 7, "text": "x", "meta": {"a": [1]}})"),
               ElementsAre("id=7", R"(meta={"a":[1]})"));
-  set_task(config::qa_task);
+  set_task(questions);
   EXPECT_THAT(
       others(
           "a.jsonl",
@@ -388,7 +392,7 @@ TEST_F(Layouts, ASourcesOtherColumnsAreKept) {
 TEST_F(Layouts, OurColumnsWinOverThoseThatASelectionCarriesAlong) {
   domain_.labels = config::Labels::returned;
   EXPECT_THAT(rows_of("a.csv", "rank,text,label,answer\n1,x,good,reject\n"), ElementsAre("x|good"));
-  set_task(config::tagging_task);
+  set_task(tagging);
   EXPECT_THAT(rows_of("a.csv", "rank,text,label,tokens,ner_tags\n1,x y,B-X O,x,O\n"),
               ElementsAre("x y|B-X O"));
 }

@@ -1,9 +1,9 @@
 #include <numeric>
 #include <set>
 
+#include "jobs/operations/ranking.hpp"
 #include "jobs/outputs/table.hpp"
-#include "jobs/search/mixtures.hpp"
-#include "jobs/tasks/ranking.hpp"
+#include "jobs/planning/mixtures.hpp"
 #include "property.hpp"
 
 namespace domsweep::jobs {
@@ -29,22 +29,23 @@ TEST(Mixtures, AreEveryWayToSpendTheBudget) {
 }
 
 TEST(DomainsOrExamples, KeepsEachSourcesCountAndVariesItsRows) {
-  const store::Record ranking{{"source", store::Integers{0, 1, 0, 2, 1, 0, 0, 1}},
-                              {"position", store::Integers{0, 1, 2, 3, 4, 5, 6, 7}}};
-  const auto places = [&](Examples examples, std::size_t seed = 0) {
+  const Rank::Result ranking(std::make_shared<store::Record>(
+      store::Record{{"source", store::Integers{0, 1, 0, 2, 1, 0, 0, 1}},
+                    {"position", store::Integers{0, 1, 2, 3, 4, 5, 6, 7}}}));
+  const auto places = [&](WithinSource within, std::size_t seed = 0) {
     std::set<std::size_t> found;
     std::vector<int> counts(3);
-    for (const Pick& pick : pick_rows(ranking, 3, examples, seed)) {
+    for (const Pick& pick : ranking.pick(3, within, seed)) {
       found.insert(pick.position);
       ++counts[pick.source];
     }
     EXPECT_EQ(counts, (std::vector{2, 1, 0}));
     return found;
   };
-  EXPECT_EQ(places(Examples::best), (std::set<std::size_t>{0, 1, 2}));
-  EXPECT_EQ(places(Examples::worst), (std::set<std::size_t>{5, 6, 7}));
+  EXPECT_EQ(places(WithinSource::best), (std::set<std::size_t>{0, 1, 2}));
+  EXPECT_EQ(places(WithinSource::worst), (std::set<std::size_t>{5, 6, 7}));
   std::set<std::set<std::size_t>> draws;
-  for (std::size_t seed = 0; seed < 300; ++seed) draws.insert(places(Examples::random, seed));
+  for (std::size_t seed = 0; seed < 300; ++seed) draws.insert(places(WithinSource::random, seed));
   EXPECT_EQ(draws.size(), 6 * 3);
 }
 

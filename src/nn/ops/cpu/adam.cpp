@@ -14,7 +14,7 @@ namespace domsweep::nn::ops::HWY_NAMESPACE {
 namespace {
 
 double gradient_norm_kernel(const AdamState& state) {
-  const Rows gradients(state.gradients);
+  const DenseRows gradients(state.gradients);
   const LiveRows live(state);
   std::vector<float> row_squares(live.count);
   for_each_row(std::ssize(row_squares), gradients.width, [&](Index i) {
@@ -58,14 +58,14 @@ struct StateRows {
            });
   }
 
-  Rows weights;
-  Rows firsts;
-  Rows seconds;
+  DenseRows weights;
+  DenseRows firsts;
+  DenseRows seconds;
 };
 
 void adam_kernel(const AdamState& state, float gradient_scale, const AdamStep& step) {
   const StateRows rows(state);
-  const Rows gradients(state.gradients);
+  const DenseRows gradients(state.gradients);
   const LiveRows live(state);
   for_each_row(live.count, gradients.width, [&](Index i) {
     rows.update(live[i],

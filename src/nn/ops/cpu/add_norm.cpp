@@ -17,9 +17,9 @@ namespace {
 
 void add_norm_kernel(const Normalized& result, const at::Tensor& residual, const Affine& affine,
                      float epsilon, const Dropout& dropout) {
-  const Rows branch(result.standardized);
-  const Rows residuals(residual);
-  const Rows output(result.output.fp32);
+  const DenseRows branch(result.standardized);
+  const DenseRows residuals(residual);
+  const DenseRows output(result.output.fp32);
   const float* scale = affine.scale.const_data_ptr<float>();
   const float* shift = affine.shift.const_data_ptr<float>();
   auto* inverse_deviations = result.inverse_deviation.data_ptr<float>();
@@ -56,8 +56,8 @@ void add_norm_kernel(const Normalized& result, const at::Tensor& residual, const
 void add_norm_backward_kernel(const at::Tensor& gradient, const Normalized& forward,
                               const at::Tensor& scale_tensor, const Affine& affine_gradients,
                               const Dropout& dropout) {
-  const Rows gradients(gradient);
-  const Rows standardized(forward.standardized);
+  const DenseRows gradients(gradient);
+  const DenseRows standardized(forward.standardized);
   const float* scale = scale_tensor.const_data_ptr<float>();
   const float* inverse_deviations = forward.inverse_deviation.const_data_ptr<float>();
   const DropoutMask mask(dropout);
@@ -93,7 +93,7 @@ void add_norm_backward_kernel(const at::Tensor& gradient, const Normalized& forw
   constexpr Index block_rows = 32;
   const Index blocks = hwy::DivCeil(gradients.count, block_rows);
   const at::Tensor partial = at::zeros({blocks, 2 * width});
-  const Rows sums(partial);
+  const DenseRows sums(partial);
   for_each_row(blocks, block_rows * width, [&](Index block) {
     const Index end = std::min(gradients.count, (block + 1) * block_rows);
     for (Index row = block * block_rows; row < end; ++row) {

@@ -35,9 +35,9 @@ struct Scratch {
 };
 
 void for_each_head(const Attention& attention, const at::Tensor& context, const auto& visit) {
-  const Rows queries(attention.inputs.queries);
-  const Rows keys_values(attention.inputs.keys_values);
-  const Rows contexts(context);
+  const DenseRows queries(attention.inputs.queries);
+  const DenseRows keys_values(attention.inputs.keys_values);
+  const DenseRows contexts(context);
   const auto* query_offsets = attention.query_spans.offsets.const_data_ptr<std::int32_t>();
   const auto* key_offsets = attention.key_spans.offsets.const_data_ptr<std::int32_t>();
   const Index sequences = attention.key_spans.offsets.size(0) - 1;
@@ -49,7 +49,7 @@ void for_each_head(const Attention& attention, const at::Tensor& context, const 
     for (Index item = begin; item < end; ++item) {
       const Index head = item / sequences;
       const Index sequence = item % sequences;
-      const auto part = [&](const Rows& rows, const std::int32_t* offsets, Index column = 0) {
+      const auto part = [&](const DenseRows& rows, const std::int32_t* offsets, Index column = 0) {
         return View{rows[offsets[sequence]] + column + (head * head_width),
                     offsets[sequence + 1] - offsets[sequence], head_width, rows.width};
       };

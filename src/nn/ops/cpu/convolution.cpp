@@ -52,7 +52,7 @@ class Convolver {
     }
   }
 
-  void convolve(Index image, const Rows& greatest, const Rows& winners) {
+  void convolve(Index image, const DenseRows& greatest, const DenseRows& winners) {
     Arithmetic::load_along(image_, {images_[image], 1, images_.width, images_.width}, 1,
                            grid_.size() + lane_count());
     const Index count = std::ssize(squares_);
@@ -105,7 +105,7 @@ class Convolver {
   Grid grid_;
   std::vector<std::array<Index, 4>> squares_;
   std::vector<Index> patch_;  ///< Each value's distance from its patch's start.
-  Rows images_;
+  DenseRows images_;
   const float* bias_;
   std::vector<Tile> panels_;
   Tile image_;
@@ -113,8 +113,8 @@ class Convolver {
 
 template <class Arithmetic>
 void convolve_all(const Convolution& convolution, const Pooled& result) {
-  const Rows greatest(result.values);
-  const Rows winners(result.winners);
+  const DenseRows greatest(result.values);
+  const DenseRows winners(result.winners);
   TORCH_CHECK(greatest.width % block_columns() == 0);
   at::parallel_for(0, convolution.count(), 1, [&](Index begin, Index end) {
     Convolver<Arithmetic> convolver(convolution);
@@ -169,9 +169,9 @@ void filter_gradients_kernel(const at::Tensor& sums, const Convolution& convolut
                              const Pooled& gradient) {
   const Grid& grid = convolution.grid;
   const Index line = side * grid.channels;
-  const Rows filters(sums);
-  const Rows factors(gradient.values);
-  const Rows winners(gradient.winners);
+  const DenseRows filters(sums);
+  const DenseRows factors(gradient.values);
+  const DenseRows winners(gradient.winners);
   const auto squares = squares_of(grid);
   const float* images = convolution.images.const_data_ptr<float>();
 
@@ -199,10 +199,10 @@ void image_gradient_kernel(const at::Tensor& sums, const Convolution& convolutio
                            const Pooled& gradient) {
   const Grid& grid = convolution.grid;
   const Index line = side * grid.channels;
-  const Rows images(sums.view({-1, grid.size()}));
-  const Rows filters(convolution.filters);
-  const Rows factors(gradient.values);
-  const Rows winners(gradient.winners);
+  const DenseRows images(sums.view({-1, grid.size()}));
+  const DenseRows filters(convolution.filters);
+  const DenseRows factors(gradient.values);
+  const DenseRows winners(gradient.winners);
   const auto squares = squares_of(grid);
   TORCH_CHECK(filters.count <= SparseSum::capacity);
 

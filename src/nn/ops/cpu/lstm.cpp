@@ -43,10 +43,10 @@ struct Gates {
 };
 
 void step_kernel(const LstmStep& step, const at::Tensor& hidden) {
-  const Rows gates(step.gates);
-  const Rows before(step.cells_before);
-  const Rows cells(step.cells);
-  const Rows outputs(hidden);
+  const DenseRows gates(step.gates);
+  const DenseRows before(step.cells_before);
+  const DenseRows cells(step.cells);
+  const DenseRows outputs(hidden);
   for_each_row(gates.count, gates.width, [&](Index row) {
     across(cells.width, [&](auto lanes) {
       const Gates sums = Gates::load(lanes, gates[row], cells.width);
@@ -63,11 +63,11 @@ void step_kernel(const LstmStep& step, const at::Tensor& hidden) {
 
 void step_backward_kernel(const LstmStep& step, const at::Tensor& d_hidden,
                           const at::Tensor& d_cells) {
-  const Rows gates(step.gates);
-  const Rows before(step.cells_before);
-  const Rows cells(step.cells);
-  const Rows incoming(d_hidden);
-  const Rows carried(d_cells);
+  const DenseRows gates(step.gates);
+  const DenseRows before(step.cells_before);
+  const DenseRows cells(step.cells);
+  const DenseRows incoming(d_hidden);
+  const DenseRows carried(d_cells);
   for_each_row(gates.count, gates.width, [&](Index row) {
     across(cells.width, [&](auto lanes) {
       const Gates open = Gates::load(lanes, gates[row], cells.width);

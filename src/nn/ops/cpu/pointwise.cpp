@@ -29,8 +29,8 @@ HWY_INLINE Floats bell_curve(Floats x) {
 }
 
 void gelu_kernel(const at::Tensor& input, const at::Tensor& output) {
-  const Rows in(input);
-  const Rows out(output);
+  const DenseRows in(input);
+  const DenseRows out(output);
   for_each_row(in.count, in.width, [&](Index row) {
     across(in.width, [from = in[row], to = out[row]](auto lanes) {
       const Floats x = lanes.load(from);
@@ -40,8 +40,8 @@ void gelu_kernel(const at::Tensor& input, const at::Tensor& output) {
 }
 
 void gelu_backward_kernel(const at::Tensor& input, const at::Tensor& gradient) {
-  const Rows in(input);
-  const Rows gradients(gradient);
+  const DenseRows in(input);
+  const DenseRows gradients(gradient);
   for_each_row(in.count, in.width, [&](Index row) {
     across(in.width, [values = in[row], slopes = gradients[row]](auto lanes) {
       const Floats x = lanes.load(values);
@@ -55,7 +55,7 @@ void gelu_backward_kernel(const at::Tensor& input, const at::Tensor& gradient) {
 }
 
 void dropout_kernel(const at::Tensor& matrix, const Dropout& dropout) {
-  const Rows values(matrix);
+  const DenseRows values(matrix);
   const DropoutMask mask(dropout);
   for_each_row(values.count, values.width, [&](Index row) {
     across(values.width, [&](auto lanes) {

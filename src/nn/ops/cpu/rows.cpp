@@ -12,8 +12,8 @@ namespace {
 
 void add_rows_kernel(const at::Tensor& sums, const at::Tensor& source,
                      std::span<const RowLink> links, Way way) {
-  const Rows to(sums);
-  const Rows from(source);
+  const DenseRows to(sums);
+  const DenseRows from(source);
   const bool forward = way == Way::forward;
   for (const RowLink& link : links) {
     across(to.width,

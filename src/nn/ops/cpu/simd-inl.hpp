@@ -66,8 +66,8 @@ void for_each_row(Index rows, Index width, const auto& visit) {
 }
 
 /// The rows of a contiguous fp32 matrix.
-struct Rows {
-  explicit Rows(const at::Tensor& matrix)
+struct DenseRows {
+  explicit DenseRows(const at::Tensor& matrix)
       : data(matrix.data_ptr<float>()), count(matrix.size(0)), width(matrix.size(1)) {
     TORCH_CHECK(matrix.is_contiguous());
   }

@@ -13,7 +13,7 @@ struct SumSquares {
   using Shared = NothingShared;
 
   LiveRows live;
-  Rows<float> gradients;
+  StridedRows<float> gradients;
   float* sums;
 
   DOMSWEEP_ON_DEVICE void operator()(const Thread& thread, Shared& /*shared*/, int block) const {
@@ -44,11 +44,11 @@ struct AdamUpdate {
   using Floats = Pack<float, n>;
 
   LiveRows live;
-  Rows<float> weights;
-  Rows<T> working_weights;
-  Rows<float> gradients;
-  Rows<float> firsts;
-  Rows<float> seconds;
+  StridedRows<float> weights;
+  StridedRows<T> working_weights;
+  StridedRows<float> gradients;
+  StridedRows<float> firsts;
+  StridedRows<float> seconds;
   const bool* overwritten_rows;
   const float* gradient_scale;
   AdamStep step;

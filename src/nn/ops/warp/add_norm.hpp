@@ -35,12 +35,12 @@ struct AddNorm {
   using Shared = NothingShared;
   using Shares = RowShares<Thread, n>;
 
-  Rows<T> branch;
-  Rows<float> residual;
-  Rows<float> scale;
-  Rows<float> shift;
-  Rows<float> output;
-  Rows<T> working_output;
+  StridedRows<T> branch;
+  StridedRows<float> residual;
+  StridedRows<float> scale;
+  StridedRows<float> shift;
+  StridedRows<float> output;
+  StridedRows<T> working_output;
   float* inverse_deviations;
   float epsilon;
   Mask mask;
@@ -99,9 +99,9 @@ struct AddNormBackward {
   using Shares = RowShares<Thread, n>;
   using Floats = Pack<float, n>;
 
-  Rows<float> gradient;
-  Rows<T> standardized;
-  Rows<float> scale;
+  StridedRows<float> gradient;
+  StridedRows<T> standardized;
+  StridedRows<float> scale;
   const float* inverse_deviations;
   Mask mask;
   float* scale_gradient;

@@ -36,9 +36,9 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
   };
 
   Heads<T> heads;
-  Rows<T> context_gradients;
-  Rows<T> query_gradients;
-  Rows<T> key_value_gradients;
+  StridedRows<T> context_gradients;
+  StridedRows<T> query_gradients;
+  StridedRows<T> key_value_gradients;
   int key_blocks;
 
   AttendBackward(const Heads<T>& forward, const Spans& key_spans, const at::Tensor& gradient,
@@ -66,8 +66,8 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
 
   DOMSWEEP_ON_DEVICE void describe_queries(int id, Shared& shared, const Head& head, int first,
                                            int count) const {
-    const Rows<T> context = heads.by_query(heads.context, head);
-    const Rows<T> gradients = heads.by_query(context_gradients, head);
+    const StridedRows<T> context = heads.by_query(heads.context, head);
+    const StridedRows<T> gradients = heads.by_query(context_gradients, head);
     for (int query = first + id; query < first + count; query += threads) {
       Query found{INFINITY, 0, 0};  // Past the end, so that its probabilities are zero.
       if (query < head.queries)
@@ -87,10 +87,10 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
   DOMSWEEP_ON_DEVICE void run(const Thread& thread, Shared& shared, int block) const {
     const Head head = heads[block % heads.in_batch];
     const int first_own = block / heads.in_batch * own_rows;
-    const Rows<T> queries = heads.by_query(heads.queries, head);
-    const Rows<T> keys = heads.keys_in(heads.keys_values, head);
-    const Rows<T> slopes = heads.by_query(context_gradients, head);
-    const Rows<T> values = heads.values_in(heads.keys_values, head);
+    const StridedRows<T> queries = heads.by_query(heads.queries, head);
+    const StridedRows<T> keys = heads.keys_in(heads.keys_values, head);
+    const StridedRows<T> slopes = heads.by_query(context_gradients, head);
+    const StridedRows<T> values = heads.values_in(heads.keys_values, head);
     const int own_count = (owns_keys ? head.keys : head.queries) - first_own;
     const int other_count = owns_keys ? head.queries : head.keys;
     if (own_count <= 0) return;

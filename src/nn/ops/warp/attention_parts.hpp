@@ -41,13 +41,13 @@ struct Heads {
   }
 
   // Of these matrices, or of others shaped like them.
-  DOMSWEEP_ON_DEVICE Rows<T> by_query(const Rows<T>& rows, const Head& head) const {
+  DOMSWEEP_ON_DEVICE StridedRows<T> by_query(const StridedRows<T>& rows, const Head& head) const {
     return rows.part(head.first_query, head.queries, head.index * width, width);
   }
-  DOMSWEEP_ON_DEVICE Rows<T> keys_in(const Rows<T>& rows, const Head& head) const {
+  DOMSWEEP_ON_DEVICE StridedRows<T> keys_in(const StridedRows<T>& rows, const Head& head) const {
     return rows.part(head.first_key, head.keys, head.index * width, width);
   }
-  DOMSWEEP_ON_DEVICE Rows<T> values_in(const Rows<T>& rows, const Head& head) const {
+  DOMSWEEP_ON_DEVICE StridedRows<T> values_in(const StridedRows<T>& rows, const Head& head) const {
     return rows.part(head.first_key, head.keys, (count + head.index) * width, width);
   }
 
@@ -60,10 +60,10 @@ struct Heads {
     return mask.key_of(head.first_query + query) + (head.index * MaskKeys::columns_per_head);
   }
 
-  Rows<T> queries;
-  Rows<T> keys_values;
-  Rows<T> context;
-  Rows<float> log_sums;
+  StridedRows<T> queries;
+  StridedRows<T> keys_values;
+  StridedRows<T> context;
+  StridedRows<float> log_sums;
   const std::int32_t* query_offsets;
   const std::int32_t* key_offsets;
   int count;

@@ -30,7 +30,7 @@ struct Pointwise {
 
 template <class T, int n>
 struct Load {
-  Rows<T> values;
+  StridedRows<T> values;
 
   DOMSWEEP_ON_DEVICE Pack<T, n> operator()(int row, int column) const {
     return values.template load<n>(row, column);
@@ -39,7 +39,7 @@ struct Load {
 
 template <int n>
 struct ApplyDropout {
-  Rows<float> values;
+  StridedRows<float> values;
   Mask mask;
 
   DOMSWEEP_ON_DEVICE void operator()(int row, int column) const {
@@ -69,8 +69,8 @@ struct Normal {
 
 template <class T, int n>
 struct Gelu {
-  Rows<T> input;
-  Rows<T> output;
+  StridedRows<T> input;
+  StridedRows<T> output;
 
   DOMSWEEP_ON_DEVICE void operator()(int row, int column) const {
     const Pack<T, n> x = input.template load<n>(row, column);
@@ -81,8 +81,8 @@ struct Gelu {
 /// Also returns the new gradient, for its column sums.
 template <class T, int n>
 struct GeluBackward {
-  Rows<T> input;
-  Rows<T> gradient;
+  StridedRows<T> input;
+  StridedRows<T> gradient;
 
   DOMSWEEP_ON_DEVICE Pack<float, n> operator()(int row, int column) const {
     const Pack<T, n> x = input.template load<n>(row, column);

@@ -17,8 +17,8 @@ struct alignas(32) Staged {
 
   /// Fills two such matrices. Every load is issued before the first is waited for.
   template <int threads>
-  DOMSWEEP_ON_DEVICE static void fill(int thread, Staged& first, const Rows<T>& first_rows,
-                                      Staged& second, const Rows<T>& second_rows) {
+  DOMSWEEP_ON_DEVICE static void fill(int thread, Staged& first, const StridedRows<T>& first_rows,
+                                      Staged& second, const StridedRows<T>& second_rows) {
     constexpr int turns = rows * packs_per_row / threads;
     Pack<T, n> packs[2][turns];
     each_pack<turns, threads>(thread, [&](int turn, int index, int column) {
@@ -32,7 +32,7 @@ struct alignas(32) Staged {
   }
 
   template <int threads>
-  DOMSWEEP_ON_DEVICE void fill(int thread, const Rows<T>& source) {
+  DOMSWEEP_ON_DEVICE void fill(int thread, const StridedRows<T>& source) {
     each_pack<rows * packs_per_row / threads, threads>(thread, [&](int, int index, int column) {
       pack_at(index, column) = source.template load<n>(index, column);
     });
@@ -51,7 +51,7 @@ struct alignas(32) Staged {
 
   /// Writes those rows out, in packs that a tile's scattered values would not make.
   template <class Thread>
-  DOMSWEEP_ON_DEVICE void write(const Thread& thread, int first, const Rows<T>& target) {
+  DOMSWEEP_ON_DEVICE void write(const Thread& thread, int first, const StridedRows<T>& target) {
     each_pack<tile_side * packs_per_row / Thread::lanes, Thread::lanes>(
         thread.lane, [&](int, int index, int column) {
           target.store_pack(first + index, column, pack_at(first + index, column));

@@ -90,8 +90,8 @@ struct __attribute__((aligned(2 * n), may_alias)) Pack<T, n> {
 /// A matrix whose rows are each contiguous, or a vector as one row. Outside it, loads give zeros
 /// and stores do nothing.
 template <class T>
-struct Rows {
-  explicit Rows(const at::Tensor& matrix)
+struct StridedRows {
+  explicit StridedRows(const at::Tensor& matrix)
       : data(matrix.data_ptr<T>()),
         stride(matrix.dim() > 1 ? matrix.stride(0) : 0),
         count(static_cast<int>(matrix.dim() > 1 ? matrix.size(0) : 1)),
@@ -100,14 +100,14 @@ struct Rows {
   }
 
   /// So many rows and columns, from that row and column on.
-  DOMSWEEP_ON_DEVICE Rows part(int row, int rows, int column, int columns) const {
-    Rows found = *this;
+  DOMSWEEP_ON_DEVICE StridedRows part(int row, int rows, int column, int columns) const {
+    StridedRows found = *this;
     found.data += (row * stride) + column;
     found.count = rows;
     found.width = columns;
     return found;
   }
-  DOMSWEEP_ON_DEVICE Rows from(int row) const { return part(row, count - row, 0, width); }
+  DOMSWEEP_ON_DEVICE StridedRows from(int row) const { return part(row, count - row, 0, width); }
 
   template <int n>
   DOMSWEEP_ON_DEVICE Pack<T, n> load(int row, int column) const {

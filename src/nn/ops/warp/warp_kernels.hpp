@@ -19,20 +19,20 @@ class WarpKernels : public Kernels {
       return;
     }
     in_packs<8>(fit_packs(8, matrix),
-                [&]<int n>() { sum_columns<n>(sums, matrix, Load<T, n>{Rows<T>(matrix)}); });
+                [&]<int n>() { sum_columns<n>(sums, matrix, Load<T, n>{StridedRows<T>(matrix)}); });
   }
 
   void apply_dropout(const at::Tensor& values, const Dropout& dropout) const override {
     if (dropout.rate == 0) return;
     in_packs<4>(fit_packs(4, values), [&]<int n>() {
-      everywhere<n>(values, ApplyDropout<n>{Rows<float>(values), Mask(dropout)});
+      everywhere<n>(values, ApplyDropout<n>{StridedRows<float>(values), Mask(dropout)});
     });
   }
 
   at::Tensor gelu(const at::Tensor& input) const override {
     at::Tensor output = at::empty_like(input);
     in_packs<8>(fit_packs(8, input), [&]<int n>() {
-      everywhere<n>(input, Gelu<T, n>{Rows<T>(input), Rows<T>(output)});
+      everywhere<n>(input, Gelu<T, n>{StridedRows<T>(input), StridedRows<T>(output)});
     });
     return output;
   }
@@ -40,7 +40,8 @@ class WarpKernels : public Kernels {
   void gelu_backward(const at::Tensor& input, const at::Tensor& gradient,
                      const at::Tensor& bias_gradient) const override {
     in_packs<8>(fit_packs(8, input, gradient), [&]<int n>() {
-      sum_columns<n>(bias_gradient, input, GeluBackward<T, n>{Rows<T>(input), Rows<T>(gradient)});
+      sum_columns<n>(bias_gradient, input,
+                     GeluBackward<T, n>{StridedRows<T>(input), StridedRows<T>(gradient)});
     });
   }
 
@@ -48,11 +49,12 @@ class WarpKernels : public Kernels {
                 float epsilon, const Dropout& dropout) const override {
     in_packs<4>(fits_registers(residual), [&]<int n>() {
       using Kernel = AddNorm<Thread, T, n>;
-      Thread::launch(blocks_for(residual.size(0), Kernel::warps),
-                     Kernel{Rows<T>(result.standardized), Rows<float>(residual),
-                            Rows<float>(affine.scale), Rows<float>(affine.shift),
-                            Rows<float>(result.output.fp32), Rows<T>(result.output.working),
-                            result.inverse_deviation.data_ptr<float>(), epsilon, Mask(dropout)});
+      Thread::launch(
+          blocks_for(residual.size(0), Kernel::warps),
+          Kernel{StridedRows<T>(result.standardized), StridedRows<float>(residual),
+                 StridedRows<float>(affine.scale), StridedRows<float>(affine.shift),
+                 StridedRows<float>(result.output.fp32), StridedRows<T>(result.output.working),
+                 result.inverse_deviation.data_ptr<float>(), epsilon, Mask(dropout)});
     });
   }
 
@@ -63,9 +65,10 @@ class WarpKernels : public Kernels {
       using Kernel = AddNormBackward<Thread, T, n>;
       Thread::launch(
           blocks_for(gradient.size(0), Kernel::warps),
-          Kernel{Rows<float>(gradient), Rows<T>(forward.standardized), Rows<float>(scale),
-                 forward.inverse_deviation.data_ptr<float>(), Mask(dropout),
-                 sums.affine.scale.data_ptr<float>(), sums.affine.shift.data_ptr<float>(),
+          Kernel{StridedRows<float>(gradient), StridedRows<T>(forward.standardized),
+                 StridedRows<float>(scale), forward.inverse_deviation.data_ptr<float>(),
+                 Mask(dropout), sums.affine.scale.data_ptr<float>(),
+                 sums.affine.shift.data_ptr<float>(),
                  sums.branch_bias.defined() ? sums.branch_bias.data_ptr<float>() : nullptr});
     });
   }
@@ -85,8 +88,9 @@ class WarpKernels : public Kernels {
     const at::Tensor sums = state.gradients.new_empty({LiveRows(state).count});
     in_packs<4>(fit_packs(4, state.gradients), [&]<int n>() {
       using Kernel = SumSquares<Thread, n>;
-      Thread::launch(blocks_for(sums.size(0), Kernel::warps),
-                     Kernel{LiveRows(state), Rows<float>(state.gradients), sums.data_ptr<float>()});
+      Thread::launch(
+          blocks_for(sums.size(0), Kernel::warps),
+          Kernel{LiveRows(state), StridedRows<float>(state.gradients), sums.data_ptr<float>()});
     });
     return sums.sum().sqrt_();
   }
@@ -95,11 +99,11 @@ class WarpKernels : public Kernels {
                    const AdamStep& step) const override {
     in_packs<4>(fit_packs(4, state.gradients), [&]<int n>() {
       const AdamUpdate<Thread, T, n> kernel{LiveRows(state),
-                                            Rows<float>(state.weights.fp32),
-                                            Rows<T>(state.weights.working),
-                                            Rows<float>(state.gradients),
-                                            Rows<float>(state.first_moments),
-                                            Rows<float>(state.second_moments),
+                                            StridedRows<float>(state.weights.fp32),
+                                            StridedRows<T>(state.weights.working),
+                                            StridedRows<float>(state.gradients),
+                                            StridedRows<float>(state.first_moments),
+                                            StridedRows<float>(state.second_moments),
                                             state.overwritten_rows.data_ptr<bool>(),
                                             gradient_scale.data_ptr<float>(),
                                             step};

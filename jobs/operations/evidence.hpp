@@ -1,0 +1,54 @@
+#pragma once
+
+#include "jobs/operations/embedding.hpp"
+#include "jobs/operations/scoring.hpp"
+
+namespace domsweep::jobs {
+
+/// Where each part of an acquire::Evidence comes from. What the method does not need is empty.
+struct EvidenceSources {
+  /// Over each source domain's whole pool, of which a target is offered some rows.
+  template <class Operation>
+  using Shards = std::vector<Planned<Operation>>;
+
+  struct Errors {
+    LabelledRows half_b;
+    Planned<Predict> predicted;
+  };
+
+  struct Children {
+    struct Dev {
+      LabelledRows rows;
+      std::string metric;
+    };
+
+    Dev dev;
+    Planned<Predict> teacher;
+    std::vector<Planned<TrainChild>> children;  ///< Of the sources that have rows.
+  };
+
+  /// It holds views into the inputs' results.
+  acquire::Evidence collect(const acquire::Needs& needs, const Context& context) const;
+
+  std::uint64_t seed = 0;
+  Pool pool;
+
+  Shards<Predict> uncertainty;
+  Shards<Predict> probabilities;
+  std::optional<Planned<Predict>> labelled_probabilities;
+  Shards<DropoutPasses> sampled_disagreement;
+  Shards<DropoutPasses> sampled_probabilities;
+  Shards<DropoutPasses> disagreement;
+
+  Shards<Embed> pool_embeddings;
+  std::optional<Planned<Embed>> target_embeddings;
+  std::optional<Planned<Embed>> labelled_embeddings;
+
+  std::optional<Errors> errors;
+  std::optional<Children> children;
+  std::optional<Texts> target_texts;
+  std::optional<std::vector<double>> shares;
+  std::optional<std::size_t> budget;
+};
+
+}  // namespace domsweep::jobs

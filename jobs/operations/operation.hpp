@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+
+#include "domsweep/store/store.hpp"
+#include "domsweep/train/team.hpp"
+#include "jobs/operations/key.hpp"
+
+/// An operation is a plain struct with a `kind()`, a `Result` type and a `run(Context&) const`.
+/// It sees its own fields, its inputs and the device. Its key is read off the same fields.
+namespace domsweep::jobs {
+
+/// Why an operation has no answer. That is stored too, and passes on to all that need the answer.
+struct NoAnswer {
+  bool diverged = false;  ///< Or else its method is undefined on this data.
+  std::string reason;
+};
+
+/// The base of each operation's typed result.
+class Stored {
+ public:
+  explicit Stored(std::shared_ptr<const store::Record> record) : record_(std::move(record)) {}
+
+  std::optional<NoAnswer> no_answer() const;
+
+ protected:
+  /// Throws train::Diverged or acquire::Undefined if there is no answer.
+  const store::Record& record() const;
+
+  template <class Value>
+  const Value& get(const char* name) const {
+    return store::field<Value>(record(), name);
+  }
+
+ private:
+  std::shared_ptr<const store::Record> record_;
+};
+
+/// No result depends on it, but for the device's arithmetic, which learners and models hold too.
+struct Machine {
+  const train::Compute& compute;
+  int threads = 1;
+};
+
+struct Context {
+  template <class Operation>
+  Operation::Result operator[](const Planned<Operation>& input) const {
+    return
+        typename Operation::Result(results[std::ranges::find(tasks, input.task) - tasks.begin()]);
+  }
+
+  Machine machine;
+  std::span<const sweep::TaskId> tasks;
+  sweep::Inputs results;
+  sweep::Saved saved;
+};
+
+store::Record answer_or_reason(const std::function<store::Record()>& work);
+
+/// For people and the scheduler.
+struct Listing {
+  std::string title;
+  double cost = 0;
+  bool scaffolding = false;
+};
+
+template <class Operation>
+Planned<Operation> add_operation(sweep::TaskGraph& graph, Operation operation, Listing listing,
+                                 const Machine& machine) {
+  const Key key(operation);
+  const auto kept = std::make_shared<const Operation>(std::move(operation));
+  sweep::Task task{kept->kind(),  key.settings(),           key.inputs,
+                   key.shortcuts, std::move(listing.title), listing.cost};
+  task.kind.scaffolding = listing.scaffolding;
+  task.run = [kept, machine, tasks = task.prerequisites()](sweep::Inputs results,
+                                                           sweep::Saved saved) {
+    Context context{machine, tasks, results, std::move(saved)};
+    return answer_or_reason([&] { return kept->run(context); });
+  };
+  return {graph.add(std::move(task)), kept};
+}
+
+template <class Result>
+std::optional<Result> find_result(const store::Store& store, const std::string& name) {
+  std::optional<store::Record> record = store.find(name);
+  if (!record) return std::nullopt;
+  return Result(std::make_shared<const store::Record>(std::move(*record)));
+}
+
+template <class Operation>
+auto find_result(const store::Store& store, const sweep::TaskGraph& graph,
+                 const Planned<Operation>& planned) {
+  return find_result<typename Operation::Result>(store, graph.name_of(planned.task));
+}
+
+}  // namespace domsweep::jobs

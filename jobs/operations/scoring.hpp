@@ -1,0 +1,50 @@
+#pragma once
+
+#include "domsweep/acquire/method.hpp"
+#include "jobs/operations/training.hpp"
+
+/// The operations that run a fine-tuned model over unlabelled rows.
+namespace domsweep::jobs {
+
+struct Predict {
+  struct Result : Stored {
+    using Stored::Stored;
+    const store::Integers& predictions() const { return get<store::Integers>("predictions"); }
+    const Matrix& uncertainty() const { return get<Matrix>("values"); }
+    const Matrix& probabilities() const { return get<Matrix>("probabilities"); }
+  };
+
+  static sweep::TaskKind kind() { return {.name = "readings", .version = 2, .shared = true}; }
+  store::Record run(Context& context) const;
+
+  Planned<FineTune> model;
+  Texts rows;
+};
+
+/// Monte Carlo dropout.
+struct DropoutPasses {
+  struct Result : Stored {
+    using Stored::Stored;
+    const Matrix& values() const { return get<Matrix>("values"); }
+  };
+
+  enum class Kept : unsigned char { disagreement, probabilities };
+
+  sweep::TaskKind kind() const {
+    return {.name = shared_masks ? "samples" : "disagreement", .version = 1, .shared = true};
+  }
+  std::size_t count() const {
+    return shared_masks ? acquire::sampled_passes : acquire::dropout_passes;
+  }
+  store::Record run(Context& context) const;
+
+  Planned<FineTune> model;
+  Texts rows;
+  std::size_t seed = 0;
+
+  /// If all rows meet the same masks in a pass. Otherwise each has its own, and keeps its variation
+  /// ratio and mean entropy.
+  std::optional<Kept> shared_masks;
+};
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "domsweep/sweep/scheduler.hpp"
+#include "jobs/outputs/table.hpp"
+
+namespace domsweep::jobs {
+
+class Output;
+
+/// What a job makes of its stored results.
+struct Reduction {
+  Table rows;                           ///< The job's CSV file.
+  std::map<std::string, Table> tables;  ///< Analyses, for CSV files and results.h5.
+  store::Record details;                ///< More for results.h5.
+  std::string summary;                  ///< For the terminal.
+  std::vector<std::string> findings;    ///< In plain words, as are the caveats.
+  std::vector<std::string> caveats;
+  std::vector<sweep::Failure> diverged;
+  /// Writes the job's own files in place of the CSV file, and says where they are.
+  std::function<std::string(const Output&)> deliver;
+};
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,111 @@
+#include "jobs/planning/add_training.hpp"
+
+#include "domsweep/core/wording.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+double cost_of_training(const Materials& materials, const Learner& learner, double forward_flops) {
+  const double epoch = flops_per_forward_flop_in_training * forward_flops;
+  const std::size_t epochs = learner.training.epochs;
+  if (!learner.stopping) return static_cast<double>(epochs) * epoch;
+  const std::size_t likely_epochs = std::min(epochs, 2 * learner.stopping->patience);
+  return static_cast<double>(likely_epochs) *
+         (epoch + materials.flops(materials.targets.front().model_selection));
+}
+
+Learner first_learner(const Materials& materials, std::size_t seed) {
+  return materials.learner(materials.study.train.settings.front(), seed);
+}
+
+Planned<FineTune> add_fine_tune(sweep::TaskGraph& graph, const Materials& materials,
+                                const Learner& learner, const RowSet& rows, bool scaffolding) {
+  return materials.add(graph, FineTune{learner, rows},
+                       {fmt::format("train on {} of {}, seed {}", count_of(rows.size(), "row"),
+                                    materials.domain_name(rows), learner.training.seed),
+                        cost_of_training(materials, learner, materials.flops(rows)), scaffolding});
+}
+
+}  // namespace
+
+Planned<FineTune> add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
+                            std::size_t seed) {
+  return add_fine_tune(graph, materials, first_learner(materials, seed), rows, true);
+}
+
+Planned<FineTune> add_final_model(sweep::TaskGraph& graph, const Materials& materials,
+                                  const RowSet& rows, const config::Setting& setting,
+                                  std::size_t seed) {
+  return add_fine_tune(graph, materials, materials.learner(setting, seed), rows, false);
+}
+
+Planned<Predict> add_predictions(sweep::TaskGraph& graph, const Materials& materials,
+                                 const Planned<FineTune>& model, const RowSet& rows) {
+  return materials.add(
+      graph, Predict{model, rows.texts()},
+      {fmt::format("score {} after: {}", materials.domain_name(rows), graph[model.task].title),
+       materials.flops(rows)});
+}
+
+Planned<TrainChild> add_child(sweep::TaskGraph& graph, const Materials& materials,
+                              const Planned<FineTune>& teacher, const Target& target,
+                              const RowSet& rows) {
+  const Learner& learner = teacher->learner;
+  const double pass = materials.flops(rows);
+  return materials.add(
+      graph, TrainChild{teacher, learner, rows.texts(), target.dev.texts()},
+      {fmt::format("{}: a child model on {}, seed {}", target.name, materials.domain_name(rows),
+                   learner.training.seed),
+       pass + cost_of_training(materials, learner, pass) + materials.flops(target.dev)});
+}
+
+std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& materials,
+                                      const Target& target, const TrialRequest& request,
+                                      const std::optional<Planned<FineTune>>& trained) {
+  std::vector<sweep::TaskId> trials;
+  for (const config::Setting& setting : materials.study.train.settings) {
+    Trial trial{materials.learner(setting, request.seed), target.train, target.dev.texts(),
+                target.test.texts(), request.acquisition};
+    Listing listing{fmt::format("{}: {}, seed {}, learning rate {}, {}, accumulation {}",
+                                target.name, request.title, request.seed, setting.learning_rate,
+                                count_of(setting.epochs, "epoch"), setting.gradient_accumulation),
+                    materials.flops(target.dev) + materials.flops(target.test)};
+    if (trained && trials.empty()) {
+      trial.trained = {*trained};
+    } else {
+      listing.cost += cost_of_training(materials, trial.learner,
+                                       materials.flops(target.train) + request.forward_flops);
+    }
+    trials.push_back(materials.add(graph, std::move(trial), std::move(listing)).task);
+  }
+  return trials;
+}
+
+std::vector<sweep::TaskId> add_mixture_trials(sweep::TaskGraph& graph, const Materials& materials,
+                                              const Target& target, const Mixture& mixture,
+                                              const std::string& title, std::size_t seed) {
+  Acquisition::Drawn drawn{.seed = seed};
+  double flops = 0;
+  for (std::size_t source = 0; source < mixture.size(); ++source) {
+    if (mixture[source] == 0) continue;
+    drawn.shares.counts.emplace_back(target.sources[source], mixture[source]);
+    flops += materials.flops(target.sources[source].domain, mixture[source]);
+  }
+  // Otherwise there is one order for each source and seed, which lowers the noise between mixtures.
+  if (materials.study.search.fresh_draws) drawn.seed = digest_of(seed, drawn.shares.key()).low;
+  return add_trials(graph, materials, target, {title, seed, {drawn}, flops});
+}
+
+sweep::TaskId add_dev_score(sweep::TaskGraph& graph, const Materials& materials,
+                            const Target& target, const TrialRequest& request,
+                            const ValidationSet& dev) {
+  const Learner learner = first_learner(materials, request.seed);
+  const double pass = materials.flops(target.train) + request.forward_flops;
+  return materials
+      .add(graph, DevScore{learner, target.train, dev, materials.study.metric, request.acquisition},
+           {fmt::format("{}: {}, seed {}", target.name, request.title, request.seed),
+            materials.flops(target.dev) + cost_of_training(materials, learner, pass)})
+      .task;
+}
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "jobs/operations/trials.hpp"
+#include "jobs/planning/materials.hpp"
+#include "jobs/planning/mixtures.hpp"
+
+/// Adds fine-tunes to a graph, with their titles and costs.
+namespace domsweep::jobs {
+
+inline constexpr double flops_per_forward_flop_in_training = 3;
+
+/// With the first setting, for later operations to use.
+Planned<FineTune> add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
+                            std::size_t seed);
+
+/// With any setting, for weights that are a result themselves.
+Planned<FineTune> add_final_model(sweep::TaskGraph& graph, const Materials& materials,
+                                  const RowSet& rows, const config::Setting& setting,
+                                  std::size_t seed);
+
+Planned<Predict> add_predictions(sweep::TaskGraph& graph, const Materials& materials,
+                                 const Planned<FineTune>& model, const RowSet& rows);
+
+Planned<TrainChild> add_child(sweep::TaskGraph& graph, const Materials& materials,
+                              const Planned<FineTune>& teacher, const Target& target,
+                              const RowSet& rows);
+
+struct TrialRequest {
+  std::string title;
+  std::size_t seed = 0;
+  Acquisition acquisition;
+  double forward_flops = 0;  ///< Of the acquired rows.
+};
+
+/// One for each setting of the hyperparameter search. `trained` may be the `add_model` of the same
+/// rows, which spares the first its training.
+std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& materials,
+                                      const Target& target, const TrialRequest& request,
+                                      const std::optional<Planned<FineTune>>& trained = {});
+
+/// On random rows of each source, in these numbers.
+std::vector<sweep::TaskId> add_mixture_trials(sweep::TaskGraph& graph, const Materials& materials,
+                                              const Target& target, const Mixture& mixture,
+                                              const std::string& title, std::size_t seed);
+
+sweep::TaskId add_dev_score(sweep::TaskGraph& graph, const Materials& materials,
+                            const Target& target, const TrialRequest& request,
+                            const ValidationSet& dev);
+
+}  // namespace domsweep::jobs

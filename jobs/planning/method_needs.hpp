@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+
+#include "domsweep/acquire/method.hpp"
+#include "domsweep/config/study.hpp"
+
+/// A config's methods may be combined from those of the table.
+namespace domsweep::jobs {
+
+using MethodList = std::span<const config::MethodExpression>;
+
+inline bool any_needs(MethodList methods, const auto& test) {
+  return std::ranges::any_of(methods, [&](const config::MethodExpression& method) {
+    return std::ranges::any_of(method.leaves(), [&](const std::string& leaf) {
+      return std::invoke(test, acquire::method_named(leaf).needs);
+    });
+  });
+}
+
+inline bool needs_sentence_model(MethodList methods) {
+  return any_needs(methods, [](const acquire::Needs& needs) {
+    return acquire::is_sentence_embedding(needs.embedding);
+  });
+}
+
+inline std::string family_of(const config::MethodExpression& method) {
+  return method.parts.empty() ? acquire::method_named(method.name).family : "combined";
+}
+
+}  // namespace domsweep::jobs
