@@ -1,5 +1,7 @@
 // A folder for each class, and a .txt file for each text.
 
+#include <algorithm>
+
 #include "domsweep/data/folding.hpp"
 #include "formats.hpp"
 #include "paths.hpp"

@@ -267,12 +267,11 @@ Domain read_domain(const config::Domain& settings, const config::Study& study,
                     row.other_cells.assign(other_cells.begin(), other_cells.end());
                     last.add(std::move(row));
                   }).read();
-  census.describe(domain);
+  const std::vector<std::uint64_t> places = std::move(census).finish(domain, study.split);
   domain.rows = last.take();
 
   if (can_be_target && domain.rows.size() < domain.tally.usable()) {
     // Which rows the splits take depends on their duplicates, which are known only now.
-    const std::vector<std::uint64_t> places = census.places_in(study.split);
     const auto is_read_again = [&](const Row& row) {
       return row.place == last.first_place() || std::ranges::binary_search(places, row.place.high);
     };

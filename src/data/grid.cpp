@@ -1,8 +1,10 @@
 #include "grid.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
+#include <map>
 #include <ranges>
-#include <set>
 
 #include "columns.hpp"
 #include "domsweep/core/hash.hpp"

@@ -16,7 +16,7 @@ constexpr std::size_t max_document_bytes = std::size_t{1} << 30;
 /// The offset of the first, which simdjson does not tell.
 std::size_t find_fault(std::string_view json) {
   try {
-    std::ignore = Json::parse(json, [](auto... /*event*/) { return false; });
+    std::ignore = Json::parse(json, [](const auto&... /*event*/) { return false; });
   } catch (const Json::parse_error& error) {
     return std::min(error.byte - 1, json.size());
   } catch (const Json::out_of_range&) {

@@ -2,21 +2,9 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace domsweep::data {
-namespace {
-
-/// Calls `visit(first, end)` for each run of items with one `key`.
-void for_each_run(const auto& items, const auto& key, const auto& visit) {
-  for (auto first = items.begin(); first != items.end();) {
-    const auto end = std::find_if(first, items.end(),
-                                  [&](const auto& item) { return key(item) != key(*first); });
-    visit(first, end);
-    first = end;
-  }
-}
-
-}  // namespace
 
 void sort_by_place(std::vector<Row>& rows) {
   std::ranges::stable_sort(rows, {}, [](const Row& row) {
@@ -59,30 +47,29 @@ void Census::add(const Row& row) {
                       static_cast<std::uint32_t>(label.low)});
 }
 
-void Census::describe(Domain& domain) {
+std::vector<std::uint64_t> Census::finish(Domain& domain, const config::Split& sizes) && {
   std::ranges::sort(texts_);
   domain.tally.repeats = std::ranges::unique(texts_).size();
 
   std::ranges::sort(entries_);
-  domain.places.reserve(entries_.size());
-  const auto text_of = [](const Entry& entry) { return std::tie(entry.place, entry.question); };
-  for_each_run(entries_, text_of, [&](auto first, auto end) {
-    domain.tally.repeats += end - first - 1;
-    domain.tally.conflicting += first->label != end[-1].label ? 1 : 0;
-    if (domain.places.empty() || domain.places.back() != first->place)
-      domain.places.push_back(first->place);
-  });
-}
-
-std::vector<std::uint64_t> Census::places_in(const config::Split& sizes) const {
-  std::vector<std::uint64_t> places;
+  std::vector<std::uint64_t> in_splits;
   SplitRoom room(sizes);
-  for_each_run(
-      entries_, [](const Entry& entry) { return entry.place; },
-      [&](auto first, auto end) {
-        if (room.take(end - first)) places.push_back(first->place);
-      });
-  return places;
+  // The places take up the memory that the entries leave.
+  for (std::size_t group = 0; !entries_.empty();) {
+    const Entry first = entries_.front();
+    const auto end = std::ranges::find_if(entries_, [&](const Entry& entry) {
+      return entry.place != first.place || entry.question != first.question;
+    });
+    const std::size_t duplicates = end - entries_.begin();
+    domain.tally.repeats += duplicates - 1;
+    domain.tally.conflicting += end[-1].label != first.label ? 1 : 0;
+    entries_.erase(entries_.begin(), end);
+    group += duplicates;
+    if (!entries_.empty() && entries_.front().place == first.place) continue;
+    domain.places.push_back(first.place);
+    if (room.take(std::exchange(group, 0))) in_splits.push_back(first.place);
+  }
+  return in_splits;
 }
 
 }  // namespace domsweep::data

@@ -52,11 +52,9 @@ class Census {
 
   void add(const Row& row);
 
-  /// Once, after the last row. Fills in the domain's places, repeats and conflicts.
-  void describe(Domain& domain);
-
-  /// After that, the high halves of the places that the splits take, sorted.
-  std::vector<std::uint64_t> places_in(const config::Split& sizes) const;
+  /// Fills in the domain's places, repeats and conflicts. Returns those of the places that splits
+  /// of these sizes take, sorted.
+  std::vector<std::uint64_t> finish(Domain& domain, const config::Split& sizes) &&;
 
  private:
   struct Entry {

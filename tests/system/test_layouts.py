@@ -50,11 +50,6 @@ def test_check_and_a_run_say_what_was_read(tmp_path):
     assert 'name one of "grade"' in slip
 
 
-def test_codes_that_are_alike_as_numbers_are_pointed_out(tmp_path, check):
-    (tmp_path / "a.csv").write_text("text,label\nx,1.1\ny,1.10\n")
-    assert 'Kept apart, though alike as numbers: "1.1", "1.10"' in check("a.csv")
-
-
 def write_classes(file, names, codes):
     features = {"label": {"names": names, "_type": "ClassLabel"}, "stars": {"_type": "Value"}}
     table = {"text": [f"{file.stem} {n}" for n in range(len(codes))], "label": codes}
@@ -72,9 +67,9 @@ def test_parquet_classes_are_read_by_name(tmp_path, check):
 
 
 def test_xz_is_read_and_a_cut_file_is_an_error(tmp_path, check):
-    packed = lzma.compress(b"text,label\nfine,1\nbad,0\n")
+    packed = lzma.compress(b"text,label\nfine,1.1\nbad,1.10\n")
     (tmp_path / "a.csv.xz").write_bytes(packed)
-    assert "0:1 1:1" in check("a.csv.xz")
+    assert 'Kept apart, though alike as numbers: "1.1", "1.10"' in check("a.csv.xz")
     (tmp_path / "a.csv.xz").write_bytes(packed[:-9])
     assert "cut, corrupt or not xz" in check("a.csv.xz", expect=2)
 
@@ -100,8 +95,6 @@ def test_an_excel_file_may_have_a_title_and_more_sheets(tmp_path, check):
     write_book(tmp_path / "a.xlsx", May=table, June=[*table, ["y", 1]])
     assert 'set domains.a.sheet to one of "May", "June"' in check("a.xlsx", expect=2)
     assert "1:1 4.5:1 5:2" in check("a.xlsx", "--set", "domains.a.sheet=June")
-    (tmp_path / "a.xlsx").write_text("text,label")
-    assert "a.xlsx: cannot read it as an Excel file" in check("a.xlsx", expect=2)
 
 
 def test_labels_come_back_from_excel(tmp_path):

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -109,7 +110,7 @@ struct Domain {
   std::vector<Row> rows;  ///< Those in use, in the domain's one order.
   /// The high halves of all rows' places, the unused ones' too, sorted. A source for `select` has
   /// none.
-  std::vector<std::uint64_t> places;
+  std::deque<std::uint64_t> places;
   std::optional<TargetSplits> as_target;  ///< Empty if there are too few rows.
   std::vector<RowIndex> pool;
   Tally tally;

@@ -95,6 +95,7 @@ TEST_F(Readers, EachMistakeNamesItsLine) {
       {"a.json", "[\n{\"text\":\"a\"},\n]", "a.json:3: "},
       {"a.jsonl.gz", "plain text", "a.jsonl.gz: "},
       {"a.parquet", "plain text", "a.parquet: "},
+      {"a.xlsx", "text,label", "a.xlsx: cannot read it as an Excel file"},
       {"a.xls", "", "save it as .xlsx or CSV"}};
   for (const auto& [name, bytes, message] : mistakes) {
     EXPECT_THAT(error_for(name, bytes), HasSubstr(message));
