@@ -327,13 +327,13 @@ TEST_F(Layouts, ASpansOwnTextDecidesWhereItIs) {
 }
 
 TEST_F(Layouts, ASpanEndsAtANoBreakSpace) {
-  set_task(config::tagging_task);
+  set_task(tagging);
   EXPECT_THAT(rows_of("a.jsonl", "{\"text\": \"Ann\u00a0ran\", \"label\": [[0, 3, \"PER\"]]}"),
               ElementsAre("Ann ran|B-PER O"));
 }
 
 TEST_F(Layouts, AnAnswersOffsetMayBeAnyNumberOrMissing) {
-  set_task(config::qa_task);
+  set_task(questions);
   for (const auto& [offset, begin] : {std::pair{"7.0", 7}, {"\"7\"", 7}, {"null", 0}}) {
     save(
         "a.jsonl",
