@@ -4,7 +4,7 @@
 
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/data/readers.hpp"
-#include "jobs/outputs/selection_files.hpp"
+#include "jobs/outputs/kept_labels.hpp"
 #include "jobs/planning/shares.hpp"
 #include "jobs/problems/problem.hpp"
 

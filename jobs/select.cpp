@@ -75,8 +75,9 @@ class SelectPlan final : public Plan {
     reduction.rows = list_rows(*ranking);
     describe_allocation(ranking->count_taken(settings().budget, target().sources.size()),
                         reduction);
-    reduction.deliver = [this, rows = reduction.rows](const Output& output) {
-      write_selection(output, rows, materials_.study.task, materials_.corpus.labels);
+    reduction.deliver = [this, rows = reduction.rows,
+                         selected = selected_rows(*ranking)](const Output& output) {
+      write_selection(output, rows, selected, materials_.study.task, materials_.corpus.spellings);
       return fmt::format("Fill in the {} column of {}, then run this again or run train.",
                          label_column(), (output.folder() / selection_csv).string());
     };
@@ -94,6 +95,13 @@ class SelectPlan final : public Plan {
         RankingPlanner{
             graph, materials_, target(), links_, materials_.study.seeds.front(), settings().budget}
             .add(method_);
+  }
+
+  RowList selected_rows(const Rank::Result& ranking) const {
+    RowList rows;
+    for (const Pick& pick : ranking.top(settings().budget))
+      rows.push_back(&target().row_at(pick).in(materials_.corpus));
+    return rows;
   }
 
   Table list_rows(const Rank::Result& ranking) const {

@@ -4,6 +4,7 @@
 #include "jobs/job.hpp"
 #include "jobs/outputs/model_folder.hpp"
 #include "jobs/outputs/output.hpp"
+#include "jobs/outputs/own_columns.hpp"
 #include "jobs/planning/add_training.hpp"
 
 namespace domsweep::jobs {
@@ -94,6 +95,12 @@ class TrainPlan final : public Plan {
           "The model has collapsed: it gives all rows held back one class.");
   }
 
+  const std::string& spelled_label(const data::Row& row) const {
+    if (materials_.study.task.has_one_class_a_row())
+      return materials_.corpus.spellings[row.class_number];
+    return row.passage ? row.answers.front() : row.label;
+  }
+
   Table list_predictions(const Scored& chosen) const {
     const bool of_questions = materials_.study.task.of_questions();
     Table table(of_questions
@@ -104,11 +111,11 @@ class TrainPlan final : public Plan {
     for (const data::Row* row : rows) {
       Table::Row cells{row->code(), row->text};
       if (of_questions) cells.emplace_back(*row->passage);
-      cells.emplace_back(of_questions ? row->answers.front() : row->label);
+      cells.emplace_back(spelled_label(*row));
       cells.emplace_back(materials_.problem->spell(Input(row), predictions[table.rows().size()]));
       table.add(std::move(cells));
     }
-    return table;
+    return with_own_columns(table, rows);
   }
 
   std::string save(const Scored& chosen, const Output& output) const {

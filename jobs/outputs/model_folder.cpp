@@ -79,7 +79,7 @@ void spell_out_tiny_model(const Materials& materials, Contents& contents) {
 
 void describe_head(const Materials& materials, Json& config) {
   constexpr std::array families{"Bert", "Roberta", "DistilBert"};
-  const std::vector<std::string>& labels = materials.corpus.labels;
+  const std::vector<std::string>& labels = materials.corpus.spellings;
   const std::string family =
       families.at(static_cast<std::size_t>(materials.models.task.config.architecture));
   const char* head =

@@ -94,6 +94,11 @@ store::Record Output::gather(Parts newer) const {
   return results;
 }
 
+store::Record Output::published() const {
+  const std::optional<store::Record> results = store::Store(folder_).find(results_name);
+  return results ? *results : gather();
+}
+
 void Output::until_settled(const std::function<void()>& write) const {
   const auto fingerprint = [&] {
     Hasher hasher;
@@ -113,14 +118,38 @@ bool Output::is_ours(const fs::path& file) const {
   return fs::is_regular_file(file) && fs::exists(receipt_for(folder_, MappedFile(file).bytes()));
 }
 
-void Output::write_file(const fs::path& name, std::string_view contents) const {
-  const fs::path file = folder_ / name;
+void Output::vouch_for(std::string_view contents) const {
   if (!fs::exists(receipt_for(folder_, contents)))
     write_atomically(receipt_for(folder_, contents), "");
+}
+
+void Output::write_file(const fs::path& name, std::string_view contents) const {
+  const fs::path file = folder_ / name;
+  vouch_for(contents);
   if (fs::is_regular_file(file) && MappedFile(file).bytes() == contents) return;
   if (fs::exists(file) && !is_ours(file)) set_aside(file);
   fs::create_directories(file.parent_path());
   write_atomically(file, contents);
+}
+
+void Output::replace_file(const fs::path& name, const std::optional<std::string>& contents,
+                          const Keeper& keep) const {
+  const fs::path file = folder_ / name;
+  if (contents) vouch_for(*contents);
+  if (fs::is_regular_file(file) && read_file(file) == contents) return;
+  // A link to a blank selection leads to where the labellers look. Any other is to a user's file.
+  const fs::path place = is_ours(file) ? fs::canonical(file) : file;
+
+  // All that is slow comes before the last look at the file, which someone may save at any time.
+  AtomicFile replacement(place);
+  replacement.append(contents.value_or(""));
+  replacement.sync();
+  for (std::optional<std::string> kept; fs::is_regular_file(file);) {
+    std::string found = read_file(file);
+    if (found == kept || fs::exists(receipt_for(folder_, found))) break;
+    keep(file, kept.emplace(std::move(found)));
+  }
+  contents ? replacement.commit() : static_cast<void>(fs::remove(file));
 }
 
 void Output::write_folder(const fs::path& name, const Files& files) const {

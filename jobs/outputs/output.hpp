@@ -53,12 +53,23 @@ class Output {
   /// What results.h5 holds, with any of these parts in place of the published one.
   store::Record gather(Parts newer = {}) const;
 
+  /// What results.h5 holds now. Empty if there is none.
+  store::Record published() const;
+
   /// Two jobs may end at once. So each writes again until no part has changed meanwhile, and
   /// whoever writes last has seen them all.
   void until_settled(const std::function<void()>& write) const;
 
   /// A file in the way that is not as we wrote it is set aside.
   void write_file(const fs::path& name, std::string_view contents) const;
+
+  /// Gets a file that someone has edited, and its contents.
+  using Keeper = std::function<void(const fs::path&, std::string_view)>;
+
+  /// For a file that people fill in. It stays in its place until `keep` has had it, so that neither
+  /// a kill nor another run finds their work gone. With no contents, it is then removed.
+  void replace_file(const fs::path& name, const std::optional<std::string>& contents,
+                    const Keeper& keep) const;
 
   /// Also removes any other file there that is as we wrote it.
   void write_folder(const fs::path& name, const Files& files) const;
@@ -67,6 +78,8 @@ class Output {
   bool is_ours(const fs::path& file) const;
 
  private:
+  void vouch_for(std::string_view contents) const;
+
   fs::path folder_;
   store::Store store_;
 };

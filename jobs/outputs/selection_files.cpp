@@ -4,36 +4,14 @@
 
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/log.hpp"
+#include "domsweep/data/excel.hpp"
 #include "domsweep/stats/spans.hpp"
+#include "jobs/outputs/own_columns.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
-
-constexpr const char* selection_jsonl = "selection.jsonl";
-constexpr const char* kept_folder = "labelled";
-
-std::vector<fs::path> edited_files(const Output& output) {
-  std::vector<fs::path> files{output.folder() / selection_csv, output.folder() / selection_jsonl};
-  std::erase_if(files, [&](const fs::path& file) {
-    return !fs::is_regular_file(file) || output.is_ours(file);
-  });
-  return files;
-}
-
-void keep(const Output& output, const fs::path& edited) {
-  fs::create_directories(output.folder() / kept_folder);
-  for (int number = 1;; ++number) {
-    const fs::path kept = output.folder() / kept_folder /
-                          fmt::format("selection-{:03}{}", number, edited.extension().string());
-    if (fs::exists(kept)) continue;
-    sync_and_rename(edited, kept);
-    log::info("Your {} is now {}, where later runs find it.", edited.filename().string(),
-              kept.string());
-    return;
-  }
-}
 
 OrderedJson to_json(const Table& table, const Table::Row& row) {
   OrderedJson record;
@@ -96,28 +74,40 @@ std::string labelling_interface(const config::TaskKind& task, std::span<const st
                      choices);
 }
 
-}  // namespace
-
-void write_selection(const Output& output, const Table& rows, const config::TaskKind& task,
-                     std::span<const std::string> labels) {
-  std::string lines;
-  OrderedJson tasks = OrderedJson::array();
-  for (const Table::Row& row : rows.rows()) {
-    lines += dump_json(to_json(rows, row)) + '\n';
-    tasks.push_back(to_task(to_json(rows, row)));
+/// Empty, with a warning, if there can be none: the other files serve as well.
+std::optional<std::string> as_workbook(const Table& table) {
+  std::vector<std::vector<std::string>> rows{table.columns()};
+  for (const Table::Row& row : table.rows())
+    std::ranges::transform(row, std::back_inserter(rows.emplace_back()), Table::as_text);
+  try {
+    return data::to_xlsx(rows);
+  } catch (const InputError& error) {
+    log::warn("there is no {}: {}", selection_xlsx, error.what());
+    return std::nullopt;
   }
-  for (const fs::path& edited : edited_files(output)) keep(output, edited);
-  output.write_file(selection_csv, rows.to_csv());
-  output.write_file(selection_jsonl, lines);
-  output.write_file("label-studio.json", dump_json(tasks) + '\n');
-  output.write_file("label-studio.xml", labelling_interface(task, labels));
 }
 
-void add_labels_kept_in(const Output& output, config::Study& study) {
-  std::vector<fs::path>& paths = study.select.labelled.paths;
-  const fs::path kept = output.folder() / kept_folder;
-  if (fs::is_directory(kept) && !fs::is_empty(kept)) paths.push_back(kept);
-  std::ranges::move(edited_files(output), std::back_inserter(paths));
+}  // namespace
+
+void write_selection(const Output& output, const Table& rows,
+                     std::span<const data::Row* const> selected, const config::TaskKind& task,
+                     std::span<const std::string> labels) {
+  const Table table = with_own_columns(rows, selected);
+  std::string lines;
+  for (const Table::Row& row : table.rows()) lines += dump_json(to_json(table, row)) + '\n';
+  OrderedJson tasks = OrderedJson::array();
+  for (const Table::Row& row : rows.rows()) tasks.push_back(to_task(to_json(rows, row)));
+
+  // Release 0.1.0 kept no copy of its selections.
+  if (const fs::path last = output.folder() / selection_jsonl; output.is_ours(last))
+    keep_offer(output, read_file(last));
+  keep_offer(output, lines);
+  const auto keep = std::bind_front(keep_labels, std::cref(output));
+  output.replace_file(selection_xlsx, as_workbook(table), keep);
+  output.replace_file(selection_csv, table.to_csv(), keep);
+  output.replace_file(selection_jsonl, lines, keep);
+  output.write_file("label-studio.json", dump_json(tasks) + '\n');
+  output.write_file("label-studio.xml", labelling_interface(task, labels));
 }
 
 }  // namespace domsweep::jobs

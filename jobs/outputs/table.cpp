@@ -81,6 +81,11 @@ void Table::add(Row row) {
   rows_.push_back(std::move(row));
 }
 
+std::string Table::as_text(const Cell& cell) {
+  if (const auto* text = std::get_if<std::string>(&cell)) return *text;
+  return std::visit([](const auto& number) { return csv_cell(number); }, cell);
+}
+
 std::string Table::to_csv() const {
   std::string csv = csv_line({columns_.begin(), columns_.end()});
   for (const Row& row : rows_) csv += csv_line(row);

@@ -31,6 +31,8 @@ class Table {
   const std::vector<Row>& rows() const { return rows_; }
   const Cell& cell(const Row& row, std::string_view column) const;
 
+  static std::string as_text(const Cell& cell);
+
   /// Text that a spreadsheet would run as a formula gets a leading apostrophe.
   std::string to_csv() const;
 

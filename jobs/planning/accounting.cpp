@@ -52,6 +52,11 @@ void account_for_tally_files(const std::string& name, const std::string& key,
                              std::vector<std::string>& lines) {
   for (const data::Tally::LayoutUse& use : tally.layouts)
     lines.push_back(account_for_layout(name, use));
+  for (const std::string& file : tally.files_not_read) {
+    lines.push_back(fmt::format(
+        "{}: {} is not read, for its ending; if it has labels, save it as .csv or .xlsx", name,
+        file));
+  }
   for (const auto& [label, use] : tally.labels) {
     for (const auto& [written, rows] : use.spellings) spellings[label][written] += rows;
     if (use.spellings.empty() || !data::is_likely_blank(label)) continue;
@@ -74,6 +79,14 @@ Line account_for_tally(const std::string& name, const data::Tally& tally, bool q
   mention(tally.other_subsets, "left out as of other subsets");
   mention(tally.answers_lost, "left out as the passage lacks the answer");
   mention(tally.answers_moved, "with the answer's offset moved");
+  mention(tally.odd_spans,
+          fmt::format("left out for an odd span (first {})", tally.first_odd_span));
+  mention(tally.outvoted, "left out as outvoted");
+  mention(tally.tied, "left out as the votes on the text are tied");
+  mention(tally.texts_restored, "with the text restored by its id");
+  mention(tally.texts_edited, "with the text edited, and used as it is now");
+  mention(tally.texts_unchecked, "with the text changed, and used so since its original is gone");
+  mention(tally.passage_held_back, "left out as the passage is held back for scoring");
   mention(tally.mapped_out, "left out by label_map");
   mention(tally.relabelled, "relabelled by label_map");
   mention(tally.converted, "with tags converted to BIO");

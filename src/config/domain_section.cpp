@@ -45,7 +45,7 @@ Origin read_origin(Section& section, std::span<const fs::path> paths) {
 }  // namespace
 
 Domain read_domain(Section& domains, const std::string& name, const fs::path& folder,
-                   const TaskKind& task, const Catalog& catalog) {
+                   const TaskKind& task, const Catalog& catalog, Labels labels) {
   if (name.empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
     domains.fail(quote(name), "a domain's name cannot be empty or hold control characters");
   }
@@ -65,8 +65,11 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
                 .sentence = read_column(section, "sentence"),
                 .no_answer = section.optional<std::string>("no_answer").value_or(""),
                 .sheet = section.optional<std::string>("sheet").value_or("")};
-  for (const std::string& path : section.list<std::string>("path", {}))
-    domain.paths.push_back(folder / path);
+  // The other keys of select.labelled also serve the labels in the output folder.
+  if (labels != Labels::returned || section.find("path") != nullptr) {
+    for (const std::string& path : section.list<std::string>("path", {}))
+      domain.paths.push_back(folder / path);
+  }
   if (section.find("format") != nullptr) domain.format = section.choice("format", catalog.formats);
   if (!task.of_images()) domain.encoding = section.value("encoding", domain.encoding);
   if (section.find("label_map") != nullptr) {

@@ -102,7 +102,8 @@ Select read_select(Section& root, const Names& domains, const Study& study,
     section.fail("holdout", fmt::format("found {}, expected 0 to below 1", select.holdout));
   select.labelled.task = study.task;
   if (section.find("labelled") != nullptr)
-    select.labelled = read_domain(section, "labelled", study.folder, study.task, catalog);
+    select.labelled =
+        read_domain(section, "labelled", study.folder, study.task, catalog, Labels::returned);
   select.labelled.labels = Labels::returned;
   return select;
 }

@@ -53,11 +53,15 @@ void AtomicFile::append(std::string_view bytes) {
   }
 }
 
-void AtomicFile::commit() {
-  if (::fsync(descriptor_) != 0 || ::close(std::exchange(descriptor_, -1)) != 0 ||
-      ::rename(temporary_.c_str(), destination_.c_str()) != 0) {
+void AtomicFile::sync() {
+  if (descriptor_ < 0) return;
+  if (::fsync(descriptor_) != 0 || ::close(std::exchange(descriptor_, -1)) != 0)
     fail_to_write(destination_);
-  }
+}
+
+void AtomicFile::commit() {
+  sync();
+  if (::rename(temporary_.c_str(), destination_.c_str()) != 0) fail_to_write(destination_);
 }
 
 void write_atomically(const fs::path& path, std::string_view bytes) {

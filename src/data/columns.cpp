@@ -78,7 +78,12 @@ std::string name_in(const config::Column& column) {
 }
 
 std::vector<std::size_t> surely_named_for(const Role& role, std::span<const std::string> names) {
-  if (!name_in(role.chosen).empty()) return matching(names, {name_in(role.chosen)});
+  if (!name_in(role.chosen).empty()) {
+    // select.labelled's keys are also met by the selections of other rounds.
+    if (auto found = matching(names, {name_in(role.chosen)});
+        !found.empty() || role.name_in_selection.empty())
+      return found;
+  }
   for (const std::string& name : {role.name_in_selection, name_in(role.common), role.best_name}) {
     if (auto found = matching(names, {name}); !found.empty()) return found;
   }
@@ -131,7 +136,10 @@ std::string how_to_set(const Role& role, const config::Domain& domain) {
 
 std::size_t find_column(const Role& role, std::span<const std::string> names,
                         const config::Domain& domain, std::string_view where) {
-  if (const auto* number = std::get_if<std::size_t>(&role.chosen)) {
+  const bool is_selection = !role.name_in_selection.empty() &&
+                            matching(names, {"rank", "domain", role.name_in_selection}).size() == 3;
+  if (const auto* number = std::get_if<std::size_t>(&role.chosen);
+      number != nullptr && !is_selection) {
     if (*number <= names.size()) return *number - 1;
     throw InputError("{}: {}.{} is {}, but there are {}", where, domain.key(), role.key, *number,
                      count_of(names.size(), "column"));
@@ -245,10 +253,20 @@ Columns find_columns(const Table& table, const config::Domain& domain) {
                        columns.text + 1, domain.key());
     }
     if (domain.of_tags()) columns.annotation = column_named(names, {"annotation_id"});
+    columns.annotator = column_named(names, {"annotation_id"});
+    if (!columns.annotator && domain.labels == config::Labels::returned)
+      columns.annotator = column_named(names, {"annotator"});
+    if (columns.annotator) columns.ground_truth = column_named(names, {"ground_truth"});
   }
-  if (domain.labels == config::Labels::returned) columns.id = column_named(names, {"id"});
+  if (domain.labels == config::Labels::returned) {
+    // Label Studio's exports have an id of their own.
+    columns.id = column_named(names, {"row_id"});
+    if (!columns.id) columns.id = column_named(names, {"id"});
+  }
   if (!domain.of_questions()) return columns;
-  columns.passage = find({"context", "context", {"passage"}, domain.context});
+  Role passage{"context", "context", {"passage"}, domain.context};
+  if (domain.labels == config::Labels::returned) passage.name_in_selection = "context";
+  columns.passage = find(passage);
   columns.answer_start = column_named(names, {"answer_start"});
   return columns;
 }
@@ -264,6 +282,8 @@ std::vector<ColumnRole> roles_in(const Columns& columns, const config::Domain& d
   add("sentence", columns.sentence);
   add("accepted or not", columns.verdict);
   add("annotated or not", columns.annotation);
+  if (columns.annotator != columns.annotation) add("vote", columns.annotator);
+  add("ground truth or not", columns.ground_truth);
   add("id", columns.id);
   return roles;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ballots.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/stop.hpp"
 #include "domsweep/core/wording.hpp"
@@ -21,6 +22,10 @@ namespace {
 
 std::size_t count_words(std::string_view folded) { return 1 + std::ranges::count(folded, ' '); }
 
+std::string as_kept(std::string_view text, bool of_tags) {
+  return of_tags ? fmt::to_string(fmt::join(words_in(text), " ")) : std::string(trim(text));
+}
+
 /// Such as NOANSWER, which a data set adds to each passage so that every question has a span.
 bool is_no_answer_marker(std::string_view answer, std::string_view passage) {
   constexpr std::string_view word = "ANSWER";
@@ -33,15 +38,16 @@ using RowKeeper = std::function<void(Row, std::span<const OtherCell>)>;
 /// Hands each usable row to a keeper, and counts what becomes of the others.
 class DomainReader {
  public:
-  DomainReader(const config::Domain& settings, const config::Study& study,
-               const Originals& originals, RowKeeper keeper)
+  DomainReader(const config::Domain& settings, const config::Study& study, RowKeeper keeper,
+               const Returning* returning = nullptr)
       : settings_(settings),
         split_seed_(study.split.seed),
         others_(study.takes_returned_labels ? OtherColumns::keep : OtherColumns::skip),
-        originals_(originals),
+        returning_(returning),
         keeper_(std::move(keeper)),
         domain_{.name = settings.name, .key = settings.key()},
-        labels_(settings, study.labels, tally_) {}
+        labels_(settings, study.labels,
+                returning != nullptr ? returning->known_labels : study.labels, tally_) {}
 
   Domain read() && {
     const FoundFiles found = find_files(settings_);
@@ -50,20 +56,23 @@ class DomainReader {
       if (settings_.task.of_images() && is_idx_labels(path)) continue;
       const std::size_t before = tally_.read;
       count_layout(path, read_file_at(path));
+      count_ballots();
       if (tally_.read == before) throw InputError("{}: the file has no rows", path.string());
     }
     labels_.refuse_several_labels();
-    if (rows_by_words_.empty()) {
-      throw InputError(
-          "{}: no usable rows in {}{}: of {}, {} have no text, {} no label or answer in the "
-          "passage, and {} are left out by label_map or subset",
-          domain_.key, settings_.paths.front().string(),
-          found.files.size() > 1 ? " or the other files" : "", with_commas(tally_.read),
-          with_commas(tally_.no_text),
-          with_commas(tally_.no_label + tally_.rejected + tally_.ignored + tally_.answers_lost),
-          with_commas(tally_.mapped_out + tally_.other_subsets));
-    }
+    if (rows_by_words_.empty()) refuse_unusable(settings_, tally_);
     describe_lengths();
+    return std::move(domain_);
+  }
+
+  Domain add_file_to(Domain so_far) && {
+    domain_ = std::move(so_far);
+    const std::size_t before = tally_.read;
+    const fs::path& path = settings_.paths.front();
+    Layout layout = read_file_at(path);
+    if (tally_.read > before) count_layout(path, std::move(layout));
+    count_ballots();
+    labels_.refuse_several_labels();
     return std::move(domain_);
   }
 
@@ -120,20 +129,33 @@ class DomainReader {
   }
 
   void keep(const fs::path& file, std::size_t words, Row row,
-            std::span<const OtherCell> other_cells = {}) {
+            std::span<const OtherCell> other_cells = {}, Vote vote = Vote::none) {
     if (domain_.files.empty() || domain_.files.back() != file.native())
       domain_.files.push_back(file);
     row.file = static_cast<std::uint32_t>(domain_.files.size() - 1);
+    if (vote != Vote::none) {
+      row.other_cells.assign(other_cells.begin(), other_cells.end());
+      return ballots_.add(std::move(row), vote);
+    }
     ++rows_by_words_[words];
     keeper_(std::move(row), other_cells);
   }
 
-  bool needs_labels() const { return settings_.labels != config::Labels::ignored; }
-
-  const Row* original_of(std::string_view id) const {
-    const auto found = id.empty() ? originals_.end() : originals_.find(fold(id));
-    return found == originals_.end() ? nullptr : found->second;
+  void count_ballots() {
+    Ballots::Outcome outcome = std::exchange(ballots_, {}).count();
+    tally_.outvoted += outcome.outvoted.size();
+    tally_.tied += outcome.tied.size();
+    for (const auto* losers : {&outcome.outvoted, &outcome.tied}) {
+      for (const Row& row : *losers) labels_.take_back(row.label);
+    }
+    for (Row& row : outcome.kept) {
+      ++rows_by_words_[count_words(fold(row.passage ? *row.passage : row.text))];
+      const std::vector<OtherCell> other_cells = std::exchange(row.other_cells, {});
+      keeper_(std::move(row), other_cells);
+    }
   }
+
+  bool needs_labels() const { return settings_.labels != config::Labels::ignored; }
 
   void add(const fs::path& file, const RawImage& raw) {
     count_row(file, raw.number, raw.pixels.size());
@@ -154,7 +176,10 @@ class DomainReader {
 
   void add(const fs::path& file, RawRow raw) {
     count_row(file, raw.line, raw.text.size());
-    if (const Row* original = original_of(raw.id)) raw.text = original->text;
+    if (returning_ != nullptr) {
+      returning_->settle_texts(
+          file, {raw.line, raw.id, !trim(raw.label).empty(), raw.text, raw.passage}, tally_);
+    }
     const std::string folded = fold(raw.text);
     if (folded.empty()) {
       ++tally_.no_text;
@@ -163,16 +188,14 @@ class DomainReader {
     const std::string label = needs_labels() ? labels_.count(file, raw) : "";
     if (needs_labels() && label.empty()) return;
 
-    const std::string text = settings_.of_tags()
-                                 ? fmt::to_string(fmt::join(words_in(raw.text), " "))
-                                 : std::string(trim(raw.text));
+    const std::string text = as_kept(raw.text, settings_.of_tags());
     keep(file, count_words(folded),
          {.text = text,
           .label = label,
           .text_digest = digest_bytes(text),
           .place = digest_of(split_seed_, folded),
           .line = raw.line},
-         raw.other_cells);
+         raw.other_cells, raw.vote);
   }
 
   bool means_no_answer(const fs::path& file, const RawQuestion& raw) const {
@@ -201,9 +224,9 @@ class DomainReader {
       ++tally_.other_subsets;
       return;
     }
-    if (const Row* original = original_of(raw.id)) {
-      raw.question = original->text;
-      raw.passage = *original->passage;
+    if (returning_ != nullptr) {
+      returning_->settle_texts(
+          file, {raw.line, raw.id, raw.claimed.has_value(), raw.question, raw.passage}, tally_);
     }
     if (fold(raw.question).empty() || trim(raw.passage).empty()) {
       ++tally_.no_text;
@@ -227,15 +250,16 @@ class DomainReader {
           .text_digest = digest_of(passage_.digest, trim(raw.question)),
           .place = passage_.place,
           .line = raw.line},
-         raw.other_cells);
+         raw.other_cells, raw.vote);
   }
 
   const config::Domain& settings_;
   std::size_t split_seed_;
   OtherColumns others_;
-  const Originals& originals_;
+  const Returning* returning_;
   RowKeeper keeper_;
   std::map<std::size_t, std::size_t> rows_by_words_;
+  Ballots ballots_;  ///< Of the file in hand.
   Passage passage_;  ///< The latest.
   Domain domain_;
   Tally& tally_ = domain_.tally;
@@ -255,13 +279,12 @@ std::size_t rows_to_hold(const config::Domain& settings, const config::Study& st
 
 }  // namespace
 
-Domain read_domain(const config::Domain& settings, const config::Study& study,
-                   const Originals& originals) {
+Domain read_domain(const config::Domain& settings, const config::Study& study) {
   const bool can_be_target =
       !study.takes_returned_labels || settings.labels != config::Labels::ignored;
   Census census(can_be_target);
   LastRows last(rows_to_hold(settings, study));
-  Domain domain = DomainReader(settings, study, originals, [&](Row row, auto other_cells) {
+  Domain domain = DomainReader(settings, study, [&](Row row, auto other_cells) {
                     census.add(row);
                     if (!last.wants(row)) return;
                     row.other_cells.assign(other_cells.begin(), other_cells.end());
@@ -276,12 +299,50 @@ Domain read_domain(const config::Domain& settings, const config::Study& study,
       return row.place == last.first_place() || std::ranges::binary_search(places, row.place.high);
     };
     std::erase_if(domain.rows, is_read_again);
-    DomainReader(settings, study, originals, [&](Row row, auto /*other_cells*/) {
+    DomainReader(settings, study, [&](Row row, auto /*other_cells*/) {
       if (is_read_again(row)) domain.rows.push_back(std::move(row));
     }).read();
   }
   domain.tally.unused = domain.tally.usable() - domain.rows.size();
   return domain;
+}
+
+void for_each_row(const config::Domain& settings, const config::Study& study,
+                  const std::function<void(const Row&)>& visit) {
+  DomainReader(settings, study, [&](const Row& row, auto /*other_cells*/) { visit(row); }).read();
+}
+
+Row row_of_text(const config::Study& study, std::string_view text, std::string_view passage) {
+  Row row{.text = as_kept(text, study.task.of_tags())};
+  const bool is_question = study.task.of_questions();
+  if (is_question) row.passage = std::make_shared<std::string>(passage);
+  row.text_digest =
+      is_question ? digest_of(digest_bytes(passage), row.text) : digest_bytes(row.text);
+  row.place = digest_of(study.split.seed, fold(is_question ? passage : text));
+  return row;
+}
+
+void read_returned_file(const config::Domain& settings, const config::Study& study,
+                        const Returning& returning, Domain& returned) {
+  std::vector<Row> rows = std::exchange(returned.rows, {});
+  const auto keep = [&](Row row, auto /*other_cells*/) { rows.push_back(std::move(row)); };
+  returned = DomainReader(settings, study, keep, &returning).add_file_to(std::move(returned));
+  returned.rows = std::move(rows);
+}
+
+void refuse_unusable(const config::Domain& settings, const Tally& tally) {
+  throw InputError(
+      "{}: no usable rows in {}{}: of {}, {} have no text, {} no label or answer in the "
+      "passage, and {} are left out by label_map or subset{}{}",
+      settings.key(), settings.paths.front().string(),
+      settings.paths.size() > 1 ? " or the other files" : "", with_commas(tally.read),
+      with_commas(tally.no_text),
+      with_commas(tally.no_label + tally.rejected + tally.ignored + tally.answers_lost),
+      with_commas(tally.mapped_out + tally.other_subsets),
+      tally.tied > 0 ? fmt::format("; {} are tied votes", with_commas(tally.tied)) : "",
+      tally.odd_spans > 0 ? fmt::format("; {} have an odd span, as at {}",
+                                        with_commas(tally.odd_spans), tally.first_odd_span)
+                          : "");
 }
 
 }  // namespace domsweep::data

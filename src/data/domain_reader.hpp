@@ -1,20 +1,43 @@
 #pragma once
 
-#include <unordered_map>
+#include <functional>
+#include <span>
 
+#include "domsweep/core/files.hpp"
 #include "domsweep/data/corpus.hpp"
 
 namespace domsweep::data {
 
-using Originals = std::unordered_map<std::string, const Row*>;  ///< By code.
-
-/// The usable rows of the domain's files, and what became of the others. A selection's target and
-/// the labels that come back have all their rows, as they come. Of other domains, rows that neither
+/// The usable rows of the domain's files, and what became of the others. A selection's target has
+/// all its rows, as they come. Of other domains, rows that neither
 /// the splits nor the pool can take may be counted as unused and let go.
-///
-/// A row whose id is among the `originals` gets that one's text, whatever a spreadsheet made of its
-/// own.
-Domain read_domain(const config::Domain& settings, const config::Study& study,
-                   const Originals& originals = {});
+Domain read_domain(const config::Domain& settings, const config::Study& study);
+
+/// Visits the usable rows, and holds none.
+void for_each_row(const config::Domain& settings, const config::Study& study,
+                  const std::function<void(const Row&)>& visit);
+
+/// The row that a text would be, with no label. Only a question has a passage.
+Row row_of_text(const config::Study& study, std::string_view text, std::string_view passage);
+
+struct ReturnedCells {
+  std::size_t line;
+  std::string_view id;
+  bool has_label;
+  std::string_view& text;
+  std::string_view& passage;
+};
+
+struct Returning {
+  std::span<const std::string> known_labels;
+  /// It may change a row's texts before they are read.
+  std::function<void(const fs::path&, const ReturnedCells&, Tally&)> settle_texts;
+};
+
+/// Adds the one file of `settings` to `returned`. It may have no labels yet, or no rows.
+void read_returned_file(const config::Domain& settings, const config::Study& study,
+                        const Returning& returning, Domain& returned);
+
+[[noreturn]] void refuse_unusable(const config::Domain& settings, const Tally& tally);
 
 }  // namespace domsweep::data

@@ -69,6 +69,8 @@ Sheet survey_sheet(Sheet sheet, const fs::path& book, const config::Domain& doma
 const Sheet& choose_sheet(std::span<const Sheet> sheets, const fs::path& book,
                           const config::Domain& domain) {
   const auto is_meant = [&](const Sheet& sheet) {
+    // select.labelled.sheet is also met by the selections of other rounds.
+    if (domain.labels == config::Labels::returned && sheets.size() == 1) return true;
     if (!domain.sheet.empty()) return fold(sheet.name) == fold(domain.sheet);
     return sheets.size() == 1 || sheet.header.has_value();
   };

@@ -30,15 +30,15 @@ bool joins_labels(std::string_view written, const std::set<std::string>& known) 
 }  // namespace
 
 LabelCounter::LabelCounter(const config::Domain& settings, std::span<const std::string> listed,
-                           Tally& tally)
-    : settings_(settings), tally_(tally), listed_(listed) {
+                           std::span<const std::string> known, Tally& tally)
+    : settings_(settings), tally_(tally), listed_(listed), known_(known) {
   for (const auto& [from, to] : settings.label_map) {
     const std::string mapped = settings.of_tags() ? to : listed_.spell(to);
     const std::string key = settings.of_tags() ? canonical_label(from) : listed_.spell(from);
     if (label_map_.emplace(key, mapped).first->second != mapped) {
       throw InputError("{}.label_map maps {} in two ways", settings_.key(), quote(from));
     }
-    map_covers_all_ |= !mapped.empty();
+    map_covers_all_ |= !mapped.empty() && settings.labels != config::Labels::returned;
   }
 }
 
@@ -124,15 +124,35 @@ Tally::LabelUse& LabelCounter::count_use(const std::string& label, const fs::pat
                    with_commas(max_labels), settings_.key());
 }
 
+void LabelCounter::take_back(const std::string& label) {
+  for (const std::string_view each :
+       settings_.of_tags() ? words_in(label) : std::vector<std::string_view>{label}) {
+    const auto use = tally_.labels.find(std::string(each));
+    if (use != tally_.labels.end() && --use->second.rows == 0) tally_.labels.erase(use);
+  }
+}
+
+std::optional<std::vector<std::string>> LabelCounter::read_or_count_odd(const fs::path& file,
+                                                                        const RawRow& raw) {
+  const std::string where = fmt::format("{}:{}", file.string(), raw.line);
+  if (!holds_spans(raw.label)) return read_tags(raw.label, raw.text, where);
+  try {
+    return read_spans(raw.label, raw.text, known_, where);
+  } catch (const InputError& error) {
+    if (tally_.odd_spans++ == 0) tally_.first_odd_span = error.what();
+    return std::nullopt;
+  }
+}
+
 /// Tags that label_map does not name stay as they are.
 std::string LabelCounter::count_tags(const fs::path& file, const RawRow& raw) {
   if (trim(raw.label).empty()) {
     ++tally_.no_label;
     return {};
   }
-  const std::vector<std::string> written =
-      read_tags(raw.label, raw.text, fmt::format("{}:{}", file.string(), raw.line));
-  std::vector<std::string> tags = written;
+  const std::optional<std::vector<std::string>> written = read_or_count_odd(file, raw);
+  if (!written) return {};
+  std::vector<std::string> tags = *written;
   for (std::string& tag : tags) {
     const auto mapped =
         label_map_.empty() ? label_map_.end() : label_map_.find(canonical_label(tag));
@@ -142,7 +162,7 @@ std::string LabelCounter::count_tags(const fs::path& file, const RawRow& raw) {
     ++tally_.mapped_out;
     return {};
   }
-  if (tags != written) ++tally_.relabelled;
+  if (tags != *written) ++tally_.relabelled;
 
   const std::vector<std::string> in_any_scheme = tags;
   convert_to_bio(tags);

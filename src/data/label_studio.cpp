@@ -12,11 +12,14 @@ namespace {
 
 namespace dom = simdjson::dom;
 
+bool is_marked(dom::element annotation, std::string_view mark) {
+  bool is_set = false;
+  return annotation[mark].get(is_set) == simdjson::SUCCESS && is_set;
+}
+
 /// In the form that the plain exports have: the choice, or a list of spans as JSON.
 std::vector<std::string> labels_in(dom::element annotation, const config::Domain& domain) {
-  if (bool cancelled = false;
-      annotation["was_cancelled"].get(cancelled) == simdjson::SUCCESS && cancelled)
-    return {};
+  if (is_marked(annotation, "was_cancelled")) return {};
 
   std::vector<std::string> choices;
   std::vector<std::string> ratings;
@@ -57,6 +60,7 @@ void read_annotations(JsonRecords::Element task, RawRow row, const config::Domai
                        path.string(), row.line, labels.size());
     }
     row.label = labels.front();
+    row.vote = is_marked(annotation, "ground_truth") ? Vote::ground_truth : Vote::annotator;
     sink(row);
     any = true;
   }

@@ -190,4 +190,24 @@ std::vector<std::string> settle_labels(std::span<const Domain> domains,
   return in_order(labels);
 }
 
+std::vector<std::string> spell_labels(std::span<const std::string> labels, const Domain& domain,
+                                      const config::Domain& settings,
+                                      std::span<const std::string> listed) {
+  const ListedLabels speller(listed);
+  std::map<std::string, std::string> spellings;
+  for (const std::string& label : listed) spellings.try_emplace(speller.spell(label), trim(label));
+  for (const auto& [from, to] : settings.label_map)
+    spellings.try_emplace(speller.spell(to), trim(to));
+  for (const auto& [label, use] : domain.tally.labels) {
+    const auto usual =
+        std::ranges::max_element(use.spellings, {}, [](const auto& way) { return way.second; });
+    if (usual != use.spellings.end()) spellings.try_emplace(label, usual->first);
+  }
+  std::vector<std::string> spelled;
+  spelled.reserve(labels.size());
+  for (const std::string& label : labels)
+    spelled.push_back(spellings.try_emplace(label, label).first->second);
+  return spelled;
+}
+
 }  // namespace domsweep::data

@@ -37,6 +37,12 @@ bool is_hidden(const fs::path& path) {
   return name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX";
 }
 
+bool is_output_folder(const fs::path& path) {
+  std::error_code ignored;  // What cannot be looked into is none of ours.
+  return fs::is_directory(path / "logs" / "published", ignored) ||
+         (fs::is_directory(path / "store", ignored) && fs::exists(path / "results.h5", ignored));
+}
+
 [[noreturn]] void refuse_folder(const fs::path& folder, const Paths& files,
                                 const config::Domain& domain) {
   if (files.empty()) throw InputError("{}: the folder is empty", folder.string());
@@ -74,7 +80,7 @@ void add_folder(const fs::path& folder, const config::Domain& domain, FoundFiles
 Paths files_in(const fs::path& folder) {
   Paths files;
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-    if (is_hidden(*entry)) {
+    if (is_hidden(*entry) || is_output_folder(*entry)) {
       entry.disable_recursion_pending();
     } else if (entry->is_regular_file()) {
       files.insert(*entry);

@@ -12,7 +12,7 @@ struct FoundFiles {
   std::size_t passed_over = 0;  ///< In a folder, for their endings.
 };
 
-/// At any depth, but for hidden ones.
+/// At any depth, but for hidden ones and those in our own output folders.
 std::set<fs::path> files_in(const fs::path& folder);
 
 /// The domain's paths, with each folder and each pattern as its files in order of name.

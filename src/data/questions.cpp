@@ -207,6 +207,7 @@ void read_table_row(const RawRow& row, const QuestionSink& sink) {
                   .answers = answers.texts,
                   .line = row.line,
                   .id = row.id,
+                  .vote = row.vote,
                   .other_cells = row.other_cells};
   if (!answers.texts.empty()) {
     raw.claimed = {.text = answers.texts.front(),

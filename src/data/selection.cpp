@@ -1,14 +1,13 @@
 #include "selection.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "domain_reader.hpp"
-#include "domsweep/core/error.hpp"
-#include "domsweep/core/wording.hpp"
 #include "domsweep/data/labels.hpp"
 #include "domsweep/data/splits.hpp"
+#include "earlier_target.hpp"
+#include "joining.hpp"
+#include "returned_files.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -32,64 +31,38 @@ void drop_repeats_from_pools(std::span<Domain> domains) {
   }
 }
 
-Originals index_by_code(std::span<const Domain> domains) {
-  Originals originals;
-  for (const Domain& domain : domains) {
-    for (const RowIndex row : domain.pool)
-      originals.emplace(domain.rows[row].code(), &domain.rows[row]);
-  }
-  return originals;
-}
+/// Reads the target, and joins to it the labels that came back.
+Domain read_target(const config::Study& study, Corpus& corpus) {
+  const config::Domain& settings = study.domains[study.select.target];
+  Domain target = read_domain(settings, study);
+  require_same_target(study.select, target);
+  corpus.labels = settle_labels({&target, 1}, study);
+  corpus.spellings = settings.of_tags()
+                         ? corpus.labels
+                         : spell_labels(corpus.labels, target, settings, study.labels);
 
-std::string where(const Domain& domain, const Row& row) {
-  return fmt::format("{}:{}", domain.files[row.file], row.line);
-}
-
-/// In an order that depends on neither the files nor the rounds that they came in.
-void join_target(Domain& returned, Domain& target) {
-  std::map<Digest, Row> rows;
-  for (const Row& row : returned.rows) {
-    const auto earlier = rows.find(row.identity());
-    if (earlier != rows.end() && earlier->second.label != row.label) {
-      throw InputError("{} labels {} as {}, but {} as {}; correct one of them",
-                       where(returned, earlier->second), quote(row.text),
-                       quote(earlier->second.label), where(returned, row), quote(row.label));
-    }
-    if (earlier != rows.end() || target.has_text_of(row)) {
-      ++returned.tally.labelled_already;
-    } else {
-      rows.emplace(row.identity(), row);
-    }
-  }
-  for (auto& [identity, row] : rows) {
-    target.returned.push_back(static_cast<RowIndex>(target.rows.size()));
-    target.returned_identities.insert(identity);
-    row.file += static_cast<std::uint32_t>(target.files.size());
-    target.rows.push_back(std::move(row));
-  }
-  target.files.insert(target.files.end(), returned.files.begin(), returned.files.end());
+  SelectedTexts texts(study);
+  Domain returned = read_returned(study, corpus.labels, texts);
+  const std::vector<Row> own_rows = returned.rows.empty() ? std::vector<Row>() : target.rows;
+  order_and_split(target, sizes_for_target(study, target.rows.size()));
+  join_target(returned, texts, own_rows, target);
+  corpus.returned = returned.tally;
+  return target;
 }
 
 }  // namespace
 
 Corpus load_for_selection(const config::Study& study) {
   Corpus corpus;
-  for (const config::Domain& settings : study.domains) {
-    Domain& domain = corpus.domains.emplace_back(read_domain(settings, study));
-    const config::Split as_source{.target_train = 0, .dev = 0, .test = 0, .pool = study.split.pool};
-    order_and_split(domain, settings.labels == config::Labels::ignored
-                                ? as_source
-                                : sizes_for_target(study, domain.rows.size()));
+  corpus.domains.resize(study.domains.size());
+  corpus.domains[study.select.target] = read_target(study, corpus);
+  for (std::size_t index = 0; index < study.domains.size(); ++index) {
+    if (index == study.select.target) continue;
+    corpus.domains[index] = read_domain(study.domains[index], study);
+    order_and_split(corpus.domains[index],
+                    {.target_train = 0, .dev = 0, .test = 0, .pool = study.split.pool});
   }
   drop_repeats_from_pools(corpus.domains);
-  Domain& target = corpus.domains[study.select.target];
-  corpus.labels = settle_labels({&target, 1}, study);
-  if (study.select.labelled.paths.empty()) return corpus;
-
-  Domain returned = read_domain(study.select.labelled, study, index_by_code(corpus.domains));
-  require_among(returned, corpus.labels);
-  join_target(returned, target);
-  corpus.returned = returned.tally;
   return corpus;
 }
 

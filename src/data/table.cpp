@@ -112,6 +112,10 @@ class TableReader {
         domain_.of_tags() && (table_.adds_labels() || row.label.starts_with("[{"));
     if (has_spans && !words && domain_.labels == config::Labels::required)
       row.text = text_ = with_plain_spaces(row.text);
+    if (!trim(plain(columns_.annotator)).empty()) {
+      const std::string mark = fold(plain(columns_.ground_truth));
+      row.vote = mark == "true" || mark == "1" ? Vote::ground_truth : Vote::annotator;
+    }
     if (wanted_.others == OtherColumns::keep) row.other_cells = other_cells(cells);
     return row;
   }

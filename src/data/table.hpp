@@ -24,6 +24,8 @@ struct Columns {
   std::optional<std::size_t> sentence;    ///< If each row is a word.
   std::optional<std::size_t> verdict;     ///< Prodigy's.
   std::optional<std::size_t> annotation;  ///< Label Studio's, which marks a text as done.
+  std::optional<std::size_t> annotator;
+  std::optional<std::size_t> ground_truth;
 };
 
 /// The cells that a table must fill in.

@@ -86,12 +86,23 @@ void append_word(std::string& words, std::string_view word) {
     words.append(no_break_space).append(parts[part]);
 }
 
+bool holds_spans(std::string_view label) { return trim(label).starts_with('['); }
+
+std::vector<std::string> read_spans(std::string_view label, std::string_view text,
+                                    std::span<const std::string> known, std::string_view where) {
+  std::vector<std::string> tags = interpret_json(
+      label, where, [&](const Json& spans) { return tags_from_spans(spans, text, where); });
+  const auto is_known = [&](std::string_view tag) { return std::ranges::count(known, tag) > 0; };
+  for (std::string& tag : tags) {
+    if (tag == "O" && !known.empty() && !is_known(tag))
+      throw InputError("{}: a word is in no span, and O is not among the tags", where);
+    if (tag != "O" && !is_known(tag) && is_known(tag.substr(2))) tag.erase(0, 2);
+  }
+  return tags;
+}
+
 std::vector<std::string> read_tags(std::string_view label, std::string_view text,
                                    std::string_view where) {
-  if (trim(label).starts_with('[')) {
-    return interpret_json(label, where,
-                          [&](const Json& spans) { return tags_from_spans(spans, text, where); });
-  }
   const std::vector<std::string_view> tags = words_in(label);
   const std::size_t words = words_in(text).size();
   if (tags.size() == words) return {tags.begin(), tags.end()};

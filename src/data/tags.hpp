@@ -15,8 +15,14 @@ bool looks_like_tag(std::string_view cell);
 /// An empty word, or white space within one, becomes a no-break space.
 void append_word(std::string& words, std::string_view word);
 
-/// From tags between spaces, or from Label Studio's list of spans in `text`. Throws InputError,
-/// naming `where`, unless there is one for each word.
+bool holds_spans(std::string_view label);
+
+/// From Label Studio's list of spans in `text`. A type that is `known` only with no prefix gets
+/// none. Throws InputError, naming `where`, unless that makes one tag for each word.
+std::vector<std::string> read_spans(std::string_view label, std::string_view text,
+                                    std::span<const std::string> known, std::string_view where);
+
+/// From tags between spaces. Throws InputError, naming `where`, unless there is one for each word.
 std::vector<std::string> read_tags(std::string_view label, std::string_view text,
                                    std::string_view where);
 

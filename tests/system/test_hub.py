@@ -147,13 +147,11 @@ def test_offline_mode_asks_nothing(study, hub):
     assert hub.tokens_seen == []
 
 
-@pytest.mark.parametrize("reason", [{}, {"X-Error-Code": "RepoNotFound"}])
-@pytest.mark.parametrize("lists_files", [True, False])
-def test_a_stray_404_is_not_taken_for_a_missing_file(study, hub, reason, lists_files):
+def test_a_stray_404_is_not_taken_for_a_missing_file(study, hub):
     (hub.folder / "tokenizer_config.json").write_text('{"do_lower_case": false}')
-    hub.errors["tokenizer_config.json"] = [(404, reason)]
-    hub.lists_files = lists_files
-    assert "answered 404" in search(study, hub, job="check", expect=2).stderr
+    hub.errors["tokenizer_config.json"] = [(404, {}), (404, {}), (404, {"X-Error-Code": "Other"})]
+    for hub.lists_files in (True, False, True):
+        assert "answered 404" in search(study, hub, job="check", expect=2).stderr
     assert not list(study.folder.glob("cache/*/.no_exist/*/tokenizer_config.json"))
     search(study, hub, job="check")
     assert list(study.folder.glob("cache/*/snapshots/*/tokenizer_config.json"))

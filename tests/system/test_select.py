@@ -129,8 +129,8 @@ def test_doubtful_labels_are_refused_and_nothing_is_lost(project):
 
     assert 'back.json:1: the label "god" is not among' in refusal([rows[0] | {"label": "god"}])
     assert "no usable rows in back.json" in refusal(rows)
-    assert 'but back.json:1 as "bad"' in refusal(
-        [label_studio_task(tasks[0], {"choices": ["good"]}, {"choices": ["bad"]})]
+    assert 'but back.json:2 as "bad"' in refusal(
+        [rows[0] | {"label": "good"}, rows[0] | {"label": "bad"}]
     )
     assert "has 2 choices" in refusal([label_studio_task(tasks[0], {"choices": ["good", "bad"]})])
     assert "no usable" in refusal(

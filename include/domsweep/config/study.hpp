@@ -144,6 +144,12 @@ struct Search {
   std::size_t fresh_seeds = 0;
 };
 
+/// The target of an earlier run in the same output folder.
+struct EarlierTarget {
+  std::vector<std::string> files;
+  std::vector<std::int64_t> ids;  ///< Of its rows.
+};
+
 struct Select {
   bool written = false;
   std::size_t target = 0;
@@ -151,6 +157,13 @@ struct Select {
   std::size_t budget = 0;
   double holdout = 0;  ///< The share of the target for dev, unless the config's split fits.
   Domain labelled;     ///< It may have no paths.
+
+  // What the output folder holds. It is for the caller to fill in.
+  std::filesystem::path output_folder;
+  std::vector<std::filesystem::path> kept;     ///< Where labels may be, in the order to look.
+  std::vector<std::filesystem::path> offered;  ///< Earlier selections, as JSON lines.
+  std::vector<EarlierTarget> earlier_targets;
+  bool has_labels_or_model = false;
 };
 
 struct Order {

@@ -18,6 +18,9 @@ class AtomicFile {
   ~AtomicFile();
 
   void append(std::string_view bytes);
+
+  /// The slow part of `commit`, for a caller that wants it done first.
+  void sync();
   void commit();
 
   /// Where the bytes are until they are committed.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -12,8 +13,15 @@ inline bool needs_guard(std::string_view text) {
   return first != std::string_view::npos && text.substr(first, 1).find_first_of("=+-@\t\r") == 0;
 }
 
+/// Such as the label -1, which is no formula.
+inline bool is_signed_number(std::string_view text) {
+  return text.size() > 1 && text.find_first_of("+-") == 0 &&
+         text.find_first_not_of("0123456789.", 1) == std::string_view::npos &&
+         std::ranges::count(text, '.') <= 1 && text.back() != '.';
+}
+
 inline std::string guarded(const std::string& text) {
-  return needs_guard(text) ? '\'' + text : text;
+  return needs_guard(text) && !is_signed_number(text) ? '\'' + text : text;
 }
 
 inline std::string_view unguarded(std::string_view cell) {

@@ -78,11 +78,20 @@ struct Tally {
   std::size_t other_subsets = 0;
   std::size_t answers_lost = 0;  ///< Left out, as their passage does not hold them.
   std::size_t answers_moved = 0;
-  std::size_t repeats = 0;           ///< Rows whose folded text an earlier row has. They are kept.
-  std::size_t conflicting = 0;       ///< Texts that come with more than one label.
-  std::size_t unused = 0;            ///< In neither the target's splits nor the pool.
-  std::size_t offered_already = 0;   ///< Left out of a selection's pool as repeats.
-  std::size_t labelled_already = 0;  ///< Returned, and left out as repeats.
+  std::size_t repeats = 0;            ///< Rows whose folded text an earlier row has. They are kept.
+  std::size_t conflicting = 0;        ///< Texts that come with more than one label.
+  std::size_t unused = 0;             ///< In neither the target's splits nor the pool.
+  std::size_t offered_already = 0;    ///< Left out of a selection's pool as repeats.
+  std::size_t labelled_already = 0;   ///< Returned, and left out as repeats.
+  std::size_t passage_held_back = 0;  ///< Returned, and left out as of a dev or test passage.
+  std::size_t texts_restored = 0;
+  std::size_t texts_edited = 0;
+  std::size_t texts_unchecked = 0;  ///< Changed since they were selected, with no original at hand.
+  std::size_t outvoted = 0;
+  std::size_t tied = 0;
+  std::size_t odd_spans = 0;                ///< Rows left out for them.
+  std::string first_odd_span;               ///< Where, and what is wrong with it.
+  std::vector<std::string> files_not_read;  ///< In labelled/, for their endings.
   std::size_t files_passed_over = 0;
   std::size_t median_words = 0;
   std::size_t most_words = 0;
@@ -91,7 +100,7 @@ struct Tally {
 
   std::size_t usable() const {
     return read - no_text - no_label - rejected - ignored - mapped_out - other_subsets -
-           answers_lost;
+           answers_lost - outvoted - tied - odd_spans;
   }
 };
 
@@ -121,8 +130,9 @@ struct Domain {
 };
 
 struct Corpus {
-  std::vector<Domain> domains;      ///< As in the study.
-  std::vector<std::string> labels;  ///< By class number.
+  std::vector<Domain> domains;         ///< As in the study.
+  std::vector<std::string> labels;     ///< By class number.
+  std::vector<std::string> spellings;  ///< Of the labels, as the user wrote them.
   Tally returned;  ///< Of the rows that came back labelled, and are now the target's.
 };
 

@@ -48,4 +48,10 @@ void require_among(const Domain& domain, std::span<const std::string> labels);
 /// not among the study's or, if it lists none, for domains that seem to label in different ways.
 std::vector<std::string> settle_labels(std::span<const Domain> domains, const config::Study& study);
 
+/// Each class as the config lists it, or else as its label_map writes it, or else as the domain's
+/// rows most often do.
+std::vector<std::string> spell_labels(std::span<const std::string> labels, const Domain& domain,
+                                      const config::Domain& settings,
+                                      std::span<const std::string> listed);
+
 }  // namespace domsweep::data

@@ -29,6 +29,9 @@ struct OtherCell {
   std::string value;
 };
 
+/// How a row's label counts against other labels for its text.
+enum class Vote : unsigned char { none, annotator, ground_truth };
+
 enum class OtherColumns : unsigned char { skip, keep };
 
 }  // namespace domsweep::data

@@ -27,6 +27,7 @@ struct RawQuestion {
   std::string_view subset;
   std::size_t line = 0;  ///< From 1. In Parquet the row's number, and in SQuAD the paragraph's.
   std::string_view id;
+  Vote vote = Vote::none;
   std::span<const OtherCell> other_cells;
 };
 

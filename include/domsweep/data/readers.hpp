@@ -36,6 +36,7 @@ struct RawRow {
   std::string_view label_code;      ///< The label's number, in a file that names its classes.
   bool has_several_labels = false;  ///< The label is then their list, as written.
   Verdict verdict = Verdict::accepted;
+  Vote vote = Vote::none;
   std::span<const OtherCell> other_cells;
 };
 
