@@ -70,7 +70,7 @@ std::vector<std::int64_t> classes_of(const RowList& rows) {
 class Classification final : public Problem {
  public:
   Classification(const data::Corpus& corpus, const TextModel& model)
-      : model_(model), labels_(corpus.spellings) {}
+      : model_(model), labels_(corpus.spellings.empty() ? corpus.labels : corpus.spellings) {}
 
   std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
     return std::make_unique<nn::Classifier>(config, classes_);

@@ -24,7 +24,7 @@ Corpus load_for_study(const config::Study& study) {
     order_and_split(corpus.domains.emplace_back(read_domain(settings, study)), study.split);
   for (const Domain& domain : corpus.domains)
     require_size(domain.files.front(), domain.image_size, corpus.domains.front().image_size);
-  corpus.spellings = corpus.labels = settle_labels(corpus.domains, study);
+  corpus.labels = settle_labels(corpus.domains, study);
   return corpus;
 }
 
