@@ -1,5 +1,6 @@
 #pragma once
 
+#include "domsweep/data/corpus.hpp"
 #include "jobs/outputs/kept_labels.hpp"
 
 namespace domsweep::jobs {

@@ -1,5 +1,6 @@
 #include "returned_files.hpp"
 
+#include <algorithm>
 #include <functional>
 
 #include "domsweep/core/error.hpp"
