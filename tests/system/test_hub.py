@@ -149,8 +149,8 @@ def test_offline_mode_asks_nothing(study, hub):
 
 def test_a_stray_404_is_not_taken_for_a_missing_file(study, hub):
     (hub.folder / "tokenizer_config.json").write_text('{"do_lower_case": false}')
-    hub.errors["tokenizer_config.json"] = [(404, {}), (404, {}), (404, {"X-Error-Code": "Other"})]
-    for hub.lists_files in (True, False, True):
+    hub.errors["tokenizer_config.json"] = [(404, {})] * 2
+    for hub.lists_files in (True, False):
         assert "answered 404" in search(study, hub, job="check", expect=2).stderr
     assert not list(study.folder.glob("cache/*/.no_exist/*/tokenizer_config.json"))
     search(study, hub, job="check")

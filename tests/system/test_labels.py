@@ -58,7 +58,7 @@ def test_two_selects_at_once_keep_the_labels(project):
     slow.write_text(
         "#include <fcntl.h>\n#include <stdio.h>\n#include <string.h>\n#include <unistd.h>\n"
         "int rename(const char *from, const char *to) {\n"
-        '  if (strstr(to, "selection") && strstr(to, ".csv")) usleep(400000);\n'
+        '  if (strstr(to, "selection") && strstr(to, ".csv")) usleep(300000);\n'
         "  return renameat(AT_FDCWD, from, AT_FDCWD, to);\n}\n"
     )
     library = project.folder / "slow.so"
