@@ -67,7 +67,8 @@ Scope grid_scope(const config::Study& study) {
                    .fine_tunes = (cells + static_cast<double>(grid.targets.size())) * repeats}};
 }
 
-void require_grid_pool(const config::Study& study, const Target& target) {
+void require_grid_pool(const config::Study& study, const data::Corpus& /*corpus*/,
+                       const Target& target) {
   target.require_sources();
   if (study.grid.methods.empty() || study.grid.budgets.back() <= target.pool_size()) return;
   throw InputError(

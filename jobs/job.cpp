@@ -30,7 +30,7 @@ std::vector<Target> prepare_targets(const Job& job, const config::Study& study,
   std::vector<Target> targets;
   for (const std::size_t domain : job.scope(study).targets) {
     targets.push_back(Target::of(corpus, study, domain));
-    job.require_pool(study, targets.back());
+    job.require_pool(study, corpus, targets.back());
   }
   return targets;
 }

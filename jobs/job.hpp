@@ -91,7 +91,7 @@ struct Job {
   Scope (*scope)(const config::Study&);
 
   /// Throws InputError if the target's pool cannot supply what the config asks.
-  void (*require_pool)(const config::Study&, const Target&);
+  void (*require_pool)(const config::Study&, const data::Corpus&, const Target&);
 
   std::unique_ptr<Plan> (*plan)(const Materials&);
 };

@@ -30,6 +30,10 @@ config::Catalog::Task describe(const ProblemKind& kind) {
                              .order_methods = kind.order_methods,
                              .metrics = kind.metrics};
   if (!kind.task.of_images()) task.builtins = {config::builtin_tiny};
+  for (const acquire::Method& method : acquire::methods()) {
+    if (method.needs.child_scores || acquire::was_added(method))
+      task.methods_that_need_dev.push_back(method.name);
+  }
   for (const nn::SmallKind& model : nn::small_kinds()) {
     if (model.task != kind.task.name) continue;
     task.builtins.emplace_back(model.name);
@@ -79,7 +83,11 @@ config::Study load_study(const config::Document& source, std::span<const std::st
 config::Study load_study(const Job& job, const config::Document& source,
                          std::span<const std::string> overrides, const Output& output) {
   config::Study study = load_study(source, overrides, job.use);
-  if (job.needs_fp32) study.train.precision = config::Precision::fp32;
+  if (config::Train& train = study.train; job.needs_fp32) {
+    using enum config::Precision;
+    const bool is_free = train.recipe == config::Recipe::automatic && train.precision == automatic;
+    train.precision = is_free ? fp32_predictions : fp32;
+  }
   if (study.takes_returned_labels) add_labels_kept_in(output, study);
   if (needs_search(job.scope(study).methods)) study.searched = read_search(output);
   return study;

@@ -24,7 +24,8 @@ Scope order_scope(const config::Study& study) {
                    .fine_tunes = static_cast<double>(study.seeds.size() * trainings)}};
 }
 
-void require_order_pool(const config::Study& study, const Target& target) {
+void require_order_pool(const config::Study& study, const data::Corpus& /*corpus*/,
+                        const Target& target) {
   const std::size_t wanted = study.order.batch * study.order.rounds;
   if (wanted <= target.pool_size()) return;
   throw InputError(

@@ -46,7 +46,8 @@ Scope search_scope(const config::Study& study) {
                .fine_tunes = targets * runs * static_cast<double>(study.train.settings.size())}};
 }
 
-void require_search_pool(const config::Study& study, const Target& target) {
+void require_search_pool(const config::Study& study, const data::Corpus& /*corpus*/,
+                         const Target& target) {
   target.require_sources();
   for (const RowSet& source : target.sources) {
     if (source.size() >= study.search.budget) continue;

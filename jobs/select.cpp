@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "domsweep/core/wording.hpp"
+#include "jobs/analyses/labelling_progress.hpp"
 #include "jobs/job.hpp"
 #include "jobs/outputs/selection_files.hpp"
 #include "jobs/planning/add_ranking.hpp"
@@ -18,8 +19,18 @@ Scope select_scope(const config::Study& study) {
           .work = {.units = 1}};
 }
 
-void require_select_pool(const config::Study& study, const Target& target) {
+void require_select_pool(const config::Study& study, const data::Corpus& corpus,
+                         const Target& target) {
   target.require_sources();
+  const auto needs = [&](const auto& test) { return any_needs({&study.select.method, 1}, test); };
+  if (needs([](const acquire::Needs& own) { return own.any_model(); }))
+    target.require_two_classes(corpus);
+  if (target.train.size() == 0 &&
+      needs([](const acquire::Needs& own) { return own.target_rows(); })) {
+    throw InputError(
+        "{} needs labelled rows of your own; give them as --target, or use --method herding",
+        study.select.method.name);
+  }
   if (study.select.budget > target.pool_size()) {
     throw InputError(
         "the budget is {}, but the sources offer {} not labelled yet; lower it, add a source, or "
@@ -27,7 +38,7 @@ void require_select_pool(const config::Study& study, const Target& target) {
         with_commas(study.select.budget), count_of(target.pool_size(), "different text"),
         with_commas(study.split.pool));
   }
-  if (target.dev.size() == 0 && any_needs({&study.select.method, 1}, &acquire::Needs::child_scores))
+  if (target.dev.size() == 0 && needs(&acquire::Needs::child_scores))
     throw InputError("{} needs dev rows; raise select.holdout", study.select.method.name);
 }
 
@@ -72,9 +83,11 @@ class SelectPlan final : public Plan {
           fmt::format("The model makes too few errors for {} to learn from, so {} was used.",
                       settings().method.name, method_.name)};
     }
-    reduction.rows = list_rows(*ranking);
+    reduction.rows = list_rows(*ranking, progress_.suggest(store, ranking->top(settings().budget)));
     describe_allocation(ranking->count_taken(settings().budget, target().sources.size()),
                         reduction);
+    progress_.describe(store, reduction);
+    reduction.weights = weights_in(graph);
     reduction.deliver = [this, rows = reduction.rows,
                          selected = selected_rows(*ranking)](const Output& output) {
       write_selection(output, rows, selected, materials_.study.task, materials_.corpus.spellings);
@@ -104,10 +117,11 @@ class SelectPlan final : public Plan {
     return rows;
   }
 
-  Table list_rows(const Rank::Result& ranking) const {
+  Table list_rows(const Rank::Result& ranking, std::span<const std::string> suggestions) const {
     std::vector<std::string> columns{"rank", "domain", "id", "score", "text"};
     if (of_questions()) columns.emplace_back("context");
     columns.insert(columns.end(), {label_column(), "file", "line"});
+    if (!suggestions.empty()) columns.emplace_back(suggestion_column);
     Table table(columns);
     const auto& scores = ranking.scores();
     for (const Pick& pick : ranking.top(settings().budget)) {
@@ -119,6 +133,7 @@ class SelectPlan final : public Plan {
       Table::Row cells{whole(place + 1), domain.name, row.code(), score, row.text};
       if (row.passage) cells.emplace_back(*row.passage);
       cells.insert(cells.end(), {"", domain.files[row.file], whole(row.line)});
+      if (!suggestions.empty()) cells.emplace_back(suggestions[place]);
       table.add_rounded(std::move(cells));
     }
     return table;
@@ -148,6 +163,7 @@ class SelectPlan final : public Plan {
   config::MethodExpression method_ = settings().method;
   ResultLinks links_;
   Planned<Rank> ranking_;
+  LabellingProgress progress_{graph, materials_};
 };
 
 }  // namespace

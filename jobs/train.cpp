@@ -1,7 +1,10 @@
 // The final model, from the target's rows and all that have been labelled since.
 
 #include "domsweep/core/wording.hpp"
+#include "domsweep/stats/calibration.hpp"
+#include "jobs/analyses/assessment.hpp"
 #include "jobs/job.hpp"
+#include "jobs/operations/probing.hpp"
 #include "jobs/outputs/model_folder.hpp"
 #include "jobs/outputs/output.hpp"
 #include "jobs/outputs/own_columns.hpp"
@@ -16,7 +19,9 @@ Scope train_scope(const config::Study& study) {
           .work = {.units = 1, .fine_tunes = static_cast<double>(study.train.settings.size())}};
 }
 
-void require_trainable(const config::Study& study, const Target& target) {
+void require_trainable(const config::Study& study, const data::Corpus& corpus,
+                       const Target& target) {
+  target.require_two_classes(corpus);
   if (nn::find_small_kind(study.model.name) != nullptr)
     throw InputError("transformers could not load {}; choose another model.name", study.model.name);
   if (target.dev.size() == 0 && study.train.settings.size() > 1)
@@ -29,34 +34,39 @@ class TrainPlan final : public Plan {
     for (const config::Setting& setting : materials.study.train.settings) {
       const Planned<FineTune> model = add_final_model(graph, materials, target().labelled, setting,
                                                       materials.study.seeds.front());
-      candidates_.push_back(
-          {setting, model, add_predictions(graph, materials, model, target().dev)});
+      candidates_.push_back({setting, model, add_predictions(graph, materials, model, target().dev),
+                             add_predictions(graph, materials, model, listed())});
     }
+    if (materials.study.train.recipe == config::Recipe::plain ||
+        !materials.study.task.has_one_class_a_row())
+      return;
+    folds_ = materials.add(
+        graph,
+        CrossValidate{&materials.task_model, std::string(materials.precision()), target().labelled,
+                      materials.class_names, materials.class_balance(),
+                      materials.fewest_rows_of_a_known_class()},
+        {"cross-validate the probe", materials.flops(target().labelled)});
   }
 
   Reduction reduce(const store::Store& store) const override {
     Reduction reduction;
     reduction.deliver = [](const Output&) { return "No new model was saved."; };
-    Table scores({"learning_rate", "epochs", "gradient_accumulation", "dev"});
-    std::optional<Scored> best;
-    for (const auto& [setting, model, on_dev] : candidates_) {
-      const auto result = find_result(store, graph, on_dev);
-      if (!result) return reduction;
-      if (const auto none = result->no_answer()) {
-        reduction.diverged.push_back(
-            {fmt::format("train at learning rate {}", setting.learning_rate), none->reason});
-        continue;
-      }
-      const auto& predictions = result->predictions();
-      const double dev =
-          predictions.empty() ? blank : materials_.score(target().dev.list(), predictions);
-      scores.add({setting.learning_rate, whole(setting.epochs),
-                  whole(setting.gradient_accumulation), rounded(dev)});
-      if (!best || dev > best->dev) best = {model, dev, predictions};
+    std::optional<Chosen> best = choose_on_dev(store, reduction);
+    const auto folds = folds_ ? find_result(store, graph, *folds_) : std::nullopt;
+    if (!best || (folds_ && !folds)) return reduction;
+
+    reduction.findings = {
+        fmt::format("The model is trained on {} of {} and {} labelled since.",
+                    count_of(target().train.size(), "row"), target().name,
+                    with_commas(target().labelled.size() - target().train.size()))};
+    describe(*best, folds, reduction);
+    if (folds) {
+      const double temperature =
+          stats::calibrating_temperature(folds->logits(), classes_of(calibration_rows()));
+      list_doubtful_labels(materials_, folds->logits(), temperature, reduction);
+      best->temperature = temperature * AutoRecipe::overconfidence;
     }
-    if (!best) return reduction;
-    reduction.rows = scores;
-    describe(*best, reduction);
+    reduction.weights = weights_in(graph);
     reduction.deliver = [this, chosen = *best](const Output& output) {
       return save(chosen, output);
     };
@@ -68,45 +78,90 @@ class TrainPlan final : public Plan {
     config::Setting setting;
     Planned<FineTune> model;
     Planned<Predict> on_dev;
+    Planned<Predict> on_listed;
   };
 
-  struct Scored {
+  struct Chosen {
     Planned<FineTune> model;
     double dev;
-    store::Integers predictions;
+    store::Integers predictions;  ///< Of the listed rows.
+    double temperature = 1;
   };
 
   const Target& target() const { return materials_.targets.front(); }
 
-  void describe(const Scored& best, Reduction& reduction) const {
-    reduction.findings = {
-        fmt::format("The model is trained on {} of {} and {} labelled since.",
-                    count_of(target().train.size(), "row"), target().name,
-                    with_commas(target().labelled.size() - target().train.size()))};
-    if (best.predictions.empty()) return;
-    reduction.findings.push_back(fmt::format("Its {} is {:.1f}% on the {} held back.",
-                                             materials_.study.metric, best.dev,
-                                             count_of(target().dev.size(), "row")));
-    if (reduction.rows.rows().size() > 1)
-      reduction.caveats.emplace_back(
-          "The hyperparameters were chosen on those rows, which flatters the score.");
-    if (materials_.problem->has_collapsed(target().dev.list(), best.predictions))
-      reduction.caveats.emplace_back(
-          "The model has collapsed: it gives all rows held back one class.");
+  /// The rows of predictions.csv.
+  const RowSet& listed() const {
+    if (materials_.study.select.test) return target().test;
+    return target().dev.size() > 0 ? target().dev : target().labelled;
   }
 
   const std::string& spelled_label(const data::Row& row) const {
-    if (materials_.study.task.has_one_class_a_row())
+    if (materials_.study.task.has_one_class_a_row() &&
+        row.class_number < std::ssize(materials_.corpus.spellings))
       return materials_.corpus.spellings[row.class_number];
     return row.passage ? row.answers.front() : row.label;
   }
 
-  Table list_predictions(const Scored& chosen) const {
+  /// The target's own, if it has any. Rows that a method chose are harder than its texts will be.
+  const RowList& calibration_rows() const {
+    return (target().train.size() > 0 ? target().train : target().labelled).list();
+  }
+
+  /// Empty until all settings are done, or if all diverged.
+  std::optional<Chosen> choose_on_dev(const store::Store& store, Reduction& reduction) const {
+    Table scores({"learning_rate", "epochs", "gradient_accumulation", "dev"});
+    std::optional<Chosen> best;
+    for (const Candidate& candidate : candidates_) {
+      const config::Setting& setting = candidate.setting;
+      const auto on_dev = find_result(store, graph, candidate.on_dev);
+      const auto on_listed = find_result(store, graph, candidate.on_listed);
+      if (!on_dev || !on_listed) return std::nullopt;
+      if (const auto none = on_dev->no_answer() ? on_dev->no_answer() : on_listed->no_answer()) {
+        reduction.diverged.push_back(
+            {fmt::format("train at learning rate {}", setting.learning_rate), none->reason});
+        continue;
+      }
+      const RowList& rows = target().dev.list();
+      const double dev = rows.empty() ? blank : materials_.score(rows, on_dev->predictions());
+      scores.add({setting.learning_rate, whole(setting.epochs),
+                  whole(setting.gradient_accumulation), rounded(dev)});
+      if (!best || dev > best->dev) best = {candidate.model, dev, on_listed->predictions()};
+    }
+    reduction.rows = scores;
+    return best;
+  }
+
+  void describe(const Chosen& best, const std::optional<CrossValidate::Result>& folds,
+                Reduction& reduction) const {
+    using enum HeldOut::Basis;
+    if (&listed() == &target().test)
+      return assess_model(materials_, {test, listed().list(), best.predictions}, reduction);
+    if (&listed() == &target().dev) {
+      if (reduction.rows.rows().size() > 1)
+        reduction.caveats.emplace_back(
+            "The hyperparameters were chosen on those rows, which flatters the score.");
+      return assess_model(materials_, {dev, listed().list(), best.predictions}, reduction);
+    }
+    if (!folds || target().train.size() == 0) {
+      reduction.caveats.emplace_back(
+          "There is no score. For one, label a random sample of your texts, and give it as "
+          "--test.");
+      return;
+    }
+    // Rows that a method chose are no random sample, so they are trained on but never scored.
+    HeldOut own{cross_validation, target().train.list()};
+    for (std::size_t row = 0; row < own.rows.size(); ++row)
+      own.predictions.push_back(likeliest(folds->logits().row(row)));
+    assess_model(materials_, own, reduction);
+  }
+
+  Table list_predictions(const Chosen& chosen) const {
     const bool of_questions = materials_.study.task.of_questions();
     Table table(of_questions
                     ? std::vector<std::string>{"id", "text", "context", "answer", "prediction"}
                     : std::vector<std::string>{"id", "text", "label", "prediction"});
-    const RowList rows = target().dev.list();
+    const RowList& rows = listed().list();
     const auto predictions = materials_.problem->by_row(rows, chosen.predictions);
     for (const data::Row* row : rows) {
       Table::Row cells{row->code(), row->text};
@@ -118,16 +173,17 @@ class TrainPlan final : public Plan {
     return with_own_columns(table, rows);
   }
 
-  std::string save(const Scored& chosen, const Output& output) const {
+  std::string save(const Chosen& chosen, const Output& output) const {
     const auto model = find_result(output.store(), graph, chosen.model);
     if (!model) throw Error("the model's weights are missing or damaged; run the job again");
-    output.write_folder("model", model_folder(materials_, model->weights()));
+    output.write_folder("model", model_folder(materials_, model->weights(), chosen.temperature));
     output.write_file("predictions.csv", list_predictions(chosen).to_csv());
     return fmt::format("transformers can load it from {}", (output.folder() / "model").string());
   }
 
   const Materials& materials_;
   std::vector<Candidate> candidates_;
+  std::optional<Planned<CrossValidate>> folds_;
 };
 
 }  // namespace

@@ -48,8 +48,8 @@ target_link_libraries(dispatch PRIVATE domsweep::cluster)
 # The engine's insides as a Python module, to set beside transformers and the other references.
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 REQUIRED)
-pybind11_add_module(engine NO_EXTRAS reference/engine.cpp reference/orders.cpp reference/statistics.cpp
-  device/specimen.cpp device/bindings.cpp)
+pybind11_add_module(engine NO_EXTRAS reference/engine.cpp reference/learning.cpp reference/orders.cpp
+  reference/statistics.cpp device/specimen.cpp device/bindings.cpp)
 target_include_directories(engine PRIVATE . ../src)
 target_compile_options(engine PRIVATE -O1)
 target_link_libraries(engine PRIVATE domsweep::jobs hwy::hwy simulated_gpu)

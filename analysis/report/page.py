@@ -9,7 +9,7 @@ from pathlib import Path
 import h5py
 import jinja2
 
-from . import diagnostics, methods, mixtures, orders, runs, selection
+from . import diagnostics, methods, mixtures, model, orders, runs, selection
 from .exhibits import Listing, Plot
 from .latex import to_latex
 from .results import Results
@@ -18,8 +18,8 @@ QUESTIONS = {
     "grid": "Which method?",
     "search": "Which sources?",
     "order": "How far from the best order?",
-    "select": "What to label?",
     "train": "How good is the model?",
+    "select": "What to label?",
 }
 PIXELS_AN_INCH = 104
 
@@ -76,7 +76,7 @@ def write_report(source: Path, folder: Path) -> None:
             ],
             sections=[
                 section
-                for part in (selection, methods, mixtures, orders, diagnostics, runs)
+                for part in (model, selection, methods, mixtures, orders, diagnostics, runs)
                 for section in part.sections(results)
                 if section.exhibits
             ],

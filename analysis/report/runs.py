@@ -132,6 +132,9 @@ def sections(results: Results) -> Iterator[Section]:
         yield Section("Scaling", list(scaling_curves(points)))
     jobs = results.names("runs")
     spans = {job: results.table(f"runs/{job}/timeline") for job in jobs}
+    for job in ("select", "train"):
+        if job in spans and len(spans[job].distinct("rank")) == 1:
+            del spans[job]
     yield Section("Timeline", [timeline(own, job) for job, own in spans.items() if own])
     failed = [exhibit for job in jobs for exhibit in failures(results, job)]
     yield Section("Failures", failed or ["No task has failed."])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .exhibits import Listing, Section, number
+from .exhibits import Exhibit, Folded, Listing, Section, interval, number
 from .results import Results
 
 ROWS_SHOWN = 10
@@ -13,10 +13,42 @@ def shortened(text: str) -> str:
     return text if len(text) <= LETTERS_SHOWN else text[:LETTERS_SHOWN] + "…"
 
 
+def progress(results: Results) -> Iterator[Exhibit]:
+    if rounds := results.table("select/rounds"):
+        yield Listing(
+            "selection-rounds",
+            "A linear probe after each round, in percent. Its accuracy is cross-validated on the "
+            "target's own rows; the changes are on the unlabelled ones.",
+            ["Round", "Labels", "Accuracy", "Predictions changed", "Likely gain from the next"],
+            [
+                [
+                    str(r["round"]),
+                    f"{r['labels']:,}",
+                    interval(r["accuracy"], r["low"], r["high"], ".1f"),
+                    number(r["changed"], ".1f"),
+                    interval(r["next_gain"], r["next_low"], r["next_high"], "+.1f"),
+                ]
+                for r in rounds
+            ],
+        )
+    if counts := results.table("select/label_counts"):
+        labels, sources = counts.distinct("label"), counts.distinct("source")
+        cells = counts.pivot("rows", "label", labels, "source", sources)
+        rows = [
+            [label, *(number(n, ".0f") for n in own)]
+            for label, own in zip(labels, cells, strict=True)
+        ]
+        listing = Listing("selection-labels", "Labelled rows so far.", ["Label", *sources], rows)
+        yield (
+            listing if len(rows) <= ROWS_SHOWN else Folded("Labels by class and source", [listing])
+        )
+
+
 def sections(results: Results) -> Iterator[Section]:
     allocation = results.table("select/allocation")
     if not allocation:
         return
+    yield Section("Should I label more?", list(progress(results)))
     counts = Listing(
         "selection-allocation",
         "Where the selected rows are from.",

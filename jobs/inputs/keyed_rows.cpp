@@ -14,6 +14,12 @@ std::vector<std::size_t> sizes_of(const std::vector<Source>& sources) {
 
 }  // namespace
 
+std::vector<std::int64_t> classes_of(const RowList& rows) {
+  std::vector<std::int64_t> classes(rows.size());
+  std::ranges::transform(rows, classes.begin(), &data::Row::class_number);
+  return classes;
+}
+
 std::vector<std::int64_t> Texts::ids() const {
   std::vector<std::int64_t> ids(size());
   std::ranges::transform(*rows_, ids.begin(), &data::Row::id);

@@ -11,6 +11,8 @@ namespace domsweep::jobs {
 
 using RowList = std::vector<const data::Row*>;
 
+std::vector<std::int64_t> classes_of(const RowList& rows);
+
 /// A row without its label.
 class Input {
  public:

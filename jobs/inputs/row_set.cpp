@@ -26,6 +26,22 @@ RowSet offered_by(const data::Corpus& corpus, std::size_t source, const data::Do
   return {corpus, source, std::move(rows)};
 }
 
+/// A file a round. Those still lying in the output folder are the latest.
+std::vector<RowSet> rounds_of(const data::Corpus& corpus, std::size_t target,
+                              const std::filesystem::path& folder) {
+  const data::Domain& own = corpus.domains[target];
+  std::map<std::pair<bool, std::uint32_t>, std::vector<data::RowIndex>> by_file;
+  for (const data::RowIndex row : own.returned) {
+    const std::uint32_t file = own.rows[row].file;
+    const std::filesystem::path path = own.files[file];
+    by_file[{path == folder / path.filename(), file}].push_back(row);
+  }
+  std::vector<RowSet> rounds;
+  rounds.reserve(by_file.size());
+  for (auto& [file, rows] : by_file) rounds.emplace_back(corpus, target, std::move(rows));
+  return rounds;
+}
+
 }  // namespace
 
 RowSet::RowSet(const data::Corpus& corpus, std::size_t domain_index,
@@ -73,10 +89,6 @@ Target Target::of(const data::Corpus& corpus, const config::Study& study, std::s
             ? fmt::format(", with order.model_selection = {}", sizes.model_selection)
             : "");
   }
-  if (corpus.labels.size() == 1) {
-    throw InputError("every row has the label {}; a classifier needs two or more",
-                     quote(corpus.labels.front()));
-  }
 
   const std::vector<data::RowIndex>& train = own.as_target->train;
   const RowSet whole(corpus, domain, train);
@@ -92,12 +104,15 @@ Target Target::of(const data::Corpus& corpus, const config::Study& study, std::s
                 .labelled = with_returned(train),
                 .half_a = with_returned({train.begin(), middle}),
                 .half_b = {corpus, domain, {middle, train.end()}},
-                .model_selection = {corpus, domain, own.as_target->model_selection}};
+                .model_selection = {corpus, domain, own.as_target->model_selection},
+                .spare = offered_by(corpus, corpus.unlabelled.value_or(domain), own)};
 
+  target.rounds = rounds_of(corpus, domain, study.select.output_folder);
   for (std::size_t other = 0; other < corpus.domains.size(); ++other) {
     if (study.sources ? std::ranges::binary_search(*study.sources, other) : other != domain)
       target.sources.push_back(offered_by(corpus, other, own));
   }
+  if (!study.takes_returned_labels) target.require_two_classes(corpus);
   return target;
 }
 
@@ -110,6 +125,8 @@ Target Target::after(const data::Corpus& corpus, std::span<const Pick> picked) c
     gone[pick.source].insert(rows.back().row);
   }
   later.labelled = labelled.with(corpus, rows);
+  if (!rows.empty())
+    later.rounds.emplace_back(corpus, train.domain, std::vector<data::RowIndex>(), rows);
   later.half_a = half_a.with(corpus, rows);
   for (std::size_t source = 0; source < sources.size(); ++source) {
     std::vector<data::RowIndex> left = sources[source].rows;
@@ -133,6 +150,15 @@ std::vector<RowRef> Target::pool_refs() const {
   std::vector<RowRef> all;
   for (const RowSet& source : sources) std::ranges::copy(source.refs(), std::back_inserter(all));
   return all;
+}
+
+void Target::require_two_classes(const data::Corpus& corpus) const {
+  if (labelled.size() == 0)
+    throw InputError("no row has a label yet; run `select`, and fill in its selection");
+  if (corpus.labels.size() == 1) {
+    throw InputError("every row has the label {}; a classifier needs two or more",
+                     quote(corpus.labels.front()));
+  }
 }
 
 void Target::require_sources() const {

@@ -40,6 +40,9 @@ struct Target {
   /// Once these rows of its pool are labelled.
   Target after(const data::Corpus& corpus, std::span<const Pick> picked) const;
 
+  /// Throws InputError unless a model can be trained on its labelled rows.
+  void require_two_classes(const data::Corpus& corpus) const;
+
   /// Throws InputError if there is no other domain.
   void require_sources() const;
 
@@ -60,7 +63,9 @@ struct Target {
   RowSet labelled;  ///< Those, and any that came back from a selection.
   RowSet half_a;    ///< It has all that came back.
   RowSet half_b;
-  RowSet model_selection;       ///< Empty but in an order.
+  RowSet model_selection;  ///< Empty but in an order.
+  RowSet spare;            ///< Rows of its own that are in no split. Their labels are never read.
+  std::vector<RowSet> rounds;   ///< The labelled rows beyond `train`, as they came.
   std::vector<RowSet> sources;  ///< What each other domain offers.
 };
 

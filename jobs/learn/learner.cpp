@@ -21,6 +21,7 @@ void Learner::fit(Predictor& predictor, const train::Examples& examples) const {
     schedule.stopping = {stopping->patience,
                          [&] { return predictor.score(stopping->rows, stopping->metric); }};
   }
+  if (recipe) return recipe->fit(predictor, examples, schedule, training.seed);
   train::fine_tune(*model().network(), predictor.state, examples, schedule, training.seed,
                    predictor.compute);
 }

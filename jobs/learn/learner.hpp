@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/learn/predictor.hpp"
+#include "jobs/learn/auto_recipe.hpp"
 
 namespace domsweep::jobs {
 
@@ -37,6 +37,7 @@ struct Learner {
 
   Training training;
   std::optional<EarlyStopping> stopping;
+  std::optional<AutoRecipe> recipe;  ///< Empty for the plain one.
 };
 
 }  // namespace domsweep::jobs

@@ -26,6 +26,19 @@ std::vector<std::string> texts_of(std::span<const Input> rows) {
   return texts;
 }
 
+void add_probabilities(const Probe& probe, Evidence& evidence) {
+  constexpr std::size_t rows_at_once = 4096;
+  for (const acquire::Rows* rows : {&evidence.pool_embeddings, &evidence.spare_embeddings}) {
+    for (std::size_t first = 0; first < rows->size(); first += rows_at_once) {
+      Matrix some;
+      for (std::size_t row = first; row < std::min(rows->size(), first + rows_at_once); ++row)
+        some.append((*rows)[row]);
+      const Matrix probabilities = probe.probabilities(some);
+      for (const auto row : probabilities.row_views()) evidence.probe_probabilities.append(row);
+    }
+  }
+}
+
 void add_errors(const EvidenceSources::Errors& errors, const Context& context, Evidence& evidence) {
   const Problem& problem = errors.predicted->model->learner.model().problem();
   const RowList& rows = errors.half_b.list();
@@ -68,13 +81,19 @@ Evidence EvidenceSources::collect(const acquire::Needs& needs, const Context& co
 
   if (labelled_probabilities)
     evidence.labelled_probabilities = context[*labelled_probabilities].probabilities().row_views();
-  if (labelled_embeddings)
-    evidence.labelled_embeddings = context[*labelled_embeddings].vectors().row_views();
+  for (const Planned<Embed>& part : labelled_embeddings)
+    std::ranges::copy(context[part].vectors().row_views(),
+                      std::back_inserter(evidence.labelled_embeddings));
   if (target_embeddings) {
     const Texts& train = (*target_embeddings)->rows;
     evidence.target_embeddings = context[*target_embeddings].vectors().row_views();
     evidence.half_b_size = train.size() - train.first_half_size();
   }
+  if (spare) {
+    evidence.spare_embeddings = pool_rows_in(Shards<Embed>{spare->shard}, &Embed::Result::vectors,
+                                             spare->rows.inputs(), context);
+  }
+  if (probe) add_probabilities(context[*probe].probe(), evidence);
   if (errors) add_errors(*errors, context, evidence);
   if (children) add_child_scores(*children, context, evidence);
   if (target_texts) {

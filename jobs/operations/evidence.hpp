@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/operations/embedding.hpp"
+#include "jobs/operations/probing.hpp"
 #include "jobs/operations/scoring.hpp"
 
 namespace domsweep::jobs {
@@ -27,6 +27,11 @@ struct EvidenceSources {
     std::vector<Planned<TrainChild>> children;  ///< Of the sources that have rows.
   };
 
+  struct Spare {
+    Texts rows;
+    Planned<Embed> shard;
+  };
+
   /// It holds views into the inputs' results.
   acquire::Evidence collect(const acquire::Needs& needs, const Context& context) const;
 
@@ -42,7 +47,10 @@ struct EvidenceSources {
 
   Shards<Embed> pool_embeddings;
   std::optional<Planned<Embed>> target_embeddings;
-  std::optional<Planned<Embed>> labelled_embeddings;
+  std::vector<Planned<Embed>> labelled_embeddings;
+
+  std::optional<Spare> spare;
+  std::optional<Planned<FitProbe>> probe;
 
   std::optional<Errors> errors;
   std::optional<Children> children;

@@ -16,9 +16,8 @@ Numbers count_in_bins(std::span<const std::size_t> rows, std::size_t bins) {
 }
 
 Numbers classes_in(const RowList& rows) {
-  Numbers classes(rows.size());
-  std::ranges::transform(rows, classes.begin(), &data::Row::class_number);
-  return classes;
+  const std::vector<std::int64_t> classes = classes_of(rows);
+  return {classes.begin(), classes.end()};
 }
 
 Numbers by_domain(const MatchInputs& matching, const Pool& pool) {

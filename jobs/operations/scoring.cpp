@@ -1,6 +1,7 @@
 #include "jobs/operations/scoring.hpp"
 
 #include "domsweep/core/random.hpp"
+#include "domsweep/nn/ops/ops.hpp"
 #include "domsweep/train/inference.hpp"
 
 namespace domsweep::jobs {
@@ -63,6 +64,8 @@ Matrix with_shared_masks(const DropoutPasses& passes, const Predictor& predictor
 }  // namespace
 
 store::Record Predict::run(Context& context) const {
+  std::optional<nn::ops::Fp32Products> exactly;
+  if (in_fp32.value_or(false)) exactly.emplace();
   const std::vector<Reading> readings = predictor_of(model, context).read(rows);
   Matrix values;
   Matrix probabilities;

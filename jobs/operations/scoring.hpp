@@ -19,6 +19,7 @@ struct Predict {
 
   Planned<FineTune> model;
   Texts rows;
+  std::optional<bool> in_fp32;  ///< On a CPU that trains in bf16.
 };
 
 /// Monte Carlo dropout.

@@ -37,6 +37,15 @@ store::Record FineTune::run(Context& context) const {
   });
 }
 
+std::vector<std::string> weights_in(const sweep::TaskGraph& graph) {
+  std::vector<std::string> names;
+  for (sweep::TaskId task = 0; task < graph.size(); ++task) {
+    if (std::string_view(graph[task].kind.name) == FineTune::kind().name)
+      names.push_back(graph.name_of(task));
+  }
+  return names;
+}
+
 Predictor predictor_of(const Planned<FineTune>& trained, const Context& context) {
   return Predictor::from_record(trained->learner.model(), context[trained].record(),
                                 context.machine.compute);

@@ -20,6 +20,9 @@ struct FineTune {
   LabelledRows rows;
 };
 
+/// The names in the store of all its fine-tunes.
+std::vector<std::string> weights_in(const sweep::TaskGraph& graph);
+
 Predictor predictor_of(const Planned<FineTune>& trained, const Context& context);
 
 /// A fresh model learns what the teacher makes of some rows, and predicts the dev set.

@@ -5,6 +5,7 @@
 
 #include "domsweep/core/json.hpp"
 #include "domsweep/hub/model_files.hpp"
+#include "domsweep/nn/mean_classifier.hpp"
 #include "domsweep/nn/tensor_names.hpp"
 #include "domsweep/text/tokenizer_files.hpp"
 #include "domsweep/text/word_splitter.hpp"
@@ -107,19 +108,33 @@ Json tokenizer_config(const TextModel& model, const Contents& contents) {
 
 }  // namespace
 
-Files model_folder(const Materials& materials, std::span<const float> weights) {
+Files model_folder(const Materials& materials, std::span<const float> weights, double temperature) {
   const TextModel& model = materials.models.task;
   const nn::Layout& layout = materials.task_model.network()->layout();
   const at::Tensor flat = layout.from_stored(weights);
   Contents contents;
-  for (const nn::Layout::Entry& entry : layout.entries())
-    contents.tensors[nn::transformers_name(entry.name, model.config.architecture)] =
-        entry.slot.in(flat);
+  std::map<std::string, at::Tensor> tensors;
+  const auto* by_mean =
+      dynamic_cast<const nn::MeanClassifier*>(materials.task_model.network().get());
+  if (by_mean != nullptr) {
+    by_mean->head().weight(flat).div_(temperature);
+    by_mean->head().bias(flat).div_(temperature);
+    tensors = by_mean->as_first_token_classifier(flat);
+  } else {
+    for (const nn::Layout::Entry& entry : layout.entries())
+      tensors[entry.name] = entry.slot.in(flat);
+  }
+  for (const auto& [name, tensor] : tensors)
+    contents.tensors[nn::transformers_name(name, model.config.architecture)] = tensor;
 
   if (materials.study.model.name == config::builtin_tiny) {
     spell_out_tiny_model(materials, contents);
   } else {
     copy_settings(materials.study.model, contents);
+  }
+  if (by_mean != nullptr) {
+    const bool distilled = model.config.architecture == nn::Architecture::distilbert;
+    contents.config[distilled ? "n_layers" : "num_hidden_layers"] = model.config.layers + 1;
   }
   describe_head(materials, contents.config);
   return {{"model.safetensors", nn::to_safetensors(contents.tensors)},

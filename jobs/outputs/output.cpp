@@ -7,6 +7,7 @@ namespace domsweep::jobs {
 namespace {
 
 constexpr const char* results_name = "results";
+constexpr const char* weights_field = "weights";
 constexpr std::array published_endings{".csv", ".pdf", ".tex"};
 
 std::string part_name(const std::string& job) { return "results-" + job; }
@@ -40,6 +41,7 @@ store::Record to_part(const config::Study& study, const Reduction& reduction) {
   store::Record part = reduction.details;
   reduction.rows.add_to(part, "scores");
   add_tables(reduction.tables, part);
+  if (reduction.weights) part[weights_field] = *reduction.weights;
   part.insert({{"findings", reduction.findings},
                {"caveats", reduction.caveats},
                {"metric", study.metric},
@@ -74,7 +76,14 @@ std::string Output::publish(const std::string& job, const config::Study& study,
   std::string where =
       reduction.deliver ? reduction.deliver(*this) : "Every row is in " + csv_file(job).string();
   write_folder(fs::path("analysis") / job, as_csv_files(reduction.tables));
+  const store::Record last =
+      reduction.weights ? store_.find(part_name(job)).value_or(store::Record()) : store::Record();
   store_.write(part_name(job), to_part(study, reduction));
+  if (last.contains(weights_field)) {
+    for (const std::string& name : store::field<std::vector<std::string>>(last, weights_field)) {
+      if (std::ranges::count(*reduction.weights, name) == 0) store_.remove(name);
+    }
+  }
   until_settled([&] {
     const store::Record results = gather();
     store::Store(folder_).write(results_name, results);

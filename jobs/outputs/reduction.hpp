@@ -18,6 +18,8 @@ struct Reduction {
   std::vector<std::string> findings;    ///< In plain words, as are the caveats.
   std::vector<std::string> caveats;
   std::vector<sweep::Failure> diverged;
+  /// Stored weights that it rests on. Those of the job's last run that are not among them go.
+  std::optional<std::vector<std::string>> weights;
   /// Writes the job's own files in place of the CSV file, and says where they are.
   std::function<std::string(const Output&)> deliver;
 };

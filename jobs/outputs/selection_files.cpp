@@ -1,6 +1,7 @@
 #include "jobs/outputs/selection_files.hpp"
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/log.hpp"
@@ -13,19 +14,21 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-OrderedJson to_json(const Table& table, const Table::Row& row) {
-  OrderedJson record;
-  for (std::size_t column = 0; column < row.size(); ++column) {
-    std::visit([&](const auto& value) { record[table.columns()[column]] = value; }, row[column]);
-  }
-  return record;
-}
-
-/// Label Studio's plain exports have columns of their own by these names.
+/// Label Studio's plain exports have columns of their own by the names left out. A suggestion goes
+/// among the predictions, which are never read back as labels.
 OrderedJson to_task(OrderedJson data) {
+  const std::string suggestion = data.value(suggestion_column, "");
   data["row_id"] = std::string(data["id"]);
-  for (const char* taken : {"id", "label", "answer"}) data.erase(taken);
-  return {{"data", std::move(data)}};
+  for (const char* taken : {"id", "label", "answer", suggestion_column}) data.erase(taken);
+  OrderedJson task{{"data", std::move(data)}};
+  if (suggestion.empty()) return task;
+  const OrderedJson choice{{"from_name", "label"},
+                           {"to_name", "text"},
+                           {"type", "choices"},
+                           {"value", {{"choices", OrderedJson::array({suggestion})}}}};
+  task["predictions"].push_back(
+      {{"model_version", "domsweep"}, {"result", OrderedJson::array({choice})}});
+  return task;
 }
 
 std::string xml_attribute(std::string_view text) {
@@ -93,10 +96,11 @@ void write_selection(const Output& output, const Table& rows,
                      std::span<const data::Row* const> selected, const config::TaskKind& task,
                      std::span<const std::string> labels) {
   const Table table = with_own_columns(rows, selected);
-  std::string lines;
-  for (const Table::Row& row : table.rows()) lines += dump_json(to_json(table, row)) + '\n';
+  const std::string lines = table.to_json_lines();
   OrderedJson tasks = OrderedJson::array();
-  for (const Table::Row& row : rows.rows()) tasks.push_back(to_task(to_json(rows, row)));
+  std::istringstream ours(rows.to_json_lines());
+  for (std::string line; std::getline(ours, line);)
+    tasks.push_back(to_task(OrderedJson::parse(line)));
 
   // Release 0.1.0 kept no copy of its selections.
   if (const fs::path last = output.folder() / selection_jsonl; output.is_ours(last))

@@ -5,6 +5,8 @@
 
 namespace domsweep::jobs {
 
+inline constexpr const char* suggestion_column = "suggestion";
+
 /// As CSV, for Excel and as JSON lines, each with the other columns of the `selected` rows; and for
 /// Label Studio. Those files of an earlier selection that someone has edited are kept in labelled/.
 void write_selection(const Output& output, const Table& rows,

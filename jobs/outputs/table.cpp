@@ -5,6 +5,7 @@
 #include <regex>
 #include <utility>
 
+#include "domsweep/core/json.hpp"
 #include "domsweep/core/spreadsheet.hpp"
 
 namespace domsweep::jobs {
@@ -86,10 +87,21 @@ std::string Table::as_text(const Cell& cell) {
   return std::visit([](const auto& number) { return csv_cell(number); }, cell);
 }
 
-std::string Table::to_csv() const {
-  std::string csv = csv_line({columns_.begin(), columns_.end()});
+std::string Table::to_csv(bool with_header) const {
+  std::string csv = with_header ? csv_line({columns_.begin(), columns_.end()}) : "";
   for (const Row& row : rows_) csv += csv_line(row);
   return csv;
+}
+
+std::string Table::to_json_lines() const {
+  std::string lines;
+  for (const Row& row : rows_) {
+    nlohmann::ordered_json record;
+    for (std::size_t column = 0; column < row.size(); ++column)
+      std::visit([&](const auto& value) { record[columns_[column]] = value; }, row[column]);
+    lines += dump_json(record) + '\n';
+  }
+  return lines;
 }
 
 void Table::add_to(store::Record& record, const std::string& group) const {

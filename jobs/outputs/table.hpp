@@ -34,7 +34,8 @@ class Table {
   static std::string as_text(const Cell& cell);
 
   /// Text that a spreadsheet would run as a formula gets a leading apostrophe.
-  std::string to_csv() const;
+  std::string to_csv(bool with_header = true) const;
+  std::string to_json_lines() const;
 
   /// As "<group>/<column>", with their order in "<group>/columns".
   void add_to(store::Record& record, const std::string& group) const;

@@ -24,6 +24,7 @@ class Line {
 };
 
 constexpr const char* returned_name = "Labelled since";
+constexpr const char* test_name = "The test set";
 
 std::string list_some(std::span<const std::string> items) {
   constexpr std::size_t most = 20;
@@ -157,6 +158,7 @@ std::vector<std::string> account_for_files(const data::Corpus& corpus) {
     lines.push_back(fmt::format("Kept apart, though alike as numbers: {}. label_map can merge them",
                                 list_some(labels)));
   }
+  account_for_tally_files(test_name, "select.test", corpus.test, spellings, lines);
   for (const auto& [label, ways] : spellings) {
     if (ways.size() < 2) continue;
     std::vector<std::string> counted;
@@ -184,6 +186,18 @@ std::vector<std::string> account_for_counts(const Materials& materials) {
   if (const data::Tally& returned = materials.corpus.returned; returned.read > 0)
     lines.push_back(
         account_for_tally(returned_name, returned, materials.study.task.of_questions()).text());
+  if (const data::Corpus& corpus = materials.corpus; corpus.new_labels > 0) {
+    std::vector<std::string> counted;
+    for (std::size_t number = corpus.labels.size() - corpus.new_labels;
+         number < corpus.labels.size(); ++number) {
+      counted.push_back(
+          fmt::format("{} ({})", quote(corpus.spellings[number]),
+                      count_of(corpus.returned.labels.at(corpus.labels[number]).rows, "row")));
+    }
+    lines.push_back(fmt::format("New classes: {}", fmt::join(counted, ", ")));
+  }
+  if (const data::Tally& test = materials.corpus.test; test.read > 0)
+    lines.push_back(account_for_tally(test_name, test, materials.study.task.of_questions()).text());
   if (const auto& small = materials.models.task.small; small && !small->vectors.ids.empty()) {
     lines.push_back(fmt::format("model.word_vectors has {} of {}; the others start at random",
                                 with_commas(small->vectors.ids.size()),

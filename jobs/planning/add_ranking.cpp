@@ -1,6 +1,7 @@
 #include "jobs/planning/add_ranking.hpp"
 
 #include "jobs/planning/add_embeddings.hpp"
+#include "jobs/planning/add_probes.hpp"
 #include "jobs/planning/add_training.hpp"
 #include "jobs/planning/shares.hpp"
 
@@ -88,7 +89,17 @@ struct EvidencePlanner : RankingPlanner {
       return embed(shard, fmt::format("pool_{:04}", number));
     });
     sources.target_embeddings = embed(target.train, "train");
-    if (needs.labelled) sources.labelled_embeddings = embed(target.labelled, "labelled");
+    if (!needs.probe) {
+      if (needs.labelled) sources.labelled_embeddings = {embed(target.labelled, "labelled")};
+      return;
+    }
+    const ProbePlanner probes(graph, materials, target, needs.embedding, seed);
+    for (const EmbeddedRows& part : probes.labelled())
+      sources.labelled_embeddings.push_back(part.embedded);
+    if (probes.can_fit(target.rounds.size())) sources.probe = probes.fit(target.rounds.size());
+    if (target.spare.size() == 0) return;
+    const RowSet shard = pool_shards(materials.corpus, target.spare.domain).front();
+    sources.spare = {target.spare.texts(), embed(shard, "pool_0000")};
   }
 
   EvidenceSources::Children add_children() const {

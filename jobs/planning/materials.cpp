@@ -11,7 +11,13 @@ namespace {
 
 double flops_per_row(const TextModel& model, std::size_t tokens, const data::Domain& domain) {
   return model.flops_per_token() * static_cast<double>(tokens) /
-         static_cast<double>(domain.rows.size());
+         static_cast<double>(std::max<std::size_t>(domain.rows.size(), 1));
+}
+
+RowList pointers_to(const std::vector<data::Row>& rows) {
+  RowList list;
+  for (const data::Row& row : rows) list.push_back(&row);
+  return list;
 }
 
 Lengths measure_for_task(const Problem& problem, const TextModel& model,
@@ -52,7 +58,11 @@ Materials::Materials(config::Study settings, data::Corpus data, std::vector<Targ
       models(fit_to_data(std::move(opened), study, corpus)),
       task_model(models.task, study, corpus),
       compute(std::move(where)),
-      threads(rank_threads) {
+      threads(rank_threads),
+      name_rows(study.task.has_one_class_a_row() && !study.task.of_images()
+                    ? name_classes(corpus.spellings.empty() ? corpus.labels : corpus.spellings)
+                    : std::vector<data::Row>()),
+      class_names(pointers_to(name_rows)) {
   if (study.train.patience && !targets.empty())
     model_selection_.emplace(task_model, targets.front().model_selection);
   for (const data::Domain& domain : corpus.domains) {
@@ -74,9 +84,15 @@ Learner Materials::learner(const config::Setting& setting, std::size_t seed) con
                    .seed = seed,
                    .arithmetic = std::string(precision()),
                    .ranks_per_trial = train.ranks_per_trial}};
+  if (train.warmup > 0 || train.weight_decay > 0)
+    learner.training.regularization = {train.warmup, train.weight_decay};
+  if (train.recipe == config::Recipe::automatic)
+    learner.recipe = {class_names, class_balance(), train.least_steps};
   if (model_selection_) learner.stopping = {*model_selection_, *train.patience, study.metric};
   return learner;
 }
+
+double Materials::class_balance() const { return study.metric == "macro_f1" ? 1 : 0; }
 
 SentenceModel Materials::sentence_model() const {
   return {models.sentence ? &*models.sentence : nullptr, std::string(precision()),

@@ -39,8 +39,21 @@ struct Materials {
 
   StartingWeights sentence_weights;
 
+  /// Empty unless each row has one class, and their names say something.
+  std::vector<data::Row> name_rows;
+  LabelledRows class_names;
+
   Learner learner(const config::Setting& setting, std::size_t seed) const;
   SentenceModel sentence_model() const;
+
+  /// How far the auto recipe and probes even out the classes. It suits the study's metric.
+  double class_balance() const;
+
+  /// In cross-validation, a class's name must not stand in for its only row: without that row, the
+  /// class would be unknown. Unless the config lists it.
+  std::size_t fewest_rows_of_a_known_class() const {
+    return class_names.size() > 0 && study.labels.empty() ? 2 : 0;
+  }
 
   template <class Operation>
   Planned<Operation> add(sweep::TaskGraph& graph, Operation operation, Listing listing) const {

@@ -1,5 +1,6 @@
 #include "domsweep/acquire/uncertainty.hpp"
 #include "domsweep/nn/classifier.hpp"
+#include "domsweep/nn/mean_classifier.hpp"
 #include "domsweep/stats/metrics.hpp"
 #include "jobs/problems/problem.hpp"
 
@@ -61,24 +62,21 @@ class EncodedWhole final : public Encoded {
   std::deque<std::vector<TokenId>> ids_;
 };
 
-std::vector<std::int64_t> classes_of(const RowList& rows) {
-  std::vector<std::int64_t> classes(rows.size());
-  std::ranges::transform(rows, classes.begin(), &data::Row::class_number);
-  return classes;
-}
-
 class Classification final : public Problem {
  public:
-  Classification(const data::Corpus& corpus, const TextModel& model)
-      : model_(model), labels_(corpus.spellings.empty() ? corpus.labels : corpus.spellings) {}
+  Classification(const data::Corpus& corpus, const TextModel& model, bool pools_by_mean)
+      : model_(model), pools_by_mean_(pools_by_mean), labels_(corpus.spellings.empty() ? corpus.labels : corpus.spellings) {}
 
   std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
+    if (pools_by_mean_) return std::make_unique<nn::MeanClassifier>(config, classes_);
     return std::make_unique<nn::Classifier>(config, classes_);
   }
   std::unique_ptr<Encoded> encode(std::span<const Input> rows) const override {
     return std::make_unique<EncodedWhole>(rows, model_, classes_);
   }
-  Digest digest() const override { return digest_of("classification", classes_); }
+  Digest digest() const override {
+    return digest_of(pools_by_mean_ ? "mean classification" : "classification", classes_);
+  }
 
   std::vector<double> score(const RowList& rows, Predictions predictions) const override {
     return stats::classification_scores(classes_of(rows), predictions);
@@ -99,6 +97,7 @@ class Classification final : public Problem {
 
  private:
   const TextModel& model_;
+  bool pools_by_mean_;
   const std::vector<std::string>& labels_;
   std::size_t classes_ = labels_.size();
 };
@@ -106,11 +105,12 @@ class Classification final : public Problem {
 }  // namespace
 
 ProblemKind classification() {
-  ProblemKind kind{.select_method = "knn",
+  ProblemKind kind{.select_method = "herding",
                    .order_methods = {"max-entropy", "bald-vr"},
-                   .make = [](const config::Study&, const data::Corpus& corpus,
+                   .make = [](const config::Study& study, const data::Corpus& corpus,
                               const TextModel& model) -> std::unique_ptr<Problem> {
-                     return std::make_unique<Classification>(corpus, model);
+                     return std::make_unique<Classification>(
+                         corpus, model, study.train.recipe == config::Recipe::automatic);
                    }};
   for (const stats::Metric& metric : stats::classification_metrics())
     kind.metrics.push_back(metric.name);

@@ -120,7 +120,7 @@ std::vector<std::int64_t> tags_of(const RowList& rows) {
 class Tagging final : public Problem {
  public:
   Tagging(const data::Corpus& corpus, const TextModel& model)
-      : model_(model), tags_(corpus.labels) {}
+      : model_(model), tags_(corpus.labels), tags_scored_(corpus.labels_scored()) {}
 
   std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
     return std::make_unique<nn::Tagger>(config, tags_.size());
@@ -141,7 +141,7 @@ class Tagging final : public Problem {
                            [](const data::Row* row) { return row->tags.size(); });
 
     std::vector<double> scores = stats::classification_scores(truth, predictions);
-    scores.insert(scores.begin(), stats::span_f1(truth, predictions, lengths, tags_));
+    scores.insert(scores.begin(), stats::span_f1(truth, predictions, lengths, tags_scored_));
     return scores;
   }
 
@@ -166,6 +166,7 @@ class Tagging final : public Problem {
  private:
   const TextModel& model_;
   const std::vector<std::string>& tags_;
+  std::vector<std::string> tags_scored_;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ Scores turn_by_share(const Evidence& evidence) {
   return scores;
 }
 
-/// The same, with shares by how near each source's child comes to M_A.
+/// The same, with shares by how near each source's child comes to the target model.
 Scores turn_by_child_score(const Evidence& evidence) {
   const double one_example = 100.0 / static_cast<double>(evidence.dev_size);
   Evidence smoothed{.source_sizes = evidence.source_sizes, .seed = evidence.seed};

@@ -19,7 +19,8 @@ double divergence(std::span<const float> from, std::span<const float> to) {
 
 }  // namespace
 
-/// The mean Kullback-Leibler divergence from M_A's predictions on the nearest labelled rows.
+/// The mean Kullback-Leibler divergence from the target model's predictions on the nearest labelled
+/// rows.
 Scores contrast_with_neighbours(const Evidence& evidence) {
   const std::size_t count = std::min(most_neighbours, evidence.labelled_embeddings.size());
   const nn::Neighbours nearest =

@@ -13,7 +13,7 @@ Scorer joint_information;
 Scorer likeness_to_target, likeness_to_errors;
 Scorer similarity_to_target;
 Scorer source_score, turn_by_child_score, turn_by_share;
-Scorer turn_in_core_set, turn_in_badge;
+Scorer turn_in_core_set, turn_in_badge, turn_in_herding;
 Scorer contrast_with_neighbours;
 Scorer importance;
 
@@ -33,6 +33,7 @@ Scores length(const Evidence& evidence) {
 std::vector<Method> further_methods() {
   const std::vector<std::string> with_classes{"classification", "image"};
   return {
+    {"herding",  "diverse",        turn_in_herding,  lowest, {.embedding = whole, .labelled = true, .probe = true, .budget = true}},
     {"margin",   "most uncertain", margin,           lowest, {.uncertainty = true}},
     {"core-set", "diverse",        turn_in_core_set, lowest, {.embedding = model, .labelled = true, .budget = true}},
     {"badge",    "diverse",        turn_in_badge,    lowest, {.uncertainty = true, .probabilities = true, .embedding = model, .budget = true}},

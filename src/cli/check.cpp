@@ -64,7 +64,9 @@ void check_for(const Options& options, std::span<const jobs::Job* const> alike) 
   data::Corpus corpus = data::load_corpus(study);
   fmt::print("{}\n", describe_domains(corpus));
   fmt::print("{}\n\n", fmt::join(jobs::account_for_files(corpus), "\n"));
-  for (const data::Domain& domain : corpus.domains) fmt::print("{}\n", describe_a_row(domain));
+  for (const data::Domain& domain : corpus.domains) {
+    if (!domain.rows.empty()) fmt::print("{}\n", describe_a_row(domain));
+  }
   fmt::print("\n");
 
   std::vector<jobs::Target> targets;
@@ -82,7 +84,8 @@ void check_for(const Options& options, std::span<const jobs::Job* const> alike) 
                                   jobs::open_models(study, needs_embeddings, jobs::Weights::skip));
   fmt::print("{}\n", fmt::join(jobs::account_for_counts(materials), "\n"));
   for (const data::Domain& domain : materials.corpus.domains) {
-    if (!study.task.of_questions() || domain.rows.front().answers.empty()) continue;
+    if (!study.task.of_questions() || domain.rows.empty() || domain.rows.front().answers.empty())
+      continue;
     fmt::print("{}: the gold spans reach {:.2f} {}\n", domain.name,
                jobs::gold_score(materials, domain), study.metric);
   }

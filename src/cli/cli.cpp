@@ -29,7 +29,10 @@ void add_shorthand(CLI::App& command, Options& options) {
       .add_option("config", options.config,
                   "A TOML file, in place of the next options or beside them")
       ->type_name("FILE");
-  command.add_option("--target", given.target, "Your labelled rows")->type_name("PATH");
+  command
+      .add_option("--target", given.target,
+                  "Your labelled rows, if you have any. Those with no label may be selected")
+      ->type_name("PATH");
   command
       .add_option("--source", given.sources,
                   "Rows to choose from, which need no labels; may be repeated")
@@ -37,9 +40,14 @@ void add_shorthand(CLI::App& command, Options& options) {
   command
       .add_option("--labelled", given.labelled, "Selected rows, with their labels; may be repeated")
       ->type_name("PATH");
+  command
+      .add_option("--test", given.test,
+                  "Labelled rows to score on, which are never trained on or selected")
+      ->type_name("PATH");
   command.add_option("--budget", given.values["select.budget"], "Rows to select [500]")
       ->type_name("N");
-  command.add_option("--method", given.values["select.method"], "How to rank them");
+  command.add_option("--method", given.values["select.method"],
+                     "How to rank them [herding; knn for tagging, knn-qc for QA]");
   command.add_option("--pool", given.values["split.pool"], "Rows to consider from each source")
       ->type_name("N");
   command.add_option("--model", given.values["model.name"], "A hub id, a folder, or builtin:tiny");
@@ -72,8 +80,7 @@ void add_folder(CLI::App& command, Options& options) {
   command.add_option("out", options.out, "The output folder")->required()->type_name("DIR");
 }
 
-void add_work_options(CLI::App& command, Options& options) {
-  add_out(command, options);
+void add_machine_options(CLI::App& command, Options& options) {
   add_overrides(command, options);
   command.add_option("--device", options.device, "Where to compute [auto]")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
@@ -82,13 +89,22 @@ void add_work_options(CLI::App& command, Options& options) {
       ->check(CLI::Range(1, max_count));
 }
 
+void add_work_options(CLI::App& command, Options& options) {
+  add_out(command, options);
+  add_machine_options(command, options);
+}
+
+void add_ranks(CLI::App& command, Options& options) {
+  command.add_option("--ranks", options.ranks, "Start this many MPI ranks on this machine [1]")
+      ->check(CLI::Range(1, max_count));
+}
+
 void add_job_options(CLI::App& command, Options& options) {
   add_work_options(command, options);
   command.add_flag("--no-report", options.no_report, "Draw no report at the end")
       ->envname("DOMSWEEP_NO_REPORT");
   command.add_option("--slurm-records", options.slurm_records)->group("");
-  command.add_option("--ranks", options.ranks, "Start this many MPI ranks on this machine [1]")
-      ->check(CLI::Range(1, max_count));
+  add_ranks(command, options);
 }
 
 class Parser {
@@ -138,6 +154,23 @@ class Parser {
       (selects ? add_shorthand : add_config_options)(command, options_);
       add_job_options(command, options_);
     }
+
+    CLI::App& predict_command =
+        add("predict", "Label a file with a saved model, or with one from the hub",
+            "out/mine/model new.csv --output answers.csv", predict);
+    predict_command.add_option("model", options_.model, "A folder or a hub id")
+        ->required()
+        ->type_name("MODEL");
+    predict_command.add_option("input", options_.input, "The rows, which need no labels")
+        ->required()
+        ->type_name("PATH");
+    predict_command
+        .add_option("--output", options_.out,
+                    "Their columns, then prediction and confidence; .csv or .jsonl")
+        ->required()
+        ->type_name("FILE");
+    add_machine_options(predict_command, options_);
+    add_ranks(predict_command, options_);
 
     CLI::App& scaling_command =
         add(jobs::scaling_name, "Measure strong and weak scaling over numbers of ranks",

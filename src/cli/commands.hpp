@@ -11,6 +11,7 @@ ExitCode check(const Options& options);
 ExitCode doctor(const Options& options);
 ExitCode fetch(const Options& options);
 ExitCode plan(const Options& options);
+ExitCode predict(const Options& options);
 ExitCode status(const Options& options);
 ExitCode report(const Options& options);
 ExitCode run(const jobs::Job& job, const Options& options);

@@ -9,7 +9,9 @@ namespace domsweep::cli {
 cluster::DeviceRequest Options::device_request(const config::Study& study) const {
   cluster::DeviceRequest request{
       .kind = device, .cuda_graphs = study.train.cuda_graphs, .threads = threads};
-  if (study.train.precision == config::Precision::fp32) request.precision = at::kFloat;
+  request.bf16_on_cpu = study.train.precision == config::Precision::fp32_predictions;
+  if (study.train.precision == config::Precision::fp32 || request.bf16_on_cpu)
+    request.precision = at::kFloat;
   if (study.train.precision == config::Precision::fp16) request.precision = at::kHalf;
   if (!jobs::uses_small_model(study)) return request;
   if (device == "cuda")
@@ -20,8 +22,9 @@ cluster::DeviceRequest Options::device_request(const config::Study& study) const
 
 fs::path Options::output_folder() const {
   if (!out.empty()) return out;
-  return fs::path("out") /
-         (config.empty() ? domain_name(shorthand.target) : config.stem().string());
+  if (!config.empty()) return "out" / config.stem();
+  const bool has_target = !shorthand.target.empty() || shorthand.sources.empty();
+  return fs::path("out") / domain_name(has_target ? shorthand.target : shorthand.sources.front());
 }
 
 std::vector<std::string> Options::all_overrides() const {
@@ -39,8 +42,9 @@ void Options::set_column(std::string_view role, const std::string& column) {
 }
 
 config::Study Options::load(const jobs::Job& reader) const {
-  if (config.empty() && shorthand.target.empty())
-    throw InputError("give a config, or your labelled rows as --target FILE");
+  if (config.empty() && shorthand.target.empty() && shorthand.sources.empty())
+    throw InputError(
+        "give a config, or your labelled rows as --target FILE, or rows to label as --source FILE");
   return jobs::load_study(
       reader,
       config.empty() ? config::Document{.name = "the options"} : config::Document::read(config),

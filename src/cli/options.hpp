@@ -26,6 +26,8 @@ struct Options {
   double tflops = 0;  ///< 0: as calibrated.
   std::vector<std::size_t> rank_counts;
   std::string job;
+  std::string model;  ///< For `predict`, as is the input.
+  fs::path input;
   bool dry_run = false;
   bool no_report = false;
 

@@ -5,6 +5,7 @@
 #include "domsweep/cluster/world.hpp"
 #include "domsweep/core/environment.hpp"
 #include "jobs/demo.hpp"
+#include "jobs/predict.hpp"
 #include "jobs/scaling.hpp"
 
 namespace domsweep::cli {
@@ -66,6 +67,22 @@ ExitCode run(const jobs::Job& job, const Options& options) {
                             [&](const jobs::Site& site, const config::Study& study) {
                               return jobs::run_job(site, job, study,
                                                    jobs::Output(options.output_folder()));
+                            }});
+}
+
+ExitCode predict(const Options& options) {
+  const auto load = [&](const cluster::Ranks& world) {
+    config::Study study;
+    const auto read = [&] {
+      study = jobs::load_for_prediction(options.model, options.input, options.overrides);
+    };
+    world.on_root(read);  // It may download.
+    world.together(read);
+    return study;
+  };
+  return on_ranks(options, {load, [&](const jobs::Site& site, const config::Study& study) {
+                              jobs::predict(site, study, options.out);
+                              return ExitCode::done;
                             }});
 }
 

@@ -38,6 +38,8 @@ std::vector<std::string> Shorthand::as_overrides(bool beside_config) const {
   if (!target.empty()) {
     const std::string name = add_domain(target);
     overrides.push_back("select.target=" + as_toml(name));
+  } else if (!beside_config) {
+    overrides.emplace_back("select.target=\"\"");
   }
   for (const fs::path& source : sources) add_domain(source);
   if (!labelled.empty()) {
@@ -45,6 +47,7 @@ std::vector<std::string> Shorthand::as_overrides(bool beside_config) const {
     std::ranges::transform(labelled, paths.begin(), spelled);
     overrides.push_back("select.labelled=" + as_toml(paths));
   }
+  if (!test.empty()) overrides.push_back("select.test=" + as_toml(spelled(test)));
   for (const auto& [key, value] : values) {
     if (!value.empty()) overrides.push_back(fmt::format("{}={}", key, value));
   }

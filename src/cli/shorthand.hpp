@@ -11,6 +11,7 @@ namespace domsweep::cli {
 /// The options of `select` and `train`, which stand for keys of a config.
 struct Shorthand {
   fs::path target;
+  fs::path test;
   std::vector<fs::path> sources;
   std::vector<fs::path> labelled;
   std::map<std::string, std::string> values;  ///< By key. Empty if not given.

@@ -48,7 +48,9 @@ void expand_domain(toml::table& parent, std::string_view name) {
 }
 
 void expand_domains(toml::table& document) {
-  if (toml::table* select = document["select"].as_table()) expand_domain(*select, "labelled");
+  if (toml::table* select = document["select"].as_table()) {
+    for (const char* name : {"labelled", "test"}) expand_domain(*select, name);
+  }
   if (toml::table* domains = document["domains"].as_table()) {
     for (auto&& [name, domain] : toml::table(*domains)) expand_domain(*domains, name);
   }

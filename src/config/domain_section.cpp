@@ -89,6 +89,7 @@ void read_common_columns(Section& root, Study& study) {
   const CommonColumns common{read_column(section, "text"), read_column(section, "label")};
   for (Domain& domain : study.domains) domain.common = common;
   study.select.labelled.common = common;
+  if (study.select.test) study.select.test->common = common;
 }
 
 }  // namespace domsweep::config

@@ -12,39 +12,12 @@
 #include "job_sections.hpp"
 #include "model_section.hpp"
 #include "order_section.hpp"
-#include "section.hpp"
+#include "train_section.hpp"
 
 namespace domsweep::config {
 namespace {
 
 using Sizes = std::vector<std::size_t>;
-
-constexpr std::size_t max_settings = 1000;
-
-constexpr const char* minilm = "sentence-transformers/all-MiniLM-L6-v2";
-
-struct Defaults {
-  std::string model;
-  std::size_t max_length;
-  std::size_t epochs;
-  std::size_t batch_size;
-  std::size_t pool_rows = 0;  ///< Of all sources together.
-};
-
-/// A study's and an order's are the papers'. Those of a selection suit a few hundred labels and a
-/// laptop.
-Defaults defaults_for(const Study& study, const Catalog::Task& task, Use use) {
-  const bool qa = study.task.of_questions();
-  const std::string usual =
-      study.task.of_images() ? task.builtins.front() : "google-bert/bert-base-cased";
-  if (use == Use::order)
-    return {task.order_model.empty() ? usual : task.order_model, qa ? 512U : 128U, 100,
-            study.order.batch};
-  if (use == Use::study || study.task.of_images())
-    return qa ? Defaults{usual, 512, 2, 25} : Defaults{usual, 128, 3, 20};
-  return qa ? Defaults{"distilbert/distilbert-base-cased-distilled-squad", 384, 2, 12, 2000}
-            : Defaults{minilm, 128, 5, 16, 20'000};
-}
 
 Split read_split(Section section, const Study& study, const Defaults& usual, Use use) {
   Split split;
@@ -80,48 +53,6 @@ Questions read_questions(Section& model, std::size_t max_length) {
           .answer_length = model.positive("answer_length", 30)};
 }
 
-Precision read_precision(Section& train) {
-  const std::string name = train.choice("precision", {"auto", "fp32", "fp16"});
-  if (name == "auto") return Precision::automatic;
-  return name == "fp32" ? Precision::fp32 : Precision::fp16;
-}
-
-Train read_train(Section section, const Study& study, const Defaults& usual, Use use) {
-  constexpr std::size_t most_trials_per_gpu = 8;
-  const auto rates = section.positives<double>("learning_rate", {study.model.usual_learning_rate});
-  const Sizes epoch_counts = section.positives("epochs", Sizes{usual.epochs});
-  const Sizes accumulations = section.positives("gradient_accumulation", Sizes{1});
-  if (rates.size() * epoch_counts.size() * accumulations.size() > max_settings) {
-    section.fail("learning_rate", fmt::format("with epochs and gradient_accumulation, this makes "
-                                              "over {} settings",
-                                              with_commas(max_settings)));
-  }
-  if (use == Use::order && rates.size() * epoch_counts.size() * accumulations.size() > 1)
-    section.fail("learning_rate",
-                 "`order` takes one value of this, of epochs and of gradient_accumulation");
-
-  Train train{.batch_size = section.positive("batch_size", usual.batch_size),
-              .ranks_per_trial = section.positive("ranks_per_trial", 1),
-              .precision = read_precision(section),
-              .trials_per_gpu = section.at_most("trials_per_gpu", 0, most_trials_per_gpu),
-              .cuda_graphs = section.value("cuda_graphs", true),
-              .peer_timeout_seconds = section.positive("peer_timeout_seconds", 600)};
-  for (const double rate : rates) {
-    for (const std::size_t epochs : epoch_counts) {
-      for (const std::size_t accumulation : accumulations) {
-        train.settings.push_back({rate, epochs, accumulation});
-      }
-    }
-  }
-  return train;
-}
-
-double usual_learning_rate(const std::string& model, Use use) {
-  if (is_builtin(model))
-    return 1e-3;  // Untrained, it learns next to nothing at a fine-tuning rate.
-  return use == Use::order || (use == Use::selection && model == minilm) ? 1e-4 : 5e-5;
-}
-
 }  // namespace
 
 Study load_study(const Document& source, std::span<const std::string> overrides,
@@ -141,6 +72,10 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
               .takes_returned_labels = use == Use::selection,
               .folder = folder};
   const bool qa = study.task.of_questions();
+  study.train.recipe = read_recipe(root, study.task, use);
+  if (use == Use::selection && study.train.recipe == Recipe::automatic &&
+      study.task.has_one_class_a_row())
+    root.value<std::string>("metric", "macro_f1");
   study.metric = root.choice("metric", task.metrics);
   if (qa && !study.labels.empty()) root.fail("labels", "question answering has none");
 
@@ -160,6 +95,11 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
       study.domains[index].labels = Labels::ignored;
   }
   read_common_columns(root, study);
+  if (use == Use::selection && study.select.target == names.size()) {
+    std::string name = "labelled";
+    while (std::ranges::count(names, name) > 0) name += '_';
+    study.domains.push_back({.name = name, .task = study.task});
+  }
   study.shares = read_shares(root, names);
 
   study.order = read_order(root, names, study, task, use);
@@ -174,17 +114,15 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   study.model = read_model(model, folder, usual.model, task.builtins);
   // transformers gives a saved tagger its words one by one, each after a space.
   study.model.space_before_text = use == Use::selection && study.task.of_tags();
-  study.embedding =
-      read_model(root.section("embedding", {"name", "max_length", "pooling", "prefix"}), folder,
-                 minilm, {builtin_hashed});
-  study.model.usual_learning_rate = usual_learning_rate(study.model.name, use);
+  Section embedding = root.section("embedding", {"name", "max_length", "pooling", "prefix"});
+  if (usual.embedding_length && embedding.find("name") == nullptr)
+    embedding.value("max_length", *usual.embedding_length);
+  study.embedding = read_model(embedding, folder, usual.embedding, {builtin_hashed});
+  study.model.usual_learning_rate = usual_learning_rate(study.model.name, study, use);
   for (Model& other : study.order.transfer_models)
-    other.usual_learning_rate = usual_learning_rate(other.name, use);
-  study.train =
-      read_train(root.section("train", {"learning_rate", "epochs", "gradient_accumulation",
-                                        "batch_size", "ranks_per_trial", "precision",
-                                        "trials_per_gpu", "cuda_graphs", "peer_timeout_seconds"}),
-                 study, usual, use);
+    other.usual_learning_rate = usual_learning_rate(other.name, study, use);
+  study.train = read_train(root, study, usual, use);
+  if (study.select.written) study.select.holdout = read_holdout(root, study, task);
   if (use == Use::order) {
     study.sources = study.order.sources;
     study.train.patience = study.order.patience;

@@ -11,7 +11,6 @@
 #include "domsweep/core/ascii.hpp"
 
 namespace domsweep {
-namespace {
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> costs(to.size() + 1);
@@ -27,8 +26,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   }
   return costs.back();
 }
-
-}  // namespace
 
 std::size_t count_characters(std::string_view utf8) {
   return std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });

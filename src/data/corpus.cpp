@@ -13,6 +13,7 @@
 #include "domsweep/data/splits.hpp"
 #include "idx.hpp"
 #include "selection.hpp"
+#include "test_rows.hpp"
 
 namespace domsweep::data {
 
@@ -59,12 +60,19 @@ bool Domain::has_text_of(const Row& row) const {
          (!returned.empty() && returned_identities.contains(row.identity()));
 }
 
+std::vector<std::string> Corpus::labels_scored() const {
+  std::vector<std::string> all = labels;
+  all.insert(all.end(), test_only_labels.begin(), test_only_labels.end());
+  return all;
+}
+
 Corpus load_corpus(const config::Study& study) {
   Corpus corpus = study.takes_returned_labels ? load_for_selection(study) : load_for_study(study);
   require_use_of(study.domains.front().common.text, "text", corpus);
   require_use_of(study.domains.front().common.label, "label", corpus);
-  const auto number_of = [&](std::string_view label) {
-    return std::ranges::find(corpus.labels, label) - corpus.labels.begin();
+  if (study.takes_returned_labels) add_test_rows(study, corpus);
+  const auto number_of = [labels = corpus.labels_scored()](std::string_view label) {
+    return std::ranges::find(labels, label) - labels.begin();
   };
   for (Domain& domain : corpus.domains) {
     for (Row& row : domain.rows) {

@@ -65,6 +65,14 @@ class DomainReader {
     return std::move(domain_);
   }
 
+  /// Of a target that has been read once, and has such rows.
+  Domain read_only_unlabelled() && {
+    wants_unlabelled_ = true;
+    for (const fs::path& path : find_files(settings_).files) read_file_at(path);
+    describe_lengths();
+    return std::move(domain_);
+  }
+
   Domain add_file_to(Domain so_far) && {
     domain_ = std::move(so_far);
     const std::size_t before = tally_.read;
@@ -155,7 +163,9 @@ class DomainReader {
     }
   }
 
-  bool needs_labels() const { return settings_.labels != config::Labels::ignored; }
+  bool needs_labels() const {
+    return settings_.labels != config::Labels::ignored && !wants_unlabelled_;
+  }
 
   void add(const fs::path& file, const RawImage& raw) {
     count_row(file, raw.number, raw.pixels.size());
@@ -175,6 +185,8 @@ class DomainReader {
   }
 
   void add(const fs::path& file, RawRow raw) {
+    if (wants_unlabelled_ && (!trim(raw.label).empty() || raw.verdict != Verdict::accepted)) return;
+    if (wants_unlabelled_) raw.vote = Vote::none;
     count_row(file, raw.line, raw.text.size());
     if (returning_ != nullptr) {
       returning_->settle_texts(
@@ -258,6 +270,7 @@ class DomainReader {
   OtherColumns others_;
   const Returning* returning_;
   RowKeeper keeper_;
+  bool wants_unlabelled_ = false;
   std::map<std::size_t, std::size_t> rows_by_words_;
   Ballots ballots_;  ///< Of the file in hand.
   Passage passage_;  ///< The latest.
@@ -303,6 +316,18 @@ Domain read_domain(const config::Domain& settings, const config::Study& study) {
       if (is_read_again(row)) domain.rows.push_back(std::move(row));
     }).read();
   }
+  domain.tally.unused = domain.tally.usable() - domain.rows.size();
+  return domain;
+}
+
+Domain read_unlabelled(const config::Domain& settings, const config::Study& study) {
+  LastRows last(study.split.pool);
+  Domain domain = DomainReader(settings, study, [&](Row row, auto other_cells) {
+                    row.other_cells.assign(other_cells.begin(), other_cells.end());
+                    if (last.wants(row)) last.add(std::move(row));
+                  }).read_only_unlabelled();
+  domain.name += " (unlabelled)";
+  domain.rows = last.take();
   domain.tally.unused = domain.tally.usable() - domain.rows.size();
   return domain;
 }

@@ -13,6 +13,9 @@ namespace domsweep::data {
 /// the splits nor the pool can take may be counted as unused and let go.
 Domain read_domain(const config::Domain& settings, const config::Study& study);
 
+/// A target's rows that have no label, as a source.
+Domain read_unlabelled(const config::Domain& settings, const config::Study& study);
+
 /// Visits the usable rows, and holds none.
 void for_each_row(const config::Domain& settings, const config::Study& study,
                   const std::function<void(const Row&)>& visit);

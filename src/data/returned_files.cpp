@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "domsweep/core/error.hpp"
-#include "domsweep/data/labels.hpp"
 #include "formats.hpp"
 #include "paths.hpp"
 #include "text_file.hpp"
@@ -88,7 +87,6 @@ Domain read_returned(const config::Study& study, std::span<const std::string> kn
   }
   if (!study.select.labelled.paths.empty() && returned.rows.empty() && returned.tally.tied == 0)
     refuse_unusable(study.select.labelled, returned.tally);
-  require_among(returned, known);
   return returned;
 }
 

@@ -7,6 +7,7 @@
 #include "domsweep/data/splits.hpp"
 #include "earlier_target.hpp"
 #include "joining.hpp"
+#include "new_classes.hpp"
 #include "returned_files.hpp"
 
 namespace domsweep::data {
@@ -22,29 +23,42 @@ config::Split sizes_for_target(const config::Study& study, std::size_t rows) {
   return {.target_train = config::all_the_rest, .dev = dev, .test = 0, .pool = 0};
 }
 
-void drop_repeats_from_pools(std::span<Domain> domains) {
+/// The target's own unlabelled rows come first.
+void drop_repeats_from_pools(Corpus& corpus) {
   std::unordered_set<Digest> seen;
-  for (Domain& domain : domains) {
+  const auto drop_from = [&](Domain& domain) {
     domain.tally.offered_already = std::erase_if(domain.pool, [&](RowIndex row) {
       return !seen.insert(domain.rows[row].identity()).second;
     });
+  };
+  if (corpus.unlabelled) drop_from(corpus.domains[*corpus.unlabelled]);
+  for (std::size_t index = 0; index < corpus.domains.size(); ++index) {
+    if (index != corpus.unlabelled) drop_from(corpus.domains[index]);
   }
+}
+
+Domain as_source(Domain domain, const config::Study& study) {
+  order_and_split(domain, {.target_train = 0, .dev = 0, .test = 0, .pool = study.split.pool});
+  return domain;
 }
 
 /// Reads the target, and joins to it the labels that came back.
 Domain read_target(const config::Study& study, Corpus& corpus) {
   const config::Domain& settings = study.domains[study.select.target];
-  Domain target = read_domain(settings, study);
-  require_same_target(study.select, target);
-  corpus.labels = settle_labels({&target, 1}, study);
+  const bool is_given = !settings.paths.empty();
+  Domain target = is_given ? read_domain(settings, study)
+                           : Domain{.name = settings.name, .as_target = TargetSplits()};
+  if (is_given) require_same_target(study.select, target);
+  if (is_given || !study.labels.empty()) corpus.labels = settle_labels({&target, 1}, study);
   corpus.spellings = settings.of_tags()
                          ? corpus.labels
                          : spell_labels(corpus.labels, target, settings, study.labels);
 
   SelectedTexts texts(study);
   Domain returned = read_returned(study, corpus.labels, texts);
+  add_new_classes(returned, study, corpus);
   const std::vector<Row> own_rows = returned.rows.empty() ? std::vector<Row>() : target.rows;
-  order_and_split(target, sizes_for_target(study, target.rows.size()));
+  if (is_given) order_and_split(target, sizes_for_target(study, target.rows.size()));
   join_target(returned, texts, own_rows, target);
   corpus.returned = returned.tally;
   return target;
@@ -55,14 +69,19 @@ Domain read_target(const config::Study& study, Corpus& corpus) {
 Corpus load_for_selection(const config::Study& study) {
   Corpus corpus;
   corpus.domains.resize(study.domains.size());
+  const config::Domain& target = study.domains[study.select.target];
   corpus.domains[study.select.target] = read_target(study, corpus);
   for (std::size_t index = 0; index < study.domains.size(); ++index) {
     if (index == study.select.target) continue;
-    corpus.domains[index] = read_domain(study.domains[index], study);
-    order_and_split(corpus.domains[index],
-                    {.target_train = 0, .dev = 0, .test = 0, .pool = study.split.pool});
+    Domain source = read_domain(study.domains[index], study);
+    if (target.paths.empty() && index == 0) require_same_target(study.select, source);
+    corpus.domains[index] = as_source(std::move(source), study);
   }
-  drop_repeats_from_pools(corpus.domains);
+  if (corpus.domains[study.select.target].tally.no_label > 0 && !target.of_questions()) {
+    corpus.unlabelled = corpus.domains.size();
+    corpus.domains.push_back(as_source(read_unlabelled(target, study), study));
+  }
+  drop_repeats_from_pools(corpus);
   return corpus;
 }
 

@@ -116,7 +116,7 @@ class TableReader {
       const std::string mark = fold(plain(columns_.ground_truth));
       row.vote = mark == "true" || mark == "1" ? Vote::ground_truth : Vote::annotator;
     }
-    if (wanted_.others == OtherColumns::keep) row.other_cells = other_cells(cells);
+    if (wanted_.others != OtherColumns::skip) row.other_cells = other_cells(cells);
     return row;
   }
 
@@ -124,7 +124,8 @@ class TableReader {
     other_cells_.clear();
     for (std::size_t column = 0; column < cells.size(); ++column) {
       // A sentence's number is its id.
-      const bool is_other = !wanted_.needs(column) || column == columns_.sentence;
+      const bool is_other = !wanted_.needs(column) || column == columns_.sentence ||
+                            (wanted_.others == OtherColumns::keep_with_texts && !columns_.sentence);
       if (is_other && (has_name(column) || !cells[column].text.empty()))
         other_cells_.push_back({name_of(column), cells[column].text});
     }

@@ -34,7 +34,7 @@ struct WantedCells {
   OtherColumns others = OtherColumns::skip;
 
   bool needs(std::size_t column) const { return std::ranges::count(columns, column) > 0; }
-  bool wants(std::size_t column) const { return others == OtherColumns::keep || needs(column); }
+  bool wants(std::size_t column) const { return others != OtherColumns::skip || needs(column); }
 };
 
 /// A file as columns of text. Each format is an adapter onto this, and read_table does the rest.

@@ -83,6 +83,15 @@ at::Tensor Layout::from_stored(std::span<const float> stored, at::Device place) 
   return flat;
 }
 
+Layout Layout::as_saved(const std::function<std::string(const std::string&)>& rename) const {
+  Layout saved = *this;
+  for (Entry& entry : saved.entries_) {
+    entry.name = rename(entry.name);
+    entry.source = Source::checkpoint;
+  }
+  return saved;
+}
+
 std::int64_t Layout::size() const { return round_up(used_, row_width_); }
 
 }  // namespace domsweep::nn

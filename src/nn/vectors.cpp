@@ -7,6 +7,7 @@
 
 #include "domsweep/core/stop.hpp"
 #include "domsweep/nn/host_tensors.hpp"
+#include "domsweep/nn/ops/ops.hpp"
 
 namespace domsweep::nn {
 namespace {
@@ -39,6 +40,15 @@ void append(std::vector<T>& values, const at::Tensor& more) {
 }
 
 }  // namespace
+
+Matrix products(const Matrix& left, const Matrix& right) {
+  Matrix result{right.rows(), std::vector<float>(left.rows() * right.rows())};
+  if (result.values.empty()) return result;
+  const at::Tensor room = view_of(result);
+  const ops::Fp32Products exactly;
+  ops::on(room).multiply(room, view_of(left), view_of(right).t(), {});
+  return result;
+}
 
 Matrix pairwise_distances(Vectors from, Vectors to) {
   Matrix distances{.columns = to.size()};

@@ -96,6 +96,13 @@ Matrix embed(const nn::Model& model, const at::Tensor& weights, std::span<const 
       .run(weights, compute);
 }
 
+Matrix head_features(const nn::LinearHeadModel& model, const at::Tensor& weights,
+                     std::span<const Tokens> sequences, const Compute& compute) {
+  return Inference{std::bind_front(&nn::LinearHeadModel::features, &model), model.config().width,
+                   sequences, model.pass_scale(), std::bind_front(&nn::Model::rows, &model)}
+      .run(weights, compute);
+}
+
 Matrix embed(const nn::SentenceEncoder& model, const at::Tensor& weights,
              std::span<const Tokens> sequences, const Compute& compute) {
   return Inference{std::bind_front(&nn::SentenceEncoder::embed, &model), model.layout().row_width(),

@@ -6,6 +6,7 @@
 #include "device/specimen.hpp"
 #include "device/traffic.hpp"
 #include "domsweep/nn/classifier.hpp"
+#include "domsweep/nn/mean_classifier.hpp"
 #include "domsweep/nn/span_finder.hpp"
 #include "domsweep/nn/tagger.hpp"
 #include "domsweep/train/nccl.hpp"
@@ -39,6 +40,7 @@ train::CheckedModel describe(const Shape& shape, const std::string& head) {
   return {config,
           [head, columns = size("columns")](const auto& encoder) -> std::unique_ptr<nn::Model> {
             if (head == "QuestionAnswering") return std::make_unique<nn::SpanFinder>(encoder);
+            if (head == "Mean") return std::make_unique<nn::MeanClassifier>(encoder, columns);
             if (head == "TokenClassification")
               return std::make_unique<nn::Tagger>(encoder, columns);
             return std::make_unique<nn::Classifier>(encoder, columns);
@@ -138,7 +140,8 @@ void bind_training(py::module_& module) {
       .def("logits_of", &Specimen::logits_of)
       .def("loss_and_gradients", &Specimen::loss_and_gradients)
       .def("steps", &Specimen::steps, without_gil)
-      .def("fine_tune", &Specimen::fine_tune, without_gil);
+      .def("fine_tune", &Specimen::fine_tune, py::arg("rate"), py::arg("epochs"),
+           py::arg("batch_size"), py::arg("warmup") = 0, py::arg("weight_decay") = 0, without_gil);
 #ifdef DOMSWEEP_CUDA
   module.def("count_gpus", nn::cuda_driver().count)
       .def("open_gpu", open_gpu, py::arg("index"), py::arg("precision"), py::arg("fast") = true)

@@ -64,8 +64,10 @@ double Specimen::steps(const std::vector<std::vector<std::size_t>>& batches, dou
   return loss.item<double>();
 }
 
-double Specimen::fine_tune(double learning_rate, std::size_t epochs, std::size_t batch_size) {
-  train::fine_tune(*model_, state_, examples_, {learning_rate, epochs, batch_size}, 0, compute_);
+double Specimen::fine_tune(double learning_rate, std::size_t epochs, std::size_t batch_size,
+                           double warmup, double weight_decay) {
+  train::fine_tune(*model_, state_, examples_,
+                   {learning_rate, epochs, batch_size, warmup, weight_decay}, 0, compute_);
   return state_.epoch_loss;
 }
 

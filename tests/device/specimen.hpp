@@ -46,7 +46,8 @@ class Specimen {
   double steps(const std::vector<std::vector<std::size_t>>& batches, double learning_rate);
 
   /// Returns the last epoch's loss.
-  double fine_tune(double learning_rate, std::size_t epochs, std::size_t batch_size);
+  double fine_tune(double learning_rate, std::size_t epochs, std::size_t batch_size, double warmup,
+                   double weight_decay);
 
   /// With these scores for the epochs. Returns how many epochs it took.
   std::size_t train_to_best(double learning_rate, std::size_t epochs, std::size_t batch_size,

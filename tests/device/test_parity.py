@@ -95,7 +95,7 @@ def test_dropout_is_the_same_on_every_device_and_in_every_replay(device, head):
 @pytest.mark.parametrize("device", [name for name in DEVICES if "cuda" in name])
 @pytest.mark.hardware
 @pytest.mark.parametrize("architecture", range(len(ARCHITECTURES)))
-@pytest.mark.parametrize(("head", "heads"), list(zip(HEADS, [12, 24, 12], strict=True)))
+@pytest.mark.parametrize(("head", "heads"), [*zip(HEADS, [12, 24, 12], strict=True), ("Mean", 24)])
 def test_the_self_check_passes_with_room_to_spare(device, architecture, head, heads):
     shape = {"architecture": architecture, "token_types": 2 - architecture, "columns": 5}
     shape |= {"width": 768, "heads": heads, "inner_width": 3072}

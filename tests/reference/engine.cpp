@@ -15,6 +15,7 @@
 #include "domsweep/train/inference.hpp"
 #include "jobs/load.hpp"
 #include "jobs/planning/materials.hpp"
+#include "reference/learning.hpp"
 #include "reference/orders.hpp"
 #include "statistics.hpp"
 
@@ -167,8 +168,10 @@ auto score_rows(const std::string& method, const std::map<std::string, Array>& a
               .budget = budget,
               .probabilities = rows("probabilities"),
               .pool_embeddings = rows("pool"),
+              .target_embeddings = rows("target"),
               .labelled_embeddings = rows("labelled"),
-              .labelled_probabilities = rows("labelled_probabilities")})
+              .labelled_probabilities = rows("labelled_probabilities"),
+              .spare_embeddings = rows("spare")})
       .main;
 }
 
@@ -201,6 +204,7 @@ PYBIND11_MODULE(engine, module) {
   bind_training(module);
   bind_statistics(module);
   bind_orders(module);
+  bind_learning(module);
   py::class_<Embedder>(module, "Embedder")
       .def(py::init<nn::Device, const std::string&, std::optional<bool>>())
       .def("embed", &Embedder::embed)

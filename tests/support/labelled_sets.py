@@ -52,7 +52,7 @@ HELD_OUT = {
     "clinc150": lambda: table("intent/clinc150/train.csv.gz", "text", "intent"),
     "navigation": lambda: topv2("navigation"),
     "movies": lambda: polarity("MR"),
-    "yelp": lambda: stars("yelp.json.gz"),
+    "electronics": lambda: stars("amazon2018_electronics.json.gz"),
     "crises-b": lambda: crises(*OTHER_CRISES.split()),
 }
 
@@ -68,3 +68,9 @@ def distinct(rows):
 def pool_and_test(name):
     rows = distinct((DEVELOPMENT | HELD_OUT)[name]())
     return rows[TEST_ROWS:], rows[:TEST_ROWS]
+
+
+def write_table(file, rows, header=("text", "label")):
+    with file.open("w", newline="") as out:
+        csv.writer(out).writerows([header, *rows])
+    return file

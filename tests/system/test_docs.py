@@ -32,9 +32,7 @@ def test_the_tutorial(tmp_path):
         assert line in said
 
 
-def test_the_readme(study, slurm):
-    """With a model of one narrow layer in the cache under MiniLM's name."""
-    cache = study.folder / "cache" / "models--sentence-transformers--all-MiniLM-L6-v2"
+def cache_a_small_model(cache):
     commit = "0" * 40
     for folder in ("refs", "snapshots", f".no_exist/{commit}"):
         (cache / folder).mkdir(parents=True)
@@ -43,7 +41,13 @@ def test_the_readme(study, slurm):
     for absent in ("modules.json", "sentence_bert_config.json", "tokenizer_config.json"):
         (cache / ".no_exist" / commit / absent).touch()
 
-    for name in ("mine", "a", "yelp"):
+
+def test_the_readme(study, slurm):
+    """With a model of one narrow layer in the cache under the real ones' names."""
+    cache = study.folder / "cache"
+    for name in ("sentence-transformers--all-MiniLM-L6-v2", "intfloat--e5-small-v2"):
+        cache_a_small_model(cache / f"models--{name}")
+    for name in ("mine", "a", "yelp", "new"):
         study.write(name, generate_rows(name, 1100))
     for name in ("b", "books"):
         rows = ({"text": text, "label": label} for text, label in generate_rows(name, 1100))
@@ -51,7 +55,7 @@ def test_the_readme(study, slurm):
     subprocess.check_call(["gzip", study.folder / "books.jsonl"])
     study.config.write_text(*blocks("README.md", "toml"))
     script = re.sub(r"\./run (test|demo) .*\n", "", "".join(blocks("README.md", "sh")))
-    variables = {"HF_HUB_CACHE": str(cache.parent), "HF_HUB_OFFLINE": "1"}
+    variables = {"HF_HUB_CACHE": str(cache), "HF_HUB_OFFLINE": "1"}
     said = shell(script, study.folder, slurm.enter, slurm.environment | variables)
 
     slurm.wait_for(*re.findall(r"Submitted batch job (\d+)", said), "COMPLETED")

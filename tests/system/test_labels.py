@@ -46,7 +46,7 @@ def test_a_folder_takes_no_other_target(project):
     assert "out/mine was made for another target: mine.csv" in project.run("train", expect=2).stderr
     assert not (project.out / "model").exists()
     shutil.copy(project.out / "selection.csv", project.folder / "other")
-    assert training_rows(check(project, "--out=other")) == 100
+    assert training_rows(check(project, "--out=other")) == 120
 
 
 def test_two_selects_at_once_keep_the_labels(project):
@@ -68,7 +68,7 @@ def test_two_selects_at_once_keep_the_labels(project):
     variables = os.environ | {"LD_PRELOAD": str(library)}
     with ThreadPoolExecutor() as runs:
         done = list(runs.map(lambda _: project.run("select", env=variables), range(2)))
-    assert all("given 100 training rows" in each.stdout for each in done)
+    assert all("given 120 training rows" in each.stdout for each in done)
     assert [file.read_bytes() for file in (project.out / "labelled").iterdir()] == [filled]
 
 
@@ -111,7 +111,7 @@ def test_an_earlier_rounds_garbled_texts_are_restored_once_their_source_is_gone(
     project.select()
     said = check(project)
     assert "19 with the text restored by its id; 1 with the text edited" in said
-    assert training_rows(said) == 100
+    assert training_rows(said) == 120
 
 
 def test_labels_keep_their_spelling_and_rows_their_own_columns(project):
@@ -129,7 +129,14 @@ def test_labels_keep_their_spelling_and_rows_their_own_columns(project):
         )
     selected = project.select()
     ours = ["rank", "domain", "id", "score", "text", "label", "file", "line"]
-    assert list(selected[0]) == [*ours, "own_ID", "own_label", "note", "own_annotator"]
+    assert list(selected[0]) == [
+        *ours,
+        "suggestion",
+        "own_ID",
+        "own_label",
+        "note",
+        "own_annotator",
+    ]
     assert {row["note"] for row in selected} == {"'=1+1", ""}
     assert [row["own_ID"] for row in selected] == [own.get(row["text"], "") for row in selected]
     interface = ElementTree.parse(project.out / "label-studio.xml")

@@ -102,7 +102,7 @@ def test_labels_come_back_from_excel(tmp_path):
     project.run("select", "--method", "random")
     rows = project.labelled(read_csv(project.out / "selection.csv"))
     write_book(tmp_path / "back.xlsx", Done=[list(rows[0]), *(list(row.values()) for row in rows)])
-    assert "100 train" in project.run("check", "--labelled", "back.xlsx").stdout
+    assert "120 train" in project.run("check", "--labelled", "back.xlsx").stdout
 
 
 def test_memory_does_not_follow_a_csv_sources_size(tmp_path):

@@ -77,7 +77,7 @@ def test_labels_come_back_alike_in_every_format(project):
     seconds = []
     for name in ("back.csv", "back.jsonl", "export.json", "min.json"):
         assert (
-            "given 100 training rows"
+            "given 120 training rows"
             in project.run("select", "--labelled", name, "--method=dal-e").stdout
         )
         seconds.append(read_csv(project.out / "selection.csv"))
@@ -127,7 +127,7 @@ def test_doubtful_labels_are_refused_and_nothing_is_lost(project):
         (project.folder / "back.json").write_text(json.dumps(back))
         return project.run("select", "--labelled", "back.json", expect=2).stderr
 
-    assert 'back.json:1: the label "god" is not among' in refusal([rows[0] | {"label": "god"}])
+    assert 'back.json:1: the label "god" looks like a slip' in refusal([rows[0] | {"label": "god"}])
     assert "no usable rows in back.json" in refusal(rows)
     assert 'but back.json:2 as "bad"' in refusal(
         [rows[0] | {"label": "good"}, rows[0] | {"label": "bad"}]
@@ -140,7 +140,7 @@ def test_doubtful_labels_are_refused_and_nothing_is_lost(project):
 
 
 def test_rows_held_back_stay_out_of_training_even_if_they_come_back(project):
-    done = project.run("train", "--labelled", "mine.csv")
+    done = project.run("train", "--labelled", "mine.csv", "--set=select.holdout=0.2")
     assert "100 left out as the text has a label already" in done.stderr
     assert "80 rows of mine and 0 labelled since" in done.stdout
 

@@ -14,6 +14,7 @@ from support.study import domsweep, read_csv
 JOBS = {"grid": "study.toml", "search": "study.toml", "order": "order.toml"}
 LABELLING = ["--target=mine.csv", "--source=b.csv", "--source=c.jsonl", "--model=bert"]
 LABELLING += ["--embedding=builtin:hashed", "--budget=20", "--method=margin"]
+LABELLING += ["--set=train.recipe=plain"]
 LABELLING += ["--set=train.precision=fp32", "--set=train.learning_rate=3e-3"]
 
 

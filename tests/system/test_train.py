@@ -34,11 +34,12 @@ def load(kind, folder):
     return model
 
 
+@pytest.mark.parametrize("recipe", ["auto", "plain"])
 @pytest.mark.parametrize("family", ["builtin:tiny", *FAMILIES])
-def test_transformers_predicts_the_same_classes(tmp_path, family):
+def test_transformers_predicts_the_same_classes(tmp_path, family, recipe):
     project = Project(tmp_path)
     options = ["--set=train.learning_rate=[1e-3,1e-9]", "--set=model.max_length=6"]
-    options.append("--set=train.epochs=20")
+    options += ["--set=train.epochs=20", f"--set=train.recipe={recipe}"]
     project.model = small_model(family, tmp_path)
     project.run("train", *options)
     rows = read_csv(project.out / "predictions.csv")
@@ -104,5 +105,7 @@ def test_a_diverged_setting_does_not_cost_the_good_ones_model(tmp_path, rates):
     done = project.run("train", f"--set=train.learning_rate={rates}", expect=1)
     assert "1 diverged" in done.stderr
     saved = (project.out / "model" / "model.safetensors").read_bytes()
-    project.run("train", "--set=train.learning_rate=1e-3", "--out=alone")
+    project.run(
+        "train", "--set=train.learning_rate=1e-3", "--set=select.holdout=0.2", "--out=alone"
+    )
     assert saved == (tmp_path / "alone" / "model" / "model.safetensors").read_bytes()

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "domsweep/core/error.hpp"
+#include "domsweep/core/matrix.hpp"
 
 namespace domsweep::acquire {
 
@@ -15,16 +16,17 @@ using Rows = std::vector<std::span<const float>>;
 inline constexpr std::size_t sampled_passes = 100;
 
 /// All that a method may see, which includes no label of the pool. Only what the method's `Needs`
-/// ask for is filled in.
+/// ask for is filled in. The target model is trained on all labelled rows, and the half model on
+/// half A of them.
 struct Evidence {
   std::vector<std::size_t> source_sizes;  ///< The pool is the sources' rows, end to end.
   std::uint64_t seed = 0;
   int threads = 1;
   std::size_t budget = 0;
 
-  Rows uncertainty;    ///< Under M_A: confidence, entropy, energy and margin.
-  Rows probabilities;  ///< Of each class, under M_A. In QA they are empty.
-  Rows disagreement;   ///< Among M_A's dropout passes: the variation ratio and the mean entropy.
+  Rows uncertainty;    ///< Under the target model: confidence, entropy, energy and margin.
+  Rows probabilities;  ///< Of each class, under the target model. In QA they are empty.
+  Rows disagreement;   ///< Among its dropout passes: the variation ratio and the mean entropy.
 
   // Of `sampled_passes` dropout passes, in each of which all rows meet the same masks.
   Rows sampled_disagreement;   ///< As above, and the mutual information.
@@ -33,11 +35,17 @@ struct Evidence {
   Rows pool_embeddings;
   Rows target_embeddings;  ///< Of the training set: half A, then half B.
   std::size_t half_b_size = 0;
-  std::vector<bool> half_b_errors;  ///< Of M_half.
+  std::vector<bool> half_b_errors;  ///< Of the half model.
 
-  // Of all rows that M_A is trained on.
+  // Of all rows that the target model is trained on.
   Rows labelled_embeddings;
   Rows labelled_probabilities;
+
+  Rows spare_embeddings;  ///< Of unlabelled rows of the target, never its dev or test rows.
+
+  /// Of each class, for the pool and then the spare rows, under a linear probe on the labelled
+  /// rows' embeddings. Empty unless each row has one class, and some rows are labelled.
+  Matrix probe_probabilities;
 
   std::vector<std::string> pool_texts;
   std::vector<std::string> target_texts;
@@ -45,7 +53,7 @@ struct Evidence {
 
   // Percentages, on the target's dev set.
   std::vector<double> child_scores;  ///< By source.
-  double own_score = 0;              ///< Of M_A.
+  double own_score = 0;              ///< Of the target model.
   std::size_t dev_size = 0;
 
   std::vector<double> shares;  ///< By source, in any unit.
@@ -58,8 +66,8 @@ enum class Embedding : unsigned char {
   whole,  ///< The sentence encoder's, of a text or of a question with its passage.
   question,
   passage,
-  task,   ///< M_half's first token.
-  model,  ///< M_A's.
+  task,   ///< The half model's first token.
+  model,  ///< The target model's.
 };
 
 inline bool is_sentence_embedding(Embedding kind) {
@@ -76,6 +84,8 @@ struct Needs {
   bool sampled_probabilities = false;
   Embedding embedding = Embedding::none;
   bool labelled = false;  ///< Their embeddings and probabilities, whichever the pool's are needed.
+  bool probe =
+      false;  ///< With the spare rows. It needs the pool's embeddings and the labelled ones.
   bool half_b_errors = false;
   bool child_scores = false;
   bool texts = false;
@@ -86,7 +96,14 @@ struct Needs {
   bool dropout() const { return disagreement || sampled_disagreement || sampled_probabilities; }
   bool words() const { return texts || lengths || is_sentence_embedding(embedding); }
 
-  /// M_A.
+  bool any_model() const { return full_model() || half_b_errors || embedding == Embedding::task; }
+
+  /// Whether it is lost without training rows of the target's own.
+  bool target_rows() const {
+    return texts || half_b_errors || (embedding != Embedding::none && !labelled && !uncertainty);
+  }
+
+  /// Whether it needs the target model.
   bool full_model() const {
     return uncertainty || probabilities || dropout() || child_scores ||
            embedding == Embedding::model;

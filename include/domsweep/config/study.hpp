@@ -52,6 +52,7 @@ struct Domain {
   Origin origin;
   TaskKind task;
   Labels labels = Labels::required;
+  std::string section = "domains";
   Column context;         ///< Of a table of questions.
   Column sentence;        ///< Of a table with a word a row.
   std::string no_answer;  ///< What a file has in place of an answer where there is none.
@@ -63,7 +64,7 @@ struct Domain {
 
   /// Where the config has it.
   std::string key() const {
-    return labels == Labels::returned ? "select.labelled" : "domains." + name;
+    return labels == Labels::returned ? "select.labelled" : section + "." + name;
   }
 };
 
@@ -110,11 +111,22 @@ struct Setting {
   std::size_t gradient_accumulation = 0;
 };
 
-enum class Precision : unsigned char { automatic, fp32, fp16 };
+enum class Precision : unsigned char {
+  automatic,
+  fp32,
+  fp16,
+  fp32_predictions,  ///< A CPU may still train in bf16.
+};
+
+enum class Recipe : unsigned char { plain, automatic };
 
 struct Train {
+  Recipe recipe = Recipe::plain;
   std::vector<Setting> settings;  ///< The first holds the first value of each list.
   std::size_t batch_size = 0;
+  double warmup = 0;  ///< A share of the steps.
+  double weight_decay = 0;
+  std::size_t least_steps = 0;          ///< Of the auto recipe, which adds epochs to reach them.
   std::optional<std::size_t> patience;  ///< In epochs, if training stops early.
   std::size_t ranks_per_trial = 1;
   Precision precision = Precision::automatic;
@@ -152,11 +164,13 @@ struct EarlierTarget {
 
 struct Select {
   bool written = false;
-  std::size_t target = 0;
+  std::size_t target = 0;  ///< In a start from nothing, a last domain with no paths.
   MethodExpression method;
   std::size_t budget = 0;
   double holdout = 0;  ///< The share of the target for dev, unless the config's split fits.
   Domain labelled;     ///< It may have no paths.
+  std::optional<Domain> test;
+  std::vector<std::string> new_labels;  ///< That look like slips, and are not.
 
   // What the output folder holds. It is for the caller to fill in.
   std::filesystem::path output_folder;
@@ -248,6 +262,7 @@ struct Catalog {
     std::vector<std::string> builtins;       ///< Models. builtin:tiny is first, if transformers do.
     std::string order_model;                 ///< The default, if it is not a study's.
     std::vector<std::string> metrics;        ///< The first is the default.
+    std::vector<std::string> methods_that_need_dev;
   };
 
   std::map<std::string, Task> tasks;  ///< The first is the default.

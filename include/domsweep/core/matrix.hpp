@@ -17,6 +17,17 @@ struct Matrix {
     return std::span(values).subspan(index * columns, columns);
   }
 
+  std::span<float> mutable_row(std::size_t index) {
+    return std::span(values).subspan(index * columns, columns);
+  }
+
+  Matrix transposed() const {
+    Matrix turned{rows(), std::vector<float>(values.size())};
+    for (std::size_t i = 0; i < values.size(); ++i)
+      turned.values[(i % columns * turned.columns) + (i / columns)] = values[i];
+    return turned;
+  }
+
   std::vector<std::span<const float>> row_views() const {
     std::vector<std::span<const float>> views(rows());
     for (std::size_t index = 0; index < views.size(); ++index) views[index] = row(index);

@@ -23,6 +23,9 @@ std::string format_duration(double seconds);
 /// Text from a file, in quotes, shortened, and with control characters escaped.
 std::string quote(std::string_view text);
 
+/// Levenshtein's, in bytes and whatever their case.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
 /// "did you mean 'epochs'? Known: ..." or, when nothing is close, the list alone.
 std::string suggest(std::string_view found, std::span<const std::string> known);
 

@@ -130,9 +130,15 @@ struct Domain {
 };
 
 struct Corpus {
+  std::vector<std::string> labels_scored() const;
+
   std::vector<Domain> domains;         ///< As in the study.
   std::vector<std::string> labels;     ///< By class number.
   std::vector<std::string> spellings;  ///< Of the labels, as the user wrote them.
+  std::size_t new_labels = 0;          ///< The last of those, which only rows that came back have.
+  std::vector<std::string> test_only_labels;  ///< Numbered on from them. No model knows these.
+  std::optional<std::size_t> unlabelled;      ///< One more domain: the target's rows with no label.
+  Tally test;      ///< Of `select.test`, whose rows are the target's too.
   Tally returned;  ///< Of the rows that came back labelled, and are now the target's.
 };
 

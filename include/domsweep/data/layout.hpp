@@ -32,6 +32,10 @@ struct OtherCell {
 /// How a row's label counts against other labels for its text.
 enum class Vote : unsigned char { none, annotator, ground_truth };
 
-enum class OtherColumns : unsigned char { skip, keep };
+enum class OtherColumns : unsigned char {
+  skip,
+  keep,
+  keep_with_texts,  ///< A table's text columns count among them, in their places.
+};
 
 }  // namespace domsweep::data

@@ -5,7 +5,8 @@
 
 namespace domsweep::nn {
 
-/// A transformer under a head. Its embedding is the last layer's first token.
+/// A transformer under a head. Unless the head pools, its embedding is the last layer's first
+/// token.
 class EncoderModel : public Model {
  public:
   const EncoderConfig& config() const { return encoder_.config(); }
@@ -13,7 +14,7 @@ class EncoderModel : public Model {
   std::int64_t vocabulary() const final { return config().vocabulary; }
   std::int64_t embedding_width() const final { return config().width; }
 
-  at::Tensor embed(const Mixed& weights, const Batch& batch) const final {
+  at::Tensor embed(const Mixed& weights, const Batch& batch) const override {
     return encoder_.forward(weights, batch, Outputs::first_tokens);
   }
 

@@ -15,6 +15,10 @@ inline at::Tensor view_of(std::span<const float> values) {
   return at::from_blob(const_cast<float*>(values.data()), {std::ssize(values)});
 }
 
+inline at::Tensor view_of(const Matrix& matrix) {
+  return view_of(matrix.values).view({-1, static_cast<std::int64_t>(matrix.columns)});
+}
+
 /// Of a contiguous tensor on the host.
 template <class T>
 std::span<const T> values_in(const at::Tensor& tensor) {

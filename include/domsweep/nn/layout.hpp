@@ -78,6 +78,9 @@ class Layout {
   std::vector<float> to_stored(const at::Tensor& flat) const;
   at::Tensor from_stored(std::span<const float> stored, at::Device place = at::kCPU) const;
 
+  /// For a checkpoint that holds every parameter, under these names.
+  Layout as_saved(const std::function<std::string(const std::string&)>& rename) const;
+
   /// For the parameters added from now on.
   void take_from(Source source) { source_ = source; }
 

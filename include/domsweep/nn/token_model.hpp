@@ -1,26 +1,18 @@
 #pragma once
 
-#include "domsweep/nn/encoder_model.hpp"
+#include "domsweep/nn/linear_head_model.hpp"
 
 namespace domsweep::nn {
 
 /// A transformer with a dense layer on every token. Its kinds differ in their loss.
-class TokenModel : public EncoderModel {
+class TokenModel : public LinearHeadModel {
  public:
-  std::int64_t columns() const final { return columns_; }
   std::int64_t rows(const BatchShape& shape) const final { return shape.tokens; }
-  at::Tensor logits(const Mixed& weights, const Batch& batch) const final;
+  at::Tensor features(const Mixed& weights, const Batch& batch) const final;
   void add_gradients(const Buffers& buffers, const Batch& batch, const at::Tensor& targets,
                      const OnFinal& on_final) const final;
 
  protected:
-  struct Head {
-    std::string name;
-    std::int64_t columns;
-    Layout::Source source;
-    float dropout;
-  };
-
   TokenModel(const EncoderConfig& config, const Head& head);
 
   /// Returns the logits' gradient.
@@ -32,9 +24,7 @@ class TokenModel : public EncoderModel {
     return dropped(values, batch.all_tokens.dropout(dropout_site::head, dropout_));
   }
 
-  std::int64_t columns_;
   float dropout_;
-  Linear head_;
 };
 
 }  // namespace domsweep::nn

@@ -12,6 +12,9 @@ using Vectors = std::span<const std::span<const float>>;
 
 float dot(std::span<const float> left, std::span<const float> right);
 
+/// Every inner product, with a row for each of `left`. Always in fp32, and the same at any threads.
+Matrix products(const Matrix& left, const Matrix& right);
+
 /// With a row for each of `from`.
 Matrix pairwise_distances(Vectors from, Vectors to);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "domsweep/core/matrix.hpp"
-#include "domsweep/nn/model.hpp"
+#include "domsweep/nn/linear_head_model.hpp"
 #include "domsweep/nn/sentence_encoder.hpp"
 #include "domsweep/train/team.hpp"
 
@@ -21,6 +21,9 @@ Matrix sample_logits(const nn::Model& model, const at::Tensor& weights,
 
 Matrix embed(const nn::Model& model, const at::Tensor& weights, std::span<const Tokens> sequences,
              const Compute& compute);
+
+Matrix head_features(const nn::LinearHeadModel& model, const at::Tensor& weights,
+                     std::span<const Tokens> sequences, const Compute& compute);
 
 Matrix embed(const nn::SentenceEncoder& model, const at::Tensor& weights,
              std::span<const Tokens> sequences, const Compute& compute);

@@ -31,11 +31,12 @@ class Returned : public testing::Test {
                                      .select_method = "knn",
                                      .order_methods = {"knn"},
                                      .builtins = {config::builtin_tiny},
-                                     .metrics = {"accuracy"}};
-    config::Study study = config::load_study(
-        {.text = "domains = {mine = 'mine.csv', pool = 'pool.csv'}\nselect.target = 'mine'",
-         .folder = folder_.path()},
-        settings_, {.tasks = {{kind_.name, task}}}, config::Use::selection);
+                                     .metrics = {"accuracy", "macro_f1"}};
+    config::Study study =
+        config::load_study({.text = "domains = {mine = 'mine.csv', pool = 'pool.csv'}\nselect = "
+                                    "{target = 'mine', holdout = 0.2}",
+                            .folder = folder_.path()},
+                           settings_, {.tasks = {{kind_.name, task}}}, config::Use::selection);
     study.select.kept = {folder_.path() / "labelled"};
     study.select.earlier_targets = earlier_;
     study.select.has_labels_or_model = true;
@@ -207,8 +208,7 @@ TEST_F(Returned, EachMessagesAdviceWorksBesideTheFilesOfOtherRounds) {
        {std::pair("set select.labelled.encoding", "select.labelled.encoding = 'windows-1252'"),
         {"set select.labelled.text", "select.labelled.text = 'said'"},
         {"set select.labelled.label", "select.labelled.label = 3"},
-        {"map it in select.labelled.label_map", "select.labelled.label_map.god = 'good'"},
-        {"list all labels in `labels`", "labels = ['bad', 'good', 'so-so']"}}) {
+        {"map it in select.labelled.label_map", "select.labelled.label_map.god = 'good'"}}) {
     EXPECT_THAT(error(), HasSubstr(advice));
     settings_.emplace_back(setting);
   }

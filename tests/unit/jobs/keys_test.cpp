@@ -39,6 +39,11 @@ const World& world() {
   return one;
 }
 
+sweep::TaskId new_task() {
+  static sweep::TaskId next = 0;
+  return next++;
+}
+
 template <class Result, class Value>
 Values<Result> mapped(const Values<Value>& values, const auto& make) {
   Values<Result> results;
@@ -73,8 +78,7 @@ Values<Value> values_of() {
   const auto rows = [&](std::size_t row) { return LabelledRows({&made.rows[row]}); };
   const auto same = [](const auto& value) { return Value{value}; };
   if constexpr (is_a<Value, Planned>) {
-    static sweep::TaskId next = 0;
-    return {{next++}, {next++}};
+    return {{new_task()}, {new_task()}};
   } else if constexpr (is_a<Value, Shortcut>) {
     return {Value()};
   } else if constexpr (std::is_enum_v<Value> || std::same_as<Value, bool>) {
@@ -118,7 +122,8 @@ template <class Operation>
 class Keys : public testing::Test {};
 
 using Operations = testing::Types<FineTune, TrainChild, Trial, DevScore, Predict, DropoutPasses,
-                                  Embed, Distance, DrawMap, Cluster, Rank, CompareRankings>;
+                                  Embed, Distance, DrawMap, Cluster, Rank, CompareRankings,
+                                  FitProbe, ScoreProbe, ApplyProbe, CrossValidate>;
 TYPED_TEST_SUITE(Keys, Operations);
 
 TYPED_TEST(Keys, ChangeWithEveryField) {

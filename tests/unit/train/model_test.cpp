@@ -3,6 +3,9 @@
 #include <ATen/ops/randn.h>
 #include <ATen/ops/zeros_like.h>
 
+#include <gmock/gmock.h>
+
+#include "domsweep/nn/mean_classifier.hpp"
 #include "domsweep/train/inference.hpp"
 #include "property.hpp"
 #include "small_model.hpp"
@@ -30,6 +33,28 @@ void expect_true_slopes(const SmallTask& task) {
   }
 }
 
+TEST(MeanClassifier, IsAFirstTokenClassifierWithOneMoreLayer) {
+  for (const auto architecture :
+       {nn::Architecture::bert, nn::Architecture::roberta, nn::Architecture::distilbert}) {
+    nn::EncoderConfig config = small_config;
+    config.architecture = architecture;
+    SmallTask task(5, 40);
+    const auto by_mean = std::make_shared<nn::MeanClassifier>(config, 3);
+    task.model = by_mean;
+    const at::Tensor weights = task.lively_weights();
+    const Matrix expected = task.logits(weights, {0, 5}, on_cpu());
+
+    ++config.layers;
+    task.model = std::make_shared<nn::Classifier>(config, 3);
+    const at::Tensor converted = nn::zeroed_buffer(task.model->layout().size());
+    const auto tensors = by_mean->as_first_token_classifier(weights);
+    for (const auto& entry : task.model->layout().entries())
+      entry.slot.in(converted).copy_(tensors.at(entry.name));
+    EXPECT_THAT(task.logits(converted, {0, 5}, on_cpu()).values,
+                testing::Pointwise(testing::FloatNear(1e-4), expected.values));
+  }
+}
+
 TEST(Gradients, MatchFiniteDifferencesWithDropoutOnInEveryArchitectureAndHead) {
   for (const auto architecture :
        {nn::Architecture::bert, nn::Architecture::roberta, nn::Architecture::distilbert}) {
@@ -39,6 +64,8 @@ TEST(Gradients, MatchFiniteDifferencesWithDropoutOnInEveryArchitectureAndHead) {
     config.set_dropout(0.1F);
     SmallTask task(5, 40);
     task.model = std::make_shared<nn::Classifier>(config, 3);
+    expect_true_slopes(task);
+    task.model = std::make_shared<nn::MeanClassifier>(config, 3);
     expect_true_slopes(task);
     expect_true_slopes(task.with_spans(config));
   }

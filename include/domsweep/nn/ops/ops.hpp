@@ -184,6 +184,21 @@ class Kernels {
   virtual std::unique_ptr<Recorder> make_recorder() const { return nullptr; }
 };
 
+/// While one lives, the CPU's products that this thread starts are in fp32, even where they would
+/// be in bf16.
+class Fp32Products {
+ public:
+  Fp32Products() { ++depth; }
+  Fp32Products(const Fp32Products&) = delete;
+  Fp32Products& operator=(const Fp32Products&) = delete;
+  ~Fp32Products() { --depth; }
+
+  static bool are_wanted() { return depth > 0; }
+
+ private:
+  static inline thread_local int depth = 0;
+};
+
 /// Opening a device does this, while no other thread computes.
 void install(at::DeviceType type, std::shared_ptr<const Kernels> kernels);
 

@@ -10,7 +10,7 @@ class CpuKernels final : public Kernels {
  public:
   explicit CpuKernels(bool bf16_products) : bf16_products_(bf16_products) {}
   static bool can_use_bf16();
-  bool uses_bf16() const { return bf16_products_; }
+  bool uses_bf16() const { return bf16_products_ && !Fp32Products::are_wanted(); }
 
   void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
                 const at::Tensor& addend) const override;

@@ -128,7 +128,7 @@ void CpuKernels::multiply(const at::Tensor& result, const at::Tensor& left, cons
                           const at::Tensor& addend) const {
   HWY_DYNAMIC_DISPATCH(product_kernel)(
       result, addend.defined() ? addend : result.new_zeros({result.size(1)}), left, right,
-      bf16_products_);
+      uses_bf16());
 }
 
 bool CpuKernels::can_use_bf16() { return HWY_DYNAMIC_DISPATCH(has_bf16_kernel)(); }

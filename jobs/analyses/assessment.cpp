@@ -1,0 +1,164 @@
+#include "jobs/analyses/assessment.hpp"
+
+#include "domsweep/core/random.hpp"
+#include "domsweep/core/wording.hpp"
+#include "domsweep/stats/calibration.hpp"
+#include "domsweep/stats/summaries.hpp"
+
+namespace domsweep::jobs {
+namespace {
+
+constexpr std::size_t most_resampled_rows = 2'000'000;
+constexpr std::size_t most_listed = 50;
+
+/// Cross-validation scores the probe, and fine-tuning goes on from there. It removed up to this
+/// share of the probe's errors on the development sets of tests/bench/quality.py.
+constexpr double share_of_errors_fine_tuned_away = 0.25;
+
+/// By metric, from a bootstrap over the rows.
+std::vector<stats::Interval> resample_scores(const Problem& problem, const HeldOut& held_out) {
+  const RowList& rows = held_out.rows;
+  const std::vector<Predictions> by_row = problem.by_row(rows, held_out.predictions);
+  const std::vector<double> scores = problem.score(rows, held_out.predictions);
+  std::vector<std::vector<double>> resampled(scores.size());
+  Random random("bootstrap");
+  const std::size_t draws =
+      std::clamp<std::size_t>(most_resampled_rows / held_out.predictions.size(), 100, 400);
+  for (std::size_t draw = 0; draw < draws; ++draw) {
+    HeldOut drawn;
+    while (drawn.rows.size() < rows.size()) {
+      const std::size_t row = random.below(rows.size());
+      drawn.rows.push_back(rows[row]);
+      drawn.predictions.insert(drawn.predictions.end(), by_row[row].begin(), by_row[row].end());
+    }
+    for (std::size_t metric = 0; const double score : problem.score(drawn.rows, drawn.predictions))
+      resampled[metric++].push_back(score);
+  }
+
+  // A bootstrap of rows that are all right has no spread, so Wilson's interval is the least.
+  std::vector<stats::Interval> intervals;
+  for (std::size_t metric = 0; const double score : scores) {
+    const double half = 1.96 * std::sqrt(stats::variance(resampled[metric++]));
+    const auto [share, low, high] = stats::share_interval(score / 100, rows.size());
+    intervals.push_back({score, std::max(0.0, std::min(low, score - half)),
+                         std::min(100.0, std::max(high, score + half))});
+  }
+  return intervals;
+}
+
+/// Of always giving the training rows' commonest class or tag. Empty for answers.
+std::vector<double> majority_scores(const Materials& materials, const HeldOut& held_out) {
+  if (materials.corpus.labels.empty()) return {};
+  std::vector<std::size_t> counts(materials.corpus.labels.size());
+  for (const data::Row* row : materials.targets.front().labelled.list()) {
+    if (row->tags.empty()) ++counts[row->class_number];
+    for (const std::int64_t tag : row->tags) ++counts[tag];
+  }
+  const Prediction commonest = std::ranges::max_element(counts) - counts.begin();
+  return materials.problem->score(held_out.rows,
+                                  std::vector(held_out.predictions.size(), commonest));
+}
+
+void list_classes(const Materials& materials, const HeldOut& held_out, Reduction& reduction) {
+  std::vector<std::string> labels = materials.corpus.labels_scored();
+  std::ranges::copy(materials.corpus.spellings, labels.begin());
+  struct Counts {
+    std::size_t trained = 0;
+    std::size_t scored = 0;
+    double predicted = 0;
+    double right = 0;
+  };
+  std::vector<Counts> classes(labels.size());
+  std::map<std::pair<Prediction, Prediction>, std::size_t> mistakes;
+  for (const data::Row* row : materials.targets.front().labelled.list())
+    ++classes[row->class_number].trained;
+  for (std::size_t row = 0; const Prediction predicted : held_out.predictions) {
+    const Prediction truth = held_out.rows[row++]->class_number;
+    ++classes[truth].scored;
+    ++classes[predicted].predicted;
+    if (predicted == truth) ++classes[truth].right;
+    if (predicted != truth) ++mistakes[{truth, predicted}];
+  }
+
+  Table& by_class = reduction.tables["classes"] =
+      Table({"label", "trained_on", "scored_on", "precision", "recall", "f1"});
+  for (std::size_t number = 0; const auto& [trained, scored, predicted, right] : classes) {
+    const auto actual = static_cast<double>(scored);
+    by_class.add_rounded({labels[number++], whole(trained), whole(scored), 100 * right / predicted,
+                          100 * right / actual, 200 * right / (actual + predicted)});
+  }
+  std::vector<std::pair<std::pair<Prediction, Prediction>, std::size_t>> commonest(mistakes.begin(),
+                                                                                   mistakes.end());
+  std::ranges::stable_sort(commonest, std::greater(), [](const auto& each) { return each.second; });
+  Table& confusions = reduction.tables["confusions"] = Table({"label", "prediction", "rows"});
+  for (const auto& [pair, rows] : commonest)
+    confusions.add({labels[pair.first], labels[pair.second], whole(rows)});
+}
+
+}  // namespace
+
+void assess_model(const Materials& materials, const HeldOut& held_out, Reduction& reduction) {
+  const auto basis = static_cast<std::size_t>(held_out.basis);
+  constexpr std::array names{"test", "dev", "cross-validation"};
+  constexpr std::array phrases{"on the {} of the test set", "on the {} held back",
+                               "by cross-validation on your own {}"};
+  const std::vector<double> baselines = majority_scores(materials, held_out);
+  std::vector<stats::Interval> intervals = resample_scores(*materials.problem, held_out);
+
+  Table& table = reduction.tables["estimate"] =
+      Table({"metric", "estimate", "low", "high", "majority", "rows", "basis"});
+  for (std::size_t number = 0; const std::string& metric : problem_kind(materials.study).metrics) {
+    auto [score, low, high] = intervals[number];
+    const double baseline = baselines.empty() ? blank : baselines[number];
+    if (held_out.basis == HeldOut::Basis::cross_validation)
+      high += share_of_errors_fine_tuned_away * (100 - high);
+    table.add_rounded(
+        {metric, score, low, high, baseline, whole(held_out.rows.size()), names.at(basis)});
+    if (number++ > 0 && metric != materials.study.metric) continue;
+    reduction.findings.push_back(fmt::format(
+        "Its {} is {:.1f}% {} (95% interval {:.1f} to {:.1f}).{}", metric, score,
+        fmt::format(fmt::runtime(phrases.at(basis)), count_of(held_out.rows.size(), "row")), low,
+        high,
+        baselines.empty()
+            ? ""
+            : fmt::format(" Always giving the commonest label has {:.1f}%.", baseline)));
+  }
+  if (const auto& unknown = materials.corpus.test_only_labels; !unknown.empty()) {
+    reduction.caveats.push_back(fmt::format(
+        "The test set has {} that no training row has, such as {}. Those rows count as errors.",
+        count_of(unknown.size(), "label"), quote(unknown.front())));
+  }
+  if (materials.problem->has_collapsed(held_out.rows, held_out.predictions))
+    reduction.caveats.emplace_back("The model has collapsed: it gives all rows scored one class.");
+  if (materials.study.task.has_one_class_a_row()) list_classes(materials, held_out, reduction);
+}
+
+void list_doubtful_labels(const Materials& materials, Matrix logits, double temperature,
+                          Reduction& reduction) {
+  const RowSet& labelled = materials.targets.front().labelled;
+  for (float& logit : logits.values) logit /= static_cast<float>(temperature);
+  std::vector<std::pair<float, std::size_t>> doubts;
+  for (std::size_t row = 0; row < logits.rows(); ++row) {
+    const std::span probabilities = logits.mutable_row(row);
+    softmax(probabilities, 0, 1, 1);
+    const float own = probabilities[labelled.list()[row]->class_number];
+    const float lead = std::ranges::max(probabilities) - own;
+    // With no chance at all, the row is its class's only one.
+    if (lead > 0.5 && own > 0) doubts.emplace_back(-lead, row);
+  }
+  std::ranges::sort(doubts);
+  doubts.resize(std::min(doubts.size(), most_listed));
+
+  Table& table = reduction.tables["doubtful_labels"] =
+      Table({"file", "line", "label", "prediction", "confidence", "text"});
+  for (const auto& [lead, place] : doubts) {
+    const data::Row& row = *labelled.list()[place];
+    const Prediction other = likeliest(logits.row(place));
+    table.add_rounded({materials.corpus.domains[labelled.domain].files[row.file], whole(row.line),
+                       materials.corpus.spellings[row.class_number],
+                       materials.corpus.spellings[other], double{logits.row(place)[other]},
+                       row.text});
+  }
+}
+
+}  // namespace domsweep::jobs

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "defaults.hpp"
+#include "section.hpp"
+
+namespace domsweep::config {
+
+/// It comes before the rest, since it decides defaults. Where auto has nothing to add, it is plain.
+Recipe read_recipe(Section& root, const TaskKind& task, Use use);
+
+/// The study must have its recipe and its model.
+Train read_train(Section& root, const Study& study, const Defaults& usual, Use use);
+
+}  // namespace domsweep::config

@@ -1,0 +1,41 @@
+#include "domsweep/stats/calibration.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/normal.hpp>
+#include <cmath>
+
+namespace domsweep::stats {
+
+Interval share_interval(double share, std::size_t trials) {
+  const double z = boost::math::quantile(boost::math::normal(), (1 + confidence) / 2);
+  const auto count = static_cast<double>(trials);
+  const double middle = ((share * count) + (z * z / 2)) / (count + (z * z));
+  const double half =
+      z * std::sqrt((count * share * (1 - share)) + (z * z / 4)) / (count + (z * z));
+  return {100 * share, 100 * std::max(0.0, middle - half), 100 * std::min(1.0, middle + half)};
+}
+
+double calibrating_temperature(const Matrix& logits, Classes truth) {
+  double right = 0.5;  // Half a row of each outcome, so that no few rows make the model certain.
+  for (std::size_t row = 0; row < truth.size(); ++row)
+    right +=
+        std::ranges::max_element(logits.row(row)) - logits.row(row).begin() == truth[row] ? 1 : 0;
+  const auto count = static_cast<double>(truth.size());
+
+  double low = 1.0 / 16;
+  double high = 16;
+  while (high > 1.001 * low) {
+    const double temperature = std::sqrt(low * high);
+    double confidences = 0;
+    for (std::size_t row = 0; row < truth.size(); ++row) {
+      const float top = std::ranges::max(logits.row(row));
+      double total = 0;
+      for (const float logit : logits.row(row)) total += std::exp((logit - top) / temperature);
+      confidences += 1 / total;
+    }
+    (confidences / count > right / (count + 1) ? low : high) = temperature;
+  }
+  return low;
+}
+
+}  // namespace domsweep::stats

@@ -1,0 +1,69 @@
+"""`train --task tagging` with each recipe, in span F1."""
+
+import gzip
+import itertools
+import random
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from support.labelled_sets import distinct, write_table
+from support.public_data import data_path
+from support.study import domsweep, read_csv
+from support.yardstick import cpu_seconds, print_table, with_interval
+
+SETS = {"develop": ["restaurant", "ai"], "report": ["music", "politics", "science"]}
+SIZES = [50, 200]
+TEST_ROWS = 400
+SYSTEMS = {"auto": [], "plain": ["--set=train.recipe=plain"]}
+
+
+def sentences(name):
+    if name == "restaurant":
+        text, order = data_path("ner/mit_restaurant/train.bio").read_text(), -1
+    else:
+        files = sorted(data_path("ner/crossner").glob(f"{name}_*"))
+        text, order = "\n".join(gzip.decompress(file.read_bytes()).decode() for file in files), 1
+    blocks = (block.strip().splitlines() for block in text.split("\n\n") if block.strip())
+    columns = (zip(*(line.split("\t")[::order] for line in block), strict=True) for block in blocks)
+    return distinct((" ".join(words), " ".join(tags)) for words, tags in columns)
+
+
+def train(rows, test, options):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        files = ["--target", write_table(folder / "mine.csv", rows), "--out", folder]
+        files += ["--test", write_table(folder / "test.csv", test)]
+        started = cpu_seconds()
+        domsweep("train", "--task=tagging", *files, "--no-report", *options)
+        scores = read_csv(folder / "analysis" / "train" / "estimate.csv")
+        return {"span_f1": float(scores[0]["estimate"]), "seconds": cpu_seconds() - started}
+
+
+def measure(ledger, options):
+    systems = SYSTEMS if options.systems is None else options.systems
+    names = options.sets or SETS[options.half]
+    for seed, size, name, system in itertools.product(
+        range(options.seeds or 3), SIZES, names, systems
+    ):
+        every = sentences(name)
+        rows = random.Random(seed).sample(every[TEST_ROWS:], size)
+        cell = {"part": "tagging", "set": name, "size": size, "seed": seed, "system": system}
+        ledger.once(train, rows, every[:TEST_ROWS], SYSTEMS[system], **cell)
+
+
+def report(ledger, options):
+    rows, leads = [], []
+    for name, size in itertools.product(options.sets or SETS[options.half], SIZES):
+        auto, plain = (
+            [
+                run["span_f1"]
+                for run in ledger.find(part="tagging", set=name, size=size, system=system)
+            ]
+            for system in SYSTEMS
+        )
+        rows.append([name, size, np.mean(auto), np.mean(plain)])
+        leads += [mine - other for mine, other in zip(auto, plain, strict=False)]
+    print_table(["Set", "Sentences", *SYSTEMS], rows)
+    print(f"Against plain, {len(leads)} runs: {with_interval(leads)}")

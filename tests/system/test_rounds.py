@@ -1,0 +1,106 @@
+"""Labelling round after round: from nothing, with new classes, and with advice."""
+
+import json
+
+import pytest
+
+from support.labelling import Project, write_csv
+from support.study import domsweep, read_csv
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def fill_in(project, rows):
+    write_csv(project.out / "selection.csv", rows)
+
+
+def test_a_start_from_nothing_goes_on_to_a_model(project):
+    project.files, project.out = ["--source", "b.csv"], project.folder / "out" / "b"
+    assert "no row has a label yet" in project.run("train", expect=2).stderr
+    assert "use --method herding" in project.run("select", "--method=knn", expect=2).stderr
+    first = project.select()
+    assert "suggestion" not in first[0]
+    fill_in(project, [row for row in project.labelled(first) if row["label"] == "good"])
+    second = project.select()
+    fill_in(project, project.labelled(second))
+    assert "New classes" in project.run("check").stdout
+    assert {row["suggestion"] for row in project.select()} == {"bad", "good"}
+    assert "There is no score" in project.run("train").stdout
+    config = json.loads((project.out / "model" / "config.json").read_text())
+    assert config["id2label"] == {"0": "bad", "1": "good"}
+
+    (project.folder / "other").mkdir()
+    write_csv(project.folder / "other" / "b.csv", project.rows("d"))
+    project.files = ["--source", "other/b.csv"]
+    assert "Name another folder" in project.run("select", expect=2).stderr
+
+
+def test_the_targets_unlabelled_rows_are_offered_unasked(project):
+    own = project.rows("a", labelled=True)
+    write_csv(project.folder / "mine.csv", own[:30] + [row | {"label": ""} for row in own[30:]])
+    rows = project.select()
+    ours = {row["text"] for row in rows if row["domain"] == "mine (unlabelled)"}
+    assert len(ours) > 10
+    assert ours <= {row["text"] for row in own[30:]}
+    fill_in(project, project.labelled(rows))
+    project.files = ["--target", "mine.csv"]
+    assert len(ours | {row["text"] for row in project.select(budget=70 - len(ours))}) == 70
+
+
+def test_a_new_class_is_accepted_and_counted(project):
+    fill_in(project, [row | {"label": "Mixed"} for row in project.select()[:3]])
+    assert 'New classes: "Mixed" (3 rows)' in project.run("train").stderr
+    config = json.loads((project.out / "model" / "config.json").read_text())
+    assert list(config["id2label"].values()) == ["bad", "good", "Mixed"]
+
+
+@pytest.mark.parametrize("slip", ["goood", "bda", "g", "NA", "1"])
+def test_a_slip_is_refused_until_it_is_confirmed(project, slip):
+    fill_in(project, [project.select()[0] | {"label": slip}])
+    assert "selection.csv:2" in project.run("check", expect=2).stderr
+    assert "New classes" in project.run("check", f'--set=select.new_labels=["{slip}"]').stdout
+
+
+def test_suggestions_are_shown_and_never_count_as_labels(project):
+    rows = project.select()
+    assert sum(row["suggestion"] == row["text"].split()[0] for row in rows) >= 18
+    shown = [task["predictions"][0]["result"][0]["value"]["choices"] for task in project.tasks()]
+    assert shown == [[row["suggestion"]] for row in rows]
+    fill_in(project, project.labelled(rows[:2]) + rows[2:])
+    export = [task | {"annotations": []} for task in project.tasks()]
+    (project.out / "labelled").mkdir()
+    (project.out / "labelled" / "export.json").write_text(json.dumps(export))
+    assert "given 102 training rows" in project.run("select").stdout
+
+
+def test_the_report_follows_the_rounds(project):
+    for _ in range(2):
+        fill_in(project, project.labelled(project.select()))
+    assert "Another as large is likely to add" in project.run("select").stdout
+    rounds = read_csv(project.out / "analysis" / "select" / "rounds.csv")
+    assert [int(row["labels"]) for row in rounds] == [100, 120, 140]
+    assert all(float(row["low"]) < 80 < float(row["high"]) for row in rounds)
+    counts = read_csv(project.out / "analysis" / "select" / "label_counts.csv")
+    assert sum(int(row["rows"]) for row in counts if row["source"] in "bc") == 40
+    project.run("train")
+    domsweep("report", project.out)
+    page = (project.out / "report.html").read_text()
+    assert page.index("The commonest label") < page.index("Predictions changed")
+    assert "Timeline" not in page
+
+
+def test_a_round_leaves_no_old_weights(project):
+    for _ in range(2):
+        fill_in(project, project.labelled(project.select("--method=margin")))
+        project.run("train")
+    project.select("--method=margin")
+    assert len(list(project.out.glob("store/weights-*"))) == 1
+
+
+def test_herding_runs_in_a_grid_with_the_auto_recipe(study):
+    study.run("grid", "grid.methods=herding", "train.recipe=auto", "split.pool=120")
+    assert [row["status"] for row in study.rows("grid")] == ["ok", "ok"]
+    assert all(float(row["test"]) > 65 for row in study.rows("grid"))
