@@ -9,6 +9,7 @@ namespace domsweep::jobs {
 namespace {
 
 constexpr std::size_t most_resampled_rows = 2'000'000;
+constexpr std::size_t fewest_rows_to_score_a_class = 10;
 constexpr std::size_t most_listed = 50;
 
 /// Cross-validation scores the probe, and fine-tuning goes on from there. It removed up to this
@@ -57,6 +58,12 @@ std::vector<double> majority_scores(const Materials& materials, const HeldOut& h
   const Prediction commonest = std::ranges::max_element(counts) - counts.begin();
   return materials.problem->score(held_out.rows,
                                   std::vector(held_out.predictions.size(), commonest));
+}
+
+bool has_rare_class(const Materials& materials, const RowList& rows) {
+  std::vector<std::size_t> counts(materials.corpus.labels.size());
+  for (const data::Row* row : rows) ++counts[row->class_number];
+  return std::ranges::min(counts) < fewest_rows_to_score_a_class;
 }
 
 void list_classes(const Materials& materials, const HeldOut& held_out, Reduction& reduction) {
@@ -115,6 +122,14 @@ void assess_model(const Materials& materials, const HeldOut& held_out, Reduction
     table.add_rounded(
         {metric, score, low, high, baseline, whole(held_out.rows.size()), names.at(basis)});
     if (number++ > 0 && metric != materials.study.metric) continue;
+    if (metric == "macro_f1" && held_out.basis == HeldOut::Basis::cross_validation &&
+        has_rare_class(materials, held_out.rows)) {
+      reduction.caveats.push_back(
+          fmt::format("Some classes have under {} rows of your own, too few to trust an estimate "
+                      "of macro_f1. For one, give --test.",
+                      fewest_rows_to_score_a_class));
+      continue;
+    }
     reduction.findings.push_back(fmt::format(
         "Its {} is {:.1f}% {} (95% interval {:.1f} to {:.1f}).{}", metric, score,
         fmt::format(fmt::runtime(phrases.at(basis)), count_of(held_out.rows.size(), "row")), low,

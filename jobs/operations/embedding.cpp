@@ -7,10 +7,16 @@ namespace domsweep::jobs {
 
 store::Record Embed::run(Context& context) const {
   store::Record record{{"id", rows.ids()}};
-  const auto* frozen = std::get_if<Frozen>(&encoder);
-  record["values"] = frozen != nullptr
-                         ? frozen->model.embed(rows.inputs(), frozen->part, context.machine.compute)
-                         : predictor_of(std::get<Planned<FineTune>>(encoder), context).embed(rows);
+  if (const auto* trained = std::get_if<Planned<FineTune>>(&encoder)) {
+    record["values"] = predictor_of(*trained, context).embed(rows);
+    return record;
+  }
+  const auto& [model, part] = std::get<Frozen>(encoder);
+  try {
+    record["values"] = model.embed(rows.inputs(), part, context.machine.compute);
+  } catch (const train::Diverged& error) {
+    throw Error("{}", error.what());  // Nothing was trained, so this is a fault and no result.
+  }
   return record;
 }
 

@@ -114,7 +114,7 @@ def test_a_diverged_setting_is_reported_and_never_counted(study):
 def test_a_diverged_first_setting_costs_only_the_methods_that_need_its_model(study):
     settings = ["grid.methods=['random','conf-asc']"]
     failed = study.run("grid", *settings, "train.learning_rate=[1e30,1e-3]", expect=1)
-    assert "rank by conf-asc, seed 0: training diverged" in domsweep("status", study.out).stdout
+    assert "conf-asc at 20, seed 0" in domsweep("status", study.out).stdout
     assert "missing: 1 run" in failed.stdout
     assert study.csv_bytes("grid") == study.fresh_bytes("grid", "grid.methods=random")
 
@@ -146,5 +146,5 @@ def test_dal_e_without_errors_is_undefined_and_no_failure(study):
 
 def test_an_empty_file_that_openmp_left_under_this_process_id_is_no_crash(study):
     leave_it = 'touch "/dev/shm/__KMP_REGISTERED_LIB_$$_$(id -u)" && exec "$@"'
-    study.run("grid", "grid.methods=[]", prefix=["sh", "-c", leave_it, "sh"])
-    assert [row["method"] for row in study.rows("grid")] == ["none"]
+    study.run("grid", "grid.methods=random", prefix=["sh", "-c", leave_it, "sh"])
+    assert [row["method"] for row in study.rows("grid")] == ["none", "random"]

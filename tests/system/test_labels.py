@@ -145,7 +145,7 @@ def test_labels_keep_their_spelling_and_rows_their_own_columns(project):
     book = openpyxl.load_workbook(project.out / "selection.xlsx")
     header, *rows = book.active.iter_rows()
     assert [cell.value for cell in header] == list(selected[0])
-    assert {(row[10].value, row[10].data_type) for row in rows if row[10].value} == {("=1+1", "s")}
+    assert {(row[11].value, row[11].data_type) for row in rows if row[11].value} == {("=1+1", "s")}
     for row in rows[:15]:
         row[5].value = project.truth[row[4].value].upper()
     book.save(project.out / "selection.xlsx")

@@ -48,7 +48,7 @@ def test_a_prefix_takes_the_place_of_the_default_prompt(tmp_path):
 
 
 def documented_tagger(folder):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "select.md").read_text(), re.S)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "train.md").read_text(), re.S)
     (code,) = [block for block in blocks if "token-classification" in block]
     names = {}
     exec(code.replace("out/mine/model", str(folder)), names)
