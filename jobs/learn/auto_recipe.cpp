@@ -72,7 +72,8 @@ void AutoRecipe::fit(Predictor& predictor, train::Examples examples, train::Sche
   std::ranges::move(names->gold_targets(class_names.list()), std::back_inserter(examples.targets));
   const nn::Model& network = *predictor.model.network();
   weigh_classes(examples, network.columns(), balance);
-  const std::size_t epoch_steps = 1 + ((examples.sequences.size() - 1) / schedule.examples_per_step);
+  const std::size_t epoch_steps =
+      1 + ((examples.sequences.size() - 1) / schedule.examples_per_step);
   schedule.epochs = std::max(schedule.epochs, (least_steps + epoch_steps - 1) / epoch_steps);
 
   if (predictor.state.steps == 0) fit_head(predictor, examples, balance);

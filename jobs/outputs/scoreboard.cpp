@@ -171,10 +171,12 @@ Reduction Scoreboard::finish(std::string summary) const {
   Reduction reduction{.rows = best_, .summary = std::move(summary), .diverged = diverged_};
   std::vector<std::string>& caveats = reduction.caveats;
   if (collapsed_ > 0) {
-    const bool has_other_recipe = materials_.study.train.recipe == config::Recipe::plain && !materials_.models.task.small;
-    caveats.push_back(
-        fmt::format("{} collapsed (*): one class for the whole test set. They count as scored.{}",
-                    count_of(collapsed_, "run"), has_other_recipe ? " With few labels, train.recipe = \"auto\" does better." : ""));
+    const bool has_other_recipe =
+        materials_.study.train.recipe == config::Recipe::plain && !materials_.models.task.small;
+    caveats.push_back(fmt::format(
+        "{} collapsed (*): one class for the whole test set. They count as scored.{}",
+        count_of(collapsed_, "run"),
+        has_other_recipe ? " With few labels, train.recipe = \"auto\" does better." : ""));
   }
   if (undefined_)
     caveats.push_back(fmt::format("undefined: the method has no answer, as for {}.", *undefined_));

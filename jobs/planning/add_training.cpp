@@ -42,8 +42,10 @@ Planned<FineTune> add_final_model(sweep::TaskGraph& graph, const Materials& mate
 Planned<Predict> add_predictions(sweep::TaskGraph& graph, const Materials& materials,
                                  const Planned<FineTune>& model, const RowSet& rows) {
   Predict predict{model, rows.texts()};
-  if (materials.study.train.precision == config::Precision::fp32_predictions) predict.in_fp32 = true;
-  return materials.add(graph, predict,
+  if (materials.study.train.precision == config::Precision::fp32_predictions)
+    predict.in_fp32 = true;
+  return materials.add(
+      graph, predict,
       {fmt::format("score {} after: {}", materials.domain_name(rows), graph[model.task].title),
        materials.flops(rows)});
 }

@@ -65,7 +65,9 @@ class EncodedWhole final : public Encoded {
 class Classification final : public Problem {
  public:
   Classification(const data::Corpus& corpus, const TextModel& model, bool pools_by_mean)
-      : model_(model), pools_by_mean_(pools_by_mean), labels_(corpus.spellings.empty() ? corpus.labels : corpus.spellings) {}
+      : model_(model),
+        pools_by_mean_(pools_by_mean),
+        labels_(corpus.spellings.empty() ? corpus.labels : corpus.spellings) {}
 
   std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
     if (pools_by_mean_) return std::make_unique<nn::MeanClassifier>(config, classes_);

@@ -47,7 +47,8 @@ std::string resolve_kind(const std::string& kind) {
 
 nn::Device open_device(const DeviceRequest& request, int rank_on_node) {
   const bool on_cpu = request.kind == "cpu";
-  nn::Device cpu = nn::open_cpu(request.threads, on_cpu && (!request.precision || request.bf16_on_cpu));
+  nn::Device cpu =
+      nn::open_cpu(request.threads, on_cpu && (!request.precision || request.bf16_on_cpu));
   if (on_cpu) return cpu;
   const int index = choose_gpu(rank_on_node, visible_gpus());
   return nn::gpu_driver()->find(index)->open(request.precision, {.graphs = request.cuda_graphs});

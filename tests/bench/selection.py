@@ -41,7 +41,7 @@ def write_files(folder, pool_rows):
 def select(folder, rows, *options):
     files = ["--target", folder / "target.jsonl", "--source", folder / "pool.jsonl"]
     sizes = ["--budget", BUDGET, "--pool", rows, "--out", tempfile.mkdtemp(dir=folder)]
-    return timed(PROGRAM, "select", *files, *sizes, *options)
+    return timed(PROGRAM, "select", *files, *sizes, "--set=train.recipe=plain", *options)
 
 
 def select_with_small_text(folder, model):
