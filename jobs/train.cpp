@@ -62,7 +62,7 @@ class TrainPlan final : public Plan {
     describe(*best, folds, reduction);
     if (folds) {
       const double temperature =
-          stats::calibrating_temperature(folds->logits(), classes_of(calibration_rows()));
+          stats::calibrating_temperature(folds->logits(), classes_of(own_rows().list()));
       list_doubtful_labels(materials_, folds->logits(), temperature, reduction);
       best->temperature = temperature * AutoRecipe::overconfidence;
     }
@@ -93,7 +93,7 @@ class TrainPlan final : public Plan {
   /// The rows of predictions.csv.
   const RowSet& listed() const {
     if (materials_.study.select.test) return target().test;
-    return target().dev.size() > 0 ? target().dev : target().labelled;
+    return target().dev.size() > 0 ? target().dev : own_rows();
   }
 
   const std::string& spelled_label(const data::Row& row) const {
@@ -104,8 +104,8 @@ class TrainPlan final : public Plan {
   }
 
   /// The target's own, if it has any. Rows that a method chose are harder than its texts will be.
-  const RowList& calibration_rows() const {
-    return (target().train.size() > 0 ? target().train : target().labelled).list();
+  const RowSet& own_rows() const {
+    return target().train.size() > 0 ? target().train : target().labelled;
   }
 
   /// Empty until all settings are done, or if all diverged.

@@ -26,6 +26,17 @@ double percent_differing(const store::Integers& one, const store::Integers& othe
   return 100 * count / static_cast<double>(one.size());
 }
 
+const char* advice(double gain, const Target& target) {
+  if (gain >= gain_worth_a_round) return "so more labels are worth having";
+  const std::vector<std::int64_t> all = classes_of(target.labelled.list());
+  const std::vector<std::int64_t> last = classes_of(target.rounds.back().list());
+  const auto is_new = [&](std::int64_t each) {
+    return std::ranges::count(all, each) == std::ranges::count(last, each);
+  };
+  return std::ranges::any_of(last, is_new) ? "but the last one found a new class, so go on"
+                                           : "so you can stop, unless rare classes matter";
+}
+
 /// By class, then by where the rows are from.
 Table count_labels(const data::Corpus& corpus, const Target& target) {
   std::unordered_map<Digest, const std::string*> origins;
@@ -127,10 +138,9 @@ void LabellingProgress::describe(const store::Store& store, Reduction& reduction
     if (std::isnan(changed)) continue;
     finding = fmt::format(
         "The last round changed {:.1f}% of a linear probe's predictions. Another as large is "
-        "likely to add {:.1f} points of accuracy ({:+.1f} to {:+.1f}), so {}.",
+        "likely to add {:.1f} points of accuracy ({:+.1f} to {:+.1f}), {}.",
         changed, likely_gain * changed, least_gain * changed, most_gain * changed,
-        likely_gain * changed < gain_worth_a_round ? "you can stop, unless rare classes matter"
-                                                   : "more labels are worth having");
+        advice(likely_gain * changed, target()));
   }
   reduction.tables["rounds"] = table;
   if (!finding.empty()) reduction.findings.push_back(finding);

@@ -244,8 +244,10 @@ def report_advice(runs):
     print(
         f"{np.mean((low <= found) & (found <= high)):.0%} of {len(found)} gains were in their range"
     )
-    for advice, given in {"stop": likely < 1, "go on": likely >= 1}.items():
-        print(f"Told to {advice}, {given.sum()} rounds added {with_interval(found[given])}")
+    for advice, given in {"under 1": likely < 1, "of 1 or more": likely >= 1}.items():
+        print(
+            f"At a likely gain {advice}, {given.sum()} rounds added {with_interval(found[given])}"
+        )
 
 
 def report(ledger, options):

@@ -50,6 +50,16 @@ def test_the_targets_unlabelled_rows_are_offered_unasked(project):
     assert len(ours | {row["text"] for row in project.select(budget=70 - len(ours))}) == 70
 
 
+def test_the_advice_is_to_stop_only_once_rounds_bring_nothing_new(project):
+    project.truth = {text: text.split()[0] for text in project.truth}
+    write_csv(project.folder / "mine.csv", project.labelled(read_csv(project.folder / "mine.csv")))
+    rows = project.labelled(project.select())
+    fill_in(project, rows)
+    assert "you can stop" in project.run("select").stdout
+    fill_in(project, [read_csv(project.out / "selection.csv")[0] | {"label": "mixed"}])
+    assert "you can stop" not in project.run("select").stdout
+
+
 def test_a_new_class_is_accepted_and_counted(project):
     fill_in(project, [row | {"label": "Mixed"} for row in project.select()[:3]])
     assert 'New classes: "Mixed" (3 rows)' in project.run("train").stderr
