@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import scipy.stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
@@ -213,7 +214,10 @@ def mean_curve(runs):
 
 def labels_random_needs(ours, random_runs):
     """Over those that we used. It is a bound if random rows never get there."""
-    score = np.mean([run["scores"][ROUNDS] for run in ours])
+    own, others = ([run["scores"][ROUNDS] for run in runs] for runs in (ours, random_runs))
+    if not scipy.stats.ttest_rel(own, others[: len(own)]).pvalue < 0.05:
+        return "an unknown number of"  # On a flat curve, noise alone gives any ratio.
+    score = np.mean(own)
     sizes, scores = mean_curve(random_runs)
     needed = np.exp(np.interp(score, np.maximum.accumulate(scores), np.log(sizes)))
     return f"{'over ' if score > max(scores) else ''}{needed / sizes[ROUNDS]:.1f}"

@@ -125,9 +125,8 @@ def report(ledger, options):
         if pairs := [(auto[key], own[key]) for key in own.keys() & auto.keys()]:
             lead = with_interval([mine["macro_f1"] - other["macro_f1"] for mine, other in pairs])
             times = [mine["seconds"] / other.get("seconds", np.nan) for mine, other in pairs]
-            print(
-                f"Against {system}, {len(pairs)} runs: {lead}, in {np.median(times):.2f}x the time"
-            )
+            speed = f", in {np.median(times):.2f}x the time" if np.isfinite(times).all() else ""
+            print(f"Against {system}, {len(pairs)} runs: {lead}{speed}")
     for metric in ("accuracy", "macro_f1"):
         ends = [(run["estimates"][metric], run[metric]) for run in auto.values()]
         covered = np.mean([low <= truth <= high for (low, _, high), truth in ends])
