@@ -10,6 +10,7 @@
 #include "domsweep/sweep/status.hpp"
 #include "jobs/estimate.hpp"
 #include "jobs/gpu_setup.hpp"
+#include "jobs/outputs/folder_owner.hpp"
 #include "jobs/outputs/provenance.hpp"
 #include "jobs/outputs/run_notes.hpp"
 #include "jobs/planning/accounting.hpp"
@@ -144,6 +145,7 @@ ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
   const cluster::Ranks& world = site.world;
   ReadyJob ready(site, job, study, output);
   world.on_root([&] {
+    claim_folder(output, ready.materials());
     log::copy_to(output.log_file(job.name));
     note_start(output, job.name, ready.materials(), world.size());
     for (const std::string& line : account_for_rows(ready.materials())) log::write(line);

@@ -1,54 +1,15 @@
 #include "jobs/outputs/kept_labels.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "domsweep/core/log.hpp"
+#include "jobs/outputs/folder_owner.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
 constexpr const char* labelled_folder = "labelled";
 constexpr const char* offered_folder = "offered";
-
-/// The domain of a job's results that was split, but for the rows that came back. After a start
-/// from nothing, the first source's pool stands in.
-std::optional<config::EarlierTarget> target_in(const store::Record& results, const std::string& job,
-                                               const std::vector<const char*>& splits) {
-  if (!results.contains(job + "/domains")) return std::nullopt;
-  for (const std::string& domain :
-       store::field<std::vector<std::string>>(results, (job + "/domains").c_str())) {
-    const std::string group = fmt::format("{}/examples/{}/", job, store::escape_name(domain));
-    if (!results.contains(group + splits.front())) continue;
-    const auto numbers = [&](const char* name) -> const store::Integers& {
-      return store::field<store::Integers>(results, (group + name).c_str());
-    };
-    const auto& files = store::field<std::vector<std::string>>(results, (group + "files").c_str());
-    config::EarlierTarget target;
-    std::set<std::string> used;
-    for (const char* split : splits) {
-      for (const std::int64_t row : numbers(split)) {
-        target.ids.push_back(numbers("id").at(row));
-        used.insert(files.at(numbers("file").at(row)));
-      }
-    }
-    if (target.ids.empty()) continue;  // A source, whose splits are empty.
-    target.files.assign(used.begin(), used.end());
-    return target;
-  }
-  return std::nullopt;
-}
-
-std::vector<config::EarlierTarget> earlier_targets(const Output& output) {
-  const store::Record results = output.published();
-  std::vector<config::EarlierTarget> targets;
-  for (const char* job : {"select", "train"}) {
-    auto target = target_in(results, job, {"train", "dev", "test"});
-    if (!target) target = target_in(results, job, {"pool"});
-    if (target) targets.push_back(std::move(*target));
-  }
-  return targets;
-}
 
 }  // namespace
 

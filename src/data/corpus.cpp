@@ -53,6 +53,11 @@ void require_use_of(const config::Column& common, const std::string& role, const
 
 std::string Row::code() const { return fmt::format("r{:016x}", id()); }
 
+bool Row::is_code(std::string_view id) {
+  return id.size() == Row().code().size() && id.starts_with('r') &&
+         id.find_first_not_of("0123456789abcdef", 1) == std::string_view::npos;
+}
+
 Digest Row::identity() const { return passage ? digest_of(place, fold(text)) : place; }
 
 bool Domain::has_text_of(const Row& row) const {

@@ -1,4 +1,4 @@
-#include "earlier_target.hpp"
+#include "domsweep/data/earlier_target.hpp"
 
 #include <algorithm>
 #include <set>

@@ -10,11 +10,6 @@
 namespace domsweep::data {
 namespace {
 
-bool is_our_id(std::string_view id) {
-  return id.size() == Row().code().size() && id.starts_with('r') &&
-         id.find_first_not_of("0123456789abcdef", 1) == std::string_view::npos;
-}
-
 std::string_view passage_of(const Row& row) {
   return row.passage ? std::string_view(*row.passage) : "";
 }
@@ -49,7 +44,7 @@ void SelectedTexts::find_originals() {
 
 void SelectedTexts::settle(const fs::path& file, const ReturnedCells& cells, Tally& tally) {
   const std::string id = fold(cells.id);
-  if (!is_our_id(id)) return;
+  if (!Row::is_code(id)) return;
   const Row found = row_of_text(study_, cells.text, cells.passage);
   if (!has_originals_) {
     ids_.insert(id);

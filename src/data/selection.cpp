@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "domain_reader.hpp"
+#include "domsweep/data/earlier_target.hpp"
 #include "domsweep/data/labels.hpp"
 #include "domsweep/data/splits.hpp"
-#include "earlier_target.hpp"
 #include "joining.hpp"
 #include "new_classes.hpp"
 #include "returned_files.hpp"

@@ -4,6 +4,7 @@
 #include "columns.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/wording.hpp"
+#include "domsweep/data/corpus.hpp"
 #include "domsweep/data/folding.hpp"
 #include "prodigy.hpp"
 #include "word_rows.hpp"
@@ -110,7 +111,8 @@ class TableReader {
     // Else a span would take in the word beyond a no-break space. In a selection, those are ours.
     const bool has_spans =
         domain_.of_tags() && (table_.adds_labels() || row.label.starts_with("[{"));
-    if (has_spans && !words && domain_.labels == config::Labels::required)
+    const bool is_to_be_marked = domain_.of_tags() && domain_.labels == config::Labels::ignored;
+    if ((has_spans || is_to_be_marked) && !words && !Row::is_code(trim(row.id)))
       row.text = text_ = with_plain_spaces(row.text);
     if (!trim(plain(columns_.annotator)).empty()) {
       const std::string mark = fold(plain(columns_.ground_truth));

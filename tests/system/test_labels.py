@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
@@ -11,7 +12,7 @@ import openpyxl
 import pytest
 
 from support.labelling import Project, write_csv, write_jsonl
-from support.study import domsweep, read_csv
+from support.study import ENDLESS_TRIALS, PROGRAM, domsweep, read_csv
 
 
 @pytest.fixture
@@ -47,6 +48,21 @@ def test_a_folder_takes_no_other_target(project):
     assert not (project.out / "model").exists()
     shutil.copy(project.out / "selection.csv", project.folder / "other")
     assert training_rows(check(project, "--out=other")) == 120
+
+
+def test_a_folder_takes_no_other_target_while_its_first_run_is_at_work(project):
+    (project.folder / "other").mkdir()
+    write_csv(project.folder / "other" / "mine.csv", project.rows("z", labelled=True))
+    endless = [PROGRAM, "train", *project.files, "--model=builtin:tiny", f"--set={ENDLESS_TRIALS}"]
+    with subprocess.Popen(endless, cwd=project.folder, stderr=subprocess.PIPE, text=True) as first:
+        try:
+            next(line for line in first.stderr if "train: " in line)
+            project.files[1] = "other/mine.csv"
+            assert "was made for another target: mine.csv" in project.run("select", expect=2).stderr
+            project.files[1] = "mine.csv"
+            assert len(project.select()) == 20
+        finally:
+            first.kill()
 
 
 def test_two_selects_at_once_keep_the_labels(project):

@@ -52,25 +52,15 @@ def documented_tagger(folder):
     (code,) = [block for block in blocks if "token-classification" in block]
     names = {}
     exec(code.replace("out/mine/model", str(folder)), names)
-    return names["tag"]
+    return names["tag"], names["tagger"].tokenizer
 
 
-def entities_in(words, tags):
-    entities = []
-    for word, tag in zip(words, tags, strict=True):
-        if tag.startswith("B-"):
-            entities.append([tag[2:], word])
-        elif tag != "O":
-            entities[-1][1] += f" {word}"
-    return entities
-
-
-@pytest.mark.filterwarnings("ignore:Tokenizer does not support real words")
 @pytest.mark.filterwarnings("ignore:.*will not create from files")
 @pytest.mark.parametrize("family", ["bert", "roberta"])
-def test_a_saved_tagger_finds_the_same_entities_in_transformers(tmp_path, family):
+def test_a_saved_tagger_finds_the_same_tags_in_transformers(tmp_path, family):
     draw = random.Random(0)
     phrases = [[("Ann", "B-PER"), ("Lee", "I-PER")], [("Bo", "B-PER")], [("Köln", "B-LOC")]]
+    phrases += [[("U.S.", "B-LOC")], [("Ann-Bo", "O")]]
     phrases += [[(word, "O")] for word in ("the", "ran", "to", "ann", ".")]
     sentences = [sum(draw.choices(phrases, k=draw.randint(3, 18)), []) for _ in range(120)]
     (tmp_path / "mine.txt").write_text(as_conll(sentences))
@@ -80,7 +70,7 @@ def test_a_saved_tagger_finds_the_same_entities_in_transformers(tmp_path, family
     else:
         write_bert(tmp_path / "base", vocab_size=400)
         (tmp_path / "base" / "tokenizer.json").unlink()
-        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, "U", "S", "-"]
         (tmp_path / "base" / "vocab.txt").write_text("\n".join(pieces))
         edit_json(tmp_path / "base" / "tokenizer_config.json", do_lower_case=False)
     config = transformers.AutoConfig.from_pretrained(tmp_path / "base")
@@ -91,23 +81,16 @@ def test_a_saved_tagger_finds_the_same_entities_in_transformers(tmp_path, family
     domsweep("train", *options, cwd=tmp_path)
 
     out = tmp_path / "out" / "mine"
-    tag = documented_tagger(out / "model")
+    tag, tokenizer = documented_tagger(out / "model")
     original = transformers.AutoTokenizer.from_pretrained(tmp_path / "base")
-    assert type(tag.tokenizer) is type(original)
-    assert tag.tokenizer.special_tokens_map == original.special_tokens_map
-
-    def found_in(text):
-        return [[e["entity_group"], text[e["start"] : e["end"]].strip()] for e in tag(text)]
+    assert type(tokenizer) is type(original)
+    assert tokenizer.special_tokens_map == original.special_tokens_map
 
     rows = read_csv(out / "predictions.csv")
-    every_entity = []
-    for row in rows:
-        split = tag.tokenizer(row["text"].split(), is_split_into_words=True)
-        assert split["input_ids"] == tag.tokenizer(row["text"])["input_ids"]
-        expected = entities_in(row["text"].split(), row["prediction"].split())
-        assert found_in(row["text"]) == expected
-        every_entity += expected
-    long_text = " ".join(row["text"] for row in rows)
+    assert [tag(row["text"]) for row in rows] == [row["prediction"].split() for row in rows]
+    long_text, tags = (" ".join(row[part] for row in rows) for part in ("text", "prediction"))
     assert len(long_text.split()) > 80
-    assert len(every_entity) > 20
-    assert found_in(long_text) == every_entity
+    assert {"U.S.", "Ann-Bo"} < set(long_text.split())
+    # A window may cut a word in two.
+    differing = [one != other for one, other in zip(tag(long_text), tags.split(), strict=True)]
+    assert sum(differing) < len(differing) / 50

@@ -42,6 +42,7 @@ struct Row {
   std::int64_t id() const { return static_cast<std::int64_t>(text_digest.low >> 1); }
   /// The id for people's files. A spreadsheet would round a number.
   std::string code() const;
+  static bool is_code(std::string_view id);
   /// Equal for duplicates.
   Digest identity() const;
 };
