@@ -52,6 +52,11 @@ domsweep_layer(analyses IN jobs/analyses PUBLIC domsweep::order)
 domsweep_layer(jobs IN jobs PUBLIC domsweep::analyses domsweep::search)
 domsweep_layer(cli PUBLIC domsweep::acquire PRIVATE domsweep::jobs CLI11::CLI11)
 
+# These only direct the work, and compile in two thirds of the time with less optimization.
+foreach(layer config hub planning outputs analyses jobs cli)
+  target_compile_options(domsweep_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 target_include_directories(domsweep_stats SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 target_include_directories(domsweep_operations SYSTEM PUBLIC $<BUILD_INTERFACE:${BOOST_INCLUDE_DIR}>)
 
