@@ -171,7 +171,8 @@ class GridPlan final : public Plan {
       distances_.push_back(
           {index, name, add_distances(graph, materials_, materials_.targets[index], kind)});
     };
-    if (needs_sentence_model(study().grid.methods)) add("sentence", acquire::Embedding::whole);
+    if (needs_sentence_model(study(), study().grid.methods))
+      add("sentence", acquire::Embedding::whole);
     if (any_needs(study().grid.methods, needs_task_embeddings))
       add("task", acquire::Embedding::task);
   }

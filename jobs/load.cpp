@@ -85,7 +85,7 @@ config::Study load_study(const Job& job, const config::Document& source,
   config::Study study = load_study(source, overrides, job.use);
   if (config::Train& train = study.train; job.needs_fp32) {
     using enum config::Precision;
-    const bool is_free = train.recipe == config::Recipe::automatic && train.precision == automatic;
+    const bool is_free = study.select.is_auto && train.precision == automatic;
     train.precision = is_free ? fp32_predictions : fp32;
   }
   if (study.takes_returned_labels) add_labels_kept_in(output, study);

@@ -180,7 +180,7 @@ std::unique_ptr<Materials> load_materials(const Job& job, const config::Study& s
 }
 
 Models open_models_of(const Job& job, const config::Study& study, Weights weights) {
-  return open_models(study, needs_sentence_model(job.scope(study).methods), weights);
+  return open_models(study, needs_sentence_model(study, job.scope(study).methods), weights);
 }
 
 }  // namespace domsweep::jobs

@@ -5,8 +5,10 @@
 #include "domsweep/core/wording.hpp"
 #include "jobs/analyses/labelling_progress.hpp"
 #include "jobs/job.hpp"
+#include "jobs/operations/suggesting.hpp"
 #include "jobs/outputs/selection_files.hpp"
 #include "jobs/planning/add_ranking.hpp"
+#include "jobs/planning/add_training.hpp"
 #include "jobs/planning/method_needs.hpp"
 
 namespace domsweep::jobs {
@@ -83,7 +85,7 @@ class SelectPlan final : public Plan {
           fmt::format("The model makes too few errors for {} to learn from, so {} was used.",
                       settings().method.name, method_.name)};
     }
-    reduction.rows = list_rows(*ranking, progress_.suggest(store, ranking->top(settings().budget)));
+    reduction.rows = list_rows(*ranking, suggest(store, *ranking));
     describe_allocation(ranking->count_taken(settings().budget, target().sources.size()),
                         reduction);
     progress_.describe(store, reduction);
@@ -108,6 +110,30 @@ class SelectPlan final : public Plan {
         RankingPlanner{
             graph, materials_, target(), links_, materials_.study.seeds.front(), settings().budget}
             .add(method_);
+    if (!suggests_by_fine_tune()) return;
+    const std::size_t budget = settings().budget;
+    const auto model =
+        add_model(graph, materials_, target().labelled, materials_.study.seeds.front());
+    suggestions_ = materials_.add(
+        graph, Suggest{model, ranking_, budget},
+        {"suggest labels", materials_.flops(target().sources.front().domain, budget)});
+  }
+
+  /// Random rows may be for a test set, whose labels no model should sway.
+  bool suggests_by_fine_tune() const {
+    return settings().suggests && !progress_.has_probe() &&
+           method_.name != acquire::random_method && target().labelled.size() > 0 &&
+           materials_.corpus.labels.size() != 1;
+  }
+
+  std::vector<std::string> suggest(const store::Store& store, const Rank::Result& ranking) const {
+    if (!suggestions_) return progress_.suggest(store, ranking.top(settings().budget));
+    const auto found = find_result(store, graph, *suggestions_);
+    if (!found || found->no_answer()) return {};
+    std::vector<std::string> labels;
+    for (const RowList rows = selected_rows(ranking); const Predictions own : found->by_row())
+      labels.push_back(materials_.problem->spell(Input(rows[labels.size()]), own));
+    return labels;
   }
 
   RowList selected_rows(const Rank::Result& ranking) const {
@@ -163,6 +189,7 @@ class SelectPlan final : public Plan {
   config::MethodExpression method_ = settings().method;
   ResultLinks links_;
   Planned<Rank> ranking_;
+  std::optional<Planned<Suggest>> suggestions_;
   LabellingProgress progress_{graph, materials_};
 };
 

@@ -32,11 +32,11 @@ class TrainPlan final : public Plan {
  public:
   explicit TrainPlan(const Materials& materials) : materials_(materials) {
     for (const config::Setting& setting : materials.study.train.settings) {
-      const Planned<FineTune> model = add_final_model(graph, materials, target().labelled, setting,
-                                                      materials.study.seeds.front());
-      candidates_.push_back({setting, model, add_predictions(graph, materials, model, target().dev),
-                             add_predictions(graph, materials, model, listed())});
+      const Planned<FineTune> model = add_final_model(graph, materials, target().labelled, setting);
+      candidates_.push_back(
+          {setting, model, add_predictions(graph, materials, model, target().dev)});
     }
+    if (candidates_.size() == 1) finish(candidates_.front());
     if (materials.study.train.recipe == config::Recipe::plain ||
         !materials.study.task.has_one_class_a_row())
       return;
@@ -48,27 +48,50 @@ class TrainPlan final : public Plan {
         {"cross-validate the probe", materials.flops(target().labelled)});
   }
 
+  Choice choose(const store::Store& store) const override {
+    Reduction unused;
+    const std::optional<std::size_t> best = final_ ? std::nullopt : choose_on_dev(store, unused);
+    return best ? Choice{{*best}} : Choice();
+  }
+
+  void extend(const Choice& choice) override { finish(candidates_[choice.front().front()]); }
+
   Reduction reduce(const store::Store& store) const override {
     Reduction reduction;
     reduction.deliver = [](const Output&) { return "No new model was saved."; };
-    std::optional<Chosen> best = choose_on_dev(store, reduction);
+    const std::optional<std::size_t> best = choose_on_dev(store, reduction);
+    if (!best || !final_) return reduction;
     const auto folds = folds_ ? find_result(store, graph, *folds_) : std::nullopt;
-    if (!best || (folds_ && !folds)) return reduction;
+    const auto on_listed = find_result(store, graph, final_->on_listed);
+    const auto calibration =
+        final_->calibration ? find_result(store, graph, *final_->calibration) : std::nullopt;
+    if (!on_listed || (folds_ && !folds) || (final_->calibration && !calibration)) return reduction;
+    if (const auto none = on_listed->no_answer()) {
+      reduction.diverged.push_back({graph[final_->model.task].title, none->reason});
+      return reduction;
+    }
 
-    reduction.findings = {
-        fmt::format("The model is trained on {} of {} and {} labelled since.",
-                    count_of(target().train.size(), "row"), target().name,
-                    with_commas(target().labelled.size() - target().train.size()))};
-    describe(*best, folds, reduction);
+    const std::size_t returned = target().labelled.size() - target().train.size();
+    reduction.findings = {fmt::format("The model is trained on {} of {} and {} labelled since.",
+                                      count_of(final_->model->rows.size() - returned, "row"),
+                                      target().name, with_commas(returned))};
+    if (const auto& recipe = final_->model->learner.recipe; recipe && recipe->unlabelled) {
+      reduction.findings.push_back(
+          fmt::format("It also learned from its own guesses at {}.",
+                      count_of(recipe->unlabelled->size(), "unlabelled row")));
+    }
+    describe(find_result(store, graph, candidates_[*best].on_dev)->predictions(),
+             on_listed->predictions(), folds, reduction);
+    double temperature = calibration ? calibration->temperature() : 1;
     if (folds) {
-      const double temperature =
-          stats::calibrating_temperature(folds->logits(), classes_of(own_rows().list()));
+      temperature = stats::calibrating_temperature(folds->logits(), classes_of(own_rows().list()));
       list_doubtful_labels(materials_, folds->logits(), temperature, reduction);
-      best->temperature = temperature * AutoRecipe::overconfidence;
+      temperature *= final_->model->learner.recipe->overconfidence();
     }
     reduction.weights = weights_in(graph);
-    reduction.deliver = [this, chosen = *best](const Output& output) {
-      return save(chosen, output);
+    reduction.deliver = [this, predictions = on_listed->predictions(),
+                         temperature](const Output& output) {
+      return save(predictions, temperature, output);
     };
     return reduction;
   }
@@ -78,22 +101,36 @@ class TrainPlan final : public Plan {
     config::Setting setting;
     Planned<FineTune> model;
     Planned<Predict> on_dev;
-    Planned<Predict> on_listed;
   };
 
-  struct Chosen {
+  struct Final {
     Planned<FineTune> model;
-    double dev;
-    store::Integers predictions;  ///< Of the listed rows.
-    double temperature = 1;
+    Planned<Predict> on_listed;
+    std::optional<Planned<Calibrate>> calibration;
   };
+
+  bool retrains() const { return materials_.study.select.retrains && target().dev.size() > 0; }
+
+  void finish(const Candidate& best) {
+    const Planned<FineTune> model =
+        retrains() ? add_final_model(graph, materials_,
+                                     target().labelled.with(materials_.corpus, target().dev.refs()),
+                                     best.setting)
+                   : best.model;
+    final_ = {model, add_predictions(graph, materials_, model, listed())};
+    if (!retrains() || materials_.study.task.has_one_class_a_row()) return;
+    final_->calibration = materials_.add(
+        graph,
+        Calibrate{best.model, target().dev, problem_kind(materials_.study).confidence_metric},
+        {"calibrate on the rows held back", materials_.flops(target().dev)});
+  }
 
   const Target& target() const { return materials_.targets.front(); }
 
   /// The rows of predictions.csv.
   const RowSet& listed() const {
     if (materials_.study.select.test) return target().test;
-    return target().dev.size() > 0 ? target().dev : own_rows();
+    return target().dev.size() > 0 && !retrains() ? target().dev : own_rows();
   }
 
   const std::string& spelled_label(const data::Row& row) const {
@@ -109,15 +146,15 @@ class TrainPlan final : public Plan {
   }
 
   /// Empty until all settings are done, or if all diverged.
-  std::optional<Chosen> choose_on_dev(const store::Store& store, Reduction& reduction) const {
+  std::optional<std::size_t> choose_on_dev(const store::Store& store, Reduction& reduction) const {
     Table scores({"learning_rate", "epochs", "gradient_accumulation", "dev"});
-    std::optional<Chosen> best;
+    std::optional<std::size_t> best;
+    double best_dev = 0;
     for (const Candidate& candidate : candidates_) {
       const config::Setting& setting = candidate.setting;
       const auto on_dev = find_result(store, graph, candidate.on_dev);
-      const auto on_listed = find_result(store, graph, candidate.on_listed);
-      if (!on_dev || !on_listed) return std::nullopt;
-      if (const auto none = on_dev->no_answer() ? on_dev->no_answer() : on_listed->no_answer()) {
+      if (!on_dev) return std::nullopt;
+      if (const auto none = on_dev->no_answer()) {
         reduction.diverged.push_back(
             {fmt::format("train at learning rate {}", setting.learning_rate), none->reason});
         continue;
@@ -126,22 +163,27 @@ class TrainPlan final : public Plan {
       const double dev = rows.empty() ? blank : materials_.score(rows, on_dev->predictions());
       scores.add({setting.learning_rate, whole(setting.epochs),
                   whole(setting.gradient_accumulation), rounded(dev)});
-      if (!best || dev > best->dev) best = {candidate.model, dev, on_listed->predictions()};
+      if (best && dev <= best_dev) continue;
+      best = &candidate - candidates_.data();
+      best_dev = dev;
     }
     reduction.rows = scores;
     return best;
   }
 
-  void describe(const Chosen& best, const std::optional<CrossValidate::Result>& folds,
-                Reduction& reduction) const {
+  void describe(const store::Integers& on_dev, const store::Integers& on_listed,
+                const std::optional<CrossValidate::Result>& folds, Reduction& reduction) const {
     using enum HeldOut::Basis;
     if (&listed() == &target().test)
-      return assess_model(materials_, {test, listed().list(), best.predictions}, reduction);
-    if (&listed() == &target().dev) {
+      return assess_model(materials_, {test, listed().list(), on_listed}, reduction);
+    if (target().dev.size() > 0) {
       if (reduction.rows.rows().size() > 1)
         reduction.caveats.emplace_back(
             "The hyperparameters were chosen on those rows, which flatters the score.");
-      return assess_model(materials_, {dev, listed().list(), best.predictions}, reduction);
+      if (retrains())
+        reduction.findings.emplace_back(
+            "Its score is that of a first model, without the rows held back.");
+      return assess_model(materials_, {dev, target().dev.list(), on_dev}, reduction);
     }
     if (!folds || target().train.size() == 0) {
       reduction.caveats.emplace_back(
@@ -156,13 +198,13 @@ class TrainPlan final : public Plan {
     assess_model(materials_, own, reduction);
   }
 
-  Table list_predictions(const Chosen& chosen) const {
+  Table list_predictions(const store::Integers& of_listed) const {
     const bool of_questions = materials_.study.task.of_questions();
     Table table(of_questions
                     ? std::vector<std::string>{"id", "text", "context", "answer", "prediction"}
                     : std::vector<std::string>{"id", "text", "label", "prediction"});
     const RowList& rows = listed().list();
-    const auto predictions = materials_.problem->by_row(rows, chosen.predictions);
+    const auto predictions = materials_.problem->by_row(rows, of_listed);
     for (const data::Row* row : rows) {
       Table::Row cells{row->code(), row->text};
       if (of_questions) cells.emplace_back(*row->passage);
@@ -173,16 +215,18 @@ class TrainPlan final : public Plan {
     return with_own_columns(table, rows);
   }
 
-  std::string save(const Chosen& chosen, const Output& output) const {
-    const auto model = find_result(output.store(), graph, chosen.model);
+  std::string save(const store::Integers& predictions, double temperature,
+                   const Output& output) const {
+    const auto model = find_result(output.store(), graph, final_->model);
     if (!model) throw Error("the model's weights are missing or damaged; run the job again");
-    output.write_folder("model", model_folder(materials_, model->weights(), chosen.temperature));
-    output.write_file("predictions.csv", list_predictions(chosen).to_csv());
+    output.write_folder("model", model_folder(materials_, model->weights(), temperature));
+    output.write_file("predictions.csv", list_predictions(predictions).to_csv());
     return fmt::format("transformers can load it from {}", (output.folder() / "model").string());
   }
 
   const Materials& materials_;
   std::vector<Candidate> candidates_;
+  std::optional<Final> final_;  ///< Once the best candidate is known.
   std::optional<Planned<CrossValidate>> folds_;
 };
 

@@ -31,6 +31,17 @@ def progress(results: Results) -> Iterator[Exhibit]:
                 for r in rounds
             ],
         )
+    if sources := results.table("select/sources"):
+        yield Listing(
+            "selection-sources",
+            "How much each source's labels improve the probe's Brier score (the squared error of "
+            "its probabilities, from 0 to 100) on your own rows. Below zero, it hurts.",
+            ["Source", "Labels", "Gain"],
+            [
+                [r["source"], f"{r['rows']:,}", interval(r["gain"], r["low"], r["high"], "+.1f")]
+                for r in sources
+            ],
+        )
     if counts := results.table("select/label_counts"):
         labels, sources = counts.distinct("label"), counts.distinct("source")
         cells = counts.pivot("rows", "label", labels, "source", sources)

@@ -60,10 +60,24 @@ std::vector<double> majority_scores(const Materials& materials, const HeldOut& h
                                   std::vector(held_out.predictions.size(), commonest));
 }
 
-bool has_rare_class(const Materials& materials, const RowList& rows) {
+std::vector<std::size_t> count_by_class(const Materials& materials, const RowList& rows) {
   std::vector<std::size_t> counts(materials.corpus.labels.size());
   for (const data::Row* row : rows) ++counts[row->class_number];
-  return std::ranges::min(counts) < fewest_rows_to_score_a_class;
+  return counts;
+}
+
+/// Rare classes bend a cross-validated macro-F1 both ways. Those not met yet are missing from it,
+/// and would score zero. Those met lose much with each row held out, which in simulations on the
+/// development sets cost up to half of its distance to the accuracy.
+void allow_for_rare_classes(std::span<const std::size_t> counts, double accuracy,
+                            stats::Interval& macro_f1) {
+  const auto classes_with = [&](std::size_t rows) {
+    return static_cast<double>(std::ranges::count(counts, rows));
+  };
+  const double met = static_cast<double>(counts.size()) - classes_with(0);
+  const double by_chao = classes_with(1) * (classes_with(1) - 1) / (2 * (classes_with(2) + 1));
+  macro_f1.low *= met / (met + std::max(1.0, by_chao));
+  macro_f1.high = std::min(100.0, macro_f1.high + (std::max(0.0, accuracy - macro_f1.mean) / 2));
 }
 
 void list_classes(const Materials& materials, const HeldOut& held_out, Reduction& reduction) {
@@ -112,18 +126,24 @@ void assess_model(const Materials& materials, const HeldOut& held_out, Reduction
   const std::vector<double> baselines = majority_scores(materials, held_out);
   std::vector<stats::Interval> intervals = resample_scores(*materials.problem, held_out);
 
+  const bool is_cross_validated = held_out.basis == HeldOut::Basis::cross_validation;
+  const std::vector<std::size_t> counts =
+      is_cross_validated ? count_by_class(materials, held_out.rows) : std::vector<std::size_t>();
+  const bool has_rare_class =
+      is_cross_validated && std::ranges::min(counts) < fewest_rows_to_score_a_class;
+
   Table& table = reduction.tables["estimate"] =
       Table({"metric", "estimate", "low", "high", "majority", "rows", "basis"});
   for (std::size_t number = 0; const std::string& metric : problem_kind(materials.study).metrics) {
+    const bool is_unreliable = metric == "macro_f1" && has_rare_class;
+    if (is_unreliable) allow_for_rare_classes(counts, intervals.front().mean, intervals[number]);
     auto [score, low, high] = intervals[number];
     const double baseline = baselines.empty() ? blank : baselines[number];
-    if (held_out.basis == HeldOut::Basis::cross_validation)
-      high += share_of_errors_fine_tuned_away * (100 - high);
+    if (is_cross_validated) high += share_of_errors_fine_tuned_away * (100 - high);
     table.add_rounded(
         {metric, score, low, high, baseline, whole(held_out.rows.size()), names.at(basis)});
     if (number++ > 0 && metric != materials.study.metric) continue;
-    if (metric == "macro_f1" && held_out.basis == HeldOut::Basis::cross_validation &&
-        has_rare_class(materials, held_out.rows)) {
+    if (is_unreliable) {
       reduction.caveats.push_back(
           fmt::format("Some classes have under {} rows of your own, too few to trust an estimate "
                       "of macro_f1. For one, give --test.",

@@ -37,33 +37,13 @@ const char* advice(double gain, const Target& target) {
                                            : "so you can stop, unless rare classes matter";
 }
 
-/// By class, then by where the rows are from.
-Table count_labels(const data::Corpus& corpus, const Target& target) {
-  std::unordered_map<Digest, const std::string*> origins;
-  for (const data::Domain& domain : corpus.domains) {
-    for (const data::RowIndex row : domain.pool)
-      origins.emplace(domain.rows[row].place, &domain.name);
-  }
-  std::map<std::pair<std::int64_t, std::string>, std::size_t> counts;
-  for (const data::Row* row : target.train.list()) ++counts[{row->class_number, target.name}];
-  for (const RowSet& round : target.rounds) {
-    for (const data::Row* row : round.list()) {
-      const auto origin = origins.find(row->place);
-      ++counts[{row->class_number, origin == origins.end() ? "elsewhere" : *origin->second}];
-    }
-  }
-  Table table({"label", "source", "rows"});
-  for (const auto& [key, rows] : counts)
-    table.add({corpus.spellings[key.first], key.second, whole(rows)});
-  return table;
-}
-
 }  // namespace
 
 LabellingProgress::LabellingProgress(sweep::TaskGraph& graph, const Materials& materials)
-    : graph_(graph), materials_(materials) {
+    : graph_(graph), materials_(materials), sources_(graph, materials) {
   const config::Study& study = materials.study;
-  if (!study.task.has_one_class_a_row() || !needs_sentence_model({&study.select.method, 1})) return;
+  if (!study.task.has_one_class_a_row() || !needs_sentence_model(study, {&study.select.method, 1}))
+    return;
   constexpr acquire::Embedding kind = acquire::Embedding::whole;
   const ProbePlanner probes(graph, materials, target(), kind, 0);
   const std::size_t last = target().rounds.size();
@@ -79,6 +59,8 @@ LabellingProgress::LabellingProgress(sweep::TaskGraph& graph, const Materials& m
     for (const RowSet& shard : pool_shards(materials.corpus, source.domain))
       on_pool_.push_back(apply(last, shard));
   }
+
+  if (target().train.size() > 1) sources_.leave_each_out(probes);
 
   const RowSet nearest = target().spare.size() > 0
                              ? target().spare
@@ -112,9 +94,7 @@ std::vector<std::string> LabellingProgress::suggest(const store::Store& store,
 }
 
 void LabellingProgress::describe(const store::Store& store, Reduction& reduction) const {
-  if (materials_.study.task.has_one_class_a_row())
-    reduction.tables["label_counts"] = count_labels(materials_.corpus, target());
-
+  sources_.describe(store, reduction);
   Table table({"round", "labels", "accuracy", "low", "high", "changed", "next_gain", "next_low",
                "next_high"});
   store::Integers earlier;

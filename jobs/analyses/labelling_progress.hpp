@@ -1,7 +1,6 @@
 #pragma once
 
-#include "jobs/outputs/reduction.hpp"
-#include "jobs/planning/add_probes.hpp"
+#include "jobs/analyses/source_worth.hpp"
 
 namespace domsweep::jobs {
 
@@ -11,10 +10,12 @@ class LabellingProgress {
   /// Adds its operations, if the sentence encoder is in use and a probe can be fitted.
   LabellingProgress(sweep::TaskGraph& graph, const Materials& materials);
 
+  bool has_probe() const { return !on_pool_.empty(); }
+
   /// A class for each of these rows of the pool. Empty if there is no probe.
   std::vector<std::string> suggest(const store::Store& store, std::span<const Pick> picks) const;
 
-  /// Adds findings, and the tables "rounds" and "label_counts".
+  /// Adds findings, the table "rounds", and those of the sources.
   void describe(const store::Store& store, Reduction& reduction) const;
 
  private:
@@ -29,6 +30,7 @@ class LabellingProgress {
 
   const sweep::TaskGraph& graph_;
   const Materials& materials_;
+  SourceWorth sources_;
   std::vector<Round> rounds_;
   std::vector<Planned<ApplyProbe>> on_pool_;
 };

@@ -7,6 +7,7 @@
 #include "domsweep/nn/host_tensors.hpp"
 #include "domsweep/text/word_splitter.hpp"
 #include "domsweep/train/inference.hpp"
+#include "jobs/learn/self_training.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -16,6 +17,11 @@ constexpr std::size_t most_probed_rows = 100'000;
 
 const nn::LinearHeadModel& headed(const Predictor& predictor) {
   return dynamic_cast<const nn::LinearHeadModel&>(*predictor.model.network());
+}
+
+Matrix features_of(const Predictor& predictor, std::span<const Tokens> sequences) {
+  return train::head_features(headed(predictor), predictor.state.weights, sequences,
+                              predictor.compute);
 }
 
 /// Visits each row of the logits that takes part in the loss, with its place among them all.
@@ -28,7 +34,8 @@ void for_each_target(auto& examples, std::size_t classes, const auto& visit) {
   }
 }
 
-void fit_head(Predictor& predictor, const train::Examples& examples, double balance) {
+void fit_head(Predictor& predictor, const train::Examples& examples, double balance,
+              const Matrix& unlabelled = {}) {
   const nn::LinearHeadModel& network = headed(predictor);
   const auto rows = static_cast<std::size_t>(network.rows(nn::BatchShape::of(examples.sequences)));
   train::Examples some;
@@ -36,7 +43,7 @@ void fit_head(Predictor& predictor, const train::Examples& examples, double bala
     some.sequences.push_back(examples.sequences[i]);
     some.targets.push_back(examples.targets[i]);
   }
-  const Probe probe = Probe::fit(head_inputs(predictor, some), balance);
+  const Probe probe = self_train(head_inputs(predictor, some), balance, unlabelled);
   network.head().weight(predictor.state.weights).copy_(nn::view_of(probe.weights));
   network.head().bias(predictor.state.weights).copy_(nn::view_of(probe.biases));
 }
@@ -55,10 +62,8 @@ void weigh_classes(train::Examples& examples, std::size_t class_count, double ba
 }  // namespace
 
 LabelledVectors head_inputs(const Predictor& predictor, const train::Examples& examples) {
-  const nn::LinearHeadModel& network = headed(predictor);
-  const Matrix features =
-      train::head_features(network, predictor.state.weights, examples.sequences, predictor.compute);
-  LabelledVectors inputs{static_cast<std::size_t>(network.columns())};
+  const Matrix features = features_of(predictor, examples.sequences);
+  LabelledVectors inputs{static_cast<std::size_t>(headed(predictor).columns())};
   for_each_target(examples, inputs.class_count, [&](std::size_t row, auto target) {
     inputs.add(features.row(row), likeliest(target));
   });
@@ -78,7 +83,9 @@ void AutoRecipe::fit(Predictor& predictor, train::Examples examples, train::Sche
 
   if (predictor.state.steps == 0) fit_head(predictor, examples, balance);
   train::fine_tune(network, predictor.state, examples, schedule, seed, predictor.compute);
-  fit_head(predictor, examples, balance);
+  fit_head(
+      predictor, examples, balance,
+      unlabelled ? features_of(predictor, predictor.encode(*unlabelled)->sequences) : Matrix());
 }
 
 std::vector<data::Row> name_classes(std::span<const std::string> labels) {

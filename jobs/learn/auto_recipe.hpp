@@ -10,9 +10,9 @@ namespace domsweep::jobs {
 /// encoder knows, where a random head would tear it up. At the end it is fitted again, since a few
 /// batches give rare classes too little.
 struct AutoRecipe {
-  /// How much further from calibrated a fine-tuned model's logits are than its probe's. It is the
-  /// usual ratio on the development sets of tests/bench/quality.py.
-  static constexpr double overconfidence = 1.4;
+  /// How much further from calibrated a fine-tuned model's logits are than its probe's. These are
+  /// the usual ratios on the development sets of tests/bench/quality.py.
+  double overconfidence() const { return unlabelled ? 1.85 : 1.4; }
 
   /// Goes on from wherever the predictor was stopped. Its model must have a linear head.
   void fit(Predictor& predictor, train::Examples examples, train::Schedule schedule,
@@ -22,6 +22,7 @@ struct AutoRecipe {
   double balance = 0;        ///< As for `class_weights`.
   std::size_t least_steps = 0;
   int version = 1;
+  std::optional<Texts> unlabelled;  ///< For the last head to self-train on.
 };
 
 /// What the head reads, wherever the examples have a target.

@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "domsweep/nn/vectors.hpp"
 #include "jobs/learn/lbfgs.hpp"
 #include "jobs/problems/problem.hpp"
 
@@ -29,6 +28,10 @@ struct Standardized {
       squares += std::pow(vectors.values[i] - mean[i % mean.size()], 2);
     scale = squares > 1e-12 ? std::sqrt(count / squares) : 1;
 
+    add(vectors);
+  }
+
+  void add(const Matrix& vectors) {
     std::vector<float> row(mean.size() + 1, bias_column);
     for (const auto vector : vectors.row_views()) {
       for (std::size_t i = 0; i < mean.size(); ++i)
@@ -53,6 +56,14 @@ struct Standardized {
   Matrix rows;
 };
 
+void append_row_weights(const LabelledVectors& rows, double balance, std::size_t total,
+                        std::vector<float>& weights) {
+  const std::vector<float> by_class = class_weights(rows.classes, rows.class_count, balance);
+  for (const std::size_t each : rows.classes)
+    weights.push_back(by_class[each] *
+                      (static_cast<float>(total) / static_cast<float>(rows.classes.size())));
+}
+
 }  // namespace
 
 std::vector<float> class_weights(std::span<const std::size_t> classes, std::size_t class_count,
@@ -67,21 +78,27 @@ std::vector<float> class_weights(std::span<const std::size_t> classes, std::size
   return weights;
 }
 
-Probe Probe::fit(const LabelledVectors& rows, double balance) {
-  const Standardized inputs(rows.vectors);
+Probe Probe::fit(const LabelledVectors& rows, double balance, const LabelledVectors& guessed) {
+  Standardized inputs(rows.vectors);
+  inputs.add(guessed.vectors);
   const Matrix columns = inputs.rows.transposed();
   const std::size_t width = inputs.rows.columns;
-  const std::vector<float> weights = class_weights(rows.classes, rows.class_count, balance);
+  std::vector<std::size_t> classes;
+  std::vector<float> weights;
+  for (const LabelledVectors* part : {&rows, &guessed}) {
+    classes.insert(classes.end(), part->classes.begin(), part->classes.end());
+    append_row_weights(*part, balance, rows.classes.size(), weights);
+  }
 
   const auto objective = [&](const std::vector<float>& point, std::span<float> gradient) {
     Matrix errors = nn::products(inputs.rows, {width, point});
     double loss = nn::dot(point, point) / (2 * c);
     for (std::size_t row = 0; row < errors.rows(); ++row) {
       const std::span error = errors.mutable_row(row);
-      const std::size_t truth = rows.classes[row];
-      softmax(error, 0, 1, weights[truth]);
-      loss -= weights[truth] * std::log(std::max(error[truth] / weights[truth], 1e-30F));
-      error[truth] -= weights[truth];
+      const std::size_t truth = classes[row];
+      softmax(error, 0, 1, weights[row]);
+      loss -= weights[row] * std::log(std::max(error[truth] / weights[row], 1e-30F));
+      error[truth] -= weights[row];
     }
     const Matrix slopes = nn::products(errors.transposed(), columns);
     for (std::size_t i = 0; i < point.size(); ++i)
@@ -91,15 +108,9 @@ Probe Probe::fit(const LabelledVectors& rows, double balance) {
   return inputs.on_raw_vectors({width, minimize(objective, rows.class_count * width, 1e-3)});
 }
 
-Matrix Probe::logits(const Matrix& vectors) const {
-  Matrix all = nn::products(vectors, weights);
+Matrix Probe::logits(nn::Vectors vectors) const {
+  Matrix all = nn::products_in_blocks(vectors, weights);
   for (std::size_t i = 0; i < all.values.size(); ++i) all.values[i] += biases[i % biases.size()];
-  return all;
-}
-
-Matrix Probe::probabilities(const Matrix& vectors) const {
-  Matrix all = logits(vectors);
-  for (std::size_t row = 0; row < all.rows(); ++row) softmax(all.mutable_row(row), 0, 1, 1);
   return all;
 }
 
@@ -118,7 +129,7 @@ Matrix held_out_logits(const LabelledVectors& rows, std::span<const std::size_t>
       if (std::cmp_less(std::ranges::count(seen.classes, each), fewest_rows))
         probe.biases[each] -= out_of_reach;
     }
-    const Matrix logits = probe.logits(rows.vectors);
+    const Matrix logits = probe.logits(rows.vectors.row_views());
     for (std::size_t row = 0; row < folds.size(); ++row) {
       if (folds[row] == fold) std::ranges::copy(logits.row(row), all.mutable_row(row).begin());
     }

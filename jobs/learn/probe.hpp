@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "domsweep/core/matrix.hpp"
+#include "domsweep/nn/vectors.hpp"
 
 namespace domsweep::jobs {
 
@@ -28,10 +28,11 @@ struct Probe {
   /// squared length of 1. So one value suits all encoders.
   static constexpr double c = 4;
 
-  static Probe fit(const LabelledVectors& rows, double balance);
+  /// Rows with guessed classes together weigh as much as the others, however many they are.
+  static Probe fit(const LabelledVectors& rows, double balance,
+                   const LabelledVectors& guessed = {});
 
-  Matrix logits(const Matrix& vectors) const;
-  Matrix probabilities(const Matrix& vectors) const;
+  Matrix logits(nn::Vectors vectors) const;
 
   Matrix weights;  ///< A row a class.
   std::vector<float> biases;

@@ -26,17 +26,32 @@ std::vector<std::string> texts_of(std::span<const Input> rows) {
   return texts;
 }
 
-void add_probabilities(const Probe& probe, Evidence& evidence) {
-  constexpr std::size_t rows_at_once = 4096;
-  for (const acquire::Rows* rows : {&evidence.pool_embeddings, &evidence.spare_embeddings}) {
-    for (std::size_t first = 0; first < rows->size(); first += rows_at_once) {
-      Matrix some;
-      for (std::size_t row = first; row < std::min(rows->size(), first + rows_at_once); ++row)
-        some.append((*rows)[row]);
-      const Matrix probabilities = probe.probabilities(some);
-      for (const auto row : probabilities.row_views()) evidence.probe_probabilities.append(row);
+void add_probe_outputs(const Probe& probe, Evidence& evidence) {
+  for (const acquire::Rows* rows :
+       {&evidence.pool_embeddings, &evidence.spare_embeddings, &evidence.labelled_embeddings}) {
+    Matrix logits = probe.logits(*rows);
+    for (std::size_t row = 0; row < logits.rows(); ++row) {
+      evidence.probe_uncertainty.append(over_classes(logits.row(row)).uncertainty());
+      softmax(logits.mutable_row(row), 0, 1, 1);
+      evidence.probe_probabilities.append(logits.row(row));
     }
   }
+  if (!evidence.uncertainty.empty() || !evidence.probabilities.empty()) return;
+  evidence.uncertainty = evidence.probe_uncertainty.row_views();
+  evidence.probabilities = evidence.probe_probabilities.row_views();
+  evidence.labelled_probabilities.assign(
+      evidence.probabilities.end() - std::ssize(evidence.labelled_embeddings),
+      evidence.probabilities.end());
+  evidence.uncertainty.resize(evidence.pool_size());
+  evidence.probabilities.resize(evidence.pool_size());
+}
+
+void add_probe_errors(const Planned<ScoreProbe>& folds, const Context& context,
+                      Evidence& evidence) {
+  const RowList& rows = folds->scored.rows.list();
+  const ScoreProbe::Result result = context[folds];
+  for (std::size_t row = rows.size() - evidence.half_b_size; row < rows.size(); ++row)
+    evidence.half_b_errors.push_back(result.predictions()[row] != rows[row]->class_number);
 }
 
 void add_errors(const EvidenceSources::Errors& errors, const Context& context, Evidence& evidence) {
@@ -93,7 +108,8 @@ Evidence EvidenceSources::collect(const acquire::Needs& needs, const Context& co
     evidence.spare_embeddings = pool_rows_in(Shards<Embed>{spare->shard}, &Embed::Result::vectors,
                                              spare->rows.inputs(), context);
   }
-  if (probe) add_probabilities(context[*probe].probe(), evidence);
+  if (probe) add_probe_outputs(context[*probe].probe(), evidence);
+  if (probe_errors) add_probe_errors(*probe_errors, context, evidence);
   if (errors) add_errors(*errors, context, evidence);
   if (children) add_child_scores(*children, context, evidence);
   if (target_texts) {

@@ -50,7 +50,8 @@ struct EvidenceSources {
   std::vector<Planned<Embed>> labelled_embeddings;
 
   std::optional<Spare> spare;
-  std::optional<Planned<FitProbe>> probe;
+  std::optional<Planned<FitProbe>> probe;  ///< It stands in for a model whose outputs are empty.
+  std::optional<Planned<ScoreProbe>> probe_errors;
 
   std::optional<Errors> errors;
   std::optional<Children> children;

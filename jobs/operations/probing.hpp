@@ -28,15 +28,19 @@ struct ScoreProbe {
   struct Result : Stored {
     using Stored::Stored;
     const store::Integers& predictions() const { return get<store::Integers>("predictions"); }
+
+    /// Each row's Brier score, halved to lie between 0 and 1.
+    const std::vector<float>& errors() const { return get<std::vector<float>>("errors"); }
   };
 
-  static sweep::TaskKind kind() { return {.name = "probe-score", .version = 1}; }
+  static sweep::TaskKind kind() { return {.name = "probe-score", .version = 2}; }
   store::Record run(Context& context) const;
 
   EmbeddedRows scored;
   std::vector<EmbeddedRows> others;
   std::size_t classes = 0;
-  std::size_t fewest_rows = 0;  ///< As for `held_out_logits`.
+  std::size_t fewest_rows = 0;    ///< As for `held_out_logits`.
+  std::optional<Texts> left_out;  ///< Some of the others.
 };
 
 struct ApplyProbe {

@@ -2,6 +2,7 @@
 
 #include "domsweep/core/random.hpp"
 #include "domsweep/nn/ops/ops.hpp"
+#include "domsweep/stats/calibration.hpp"
 #include "domsweep/train/inference.hpp"
 
 namespace domsweep::jobs {
@@ -76,6 +77,24 @@ store::Record Predict::run(Context& context) const {
   return {{"predictions", predictions_in(readings)},
           {"values", values},
           {"probabilities", probabilities}};
+}
+
+store::Record Calibrate::run(Context& context) const {
+  const Predictor predictor = predictor_of(model, context);
+  const auto encoded = predictor.encode(rows.texts());
+  const Matrix logits = predictor.logits(*encoded);
+  const store::Integers predictions = encoded->predict(logits);
+  const auto confidence_at = [&](double temperature) {
+    Matrix tempered = logits;
+    for (float& logit : tempered.values) logit /= static_cast<float>(temperature);
+    double total = 0;
+    for (const Reading& reading : encoded->read(tempered))
+      total += reading.uncertainty[acquire::confidence_column];
+    return total / static_cast<double>(rows.size());
+  };
+  const double share_right = predictor.model.score(rows.list(), predictions, metric) / 100;
+  return {{"temperature",
+           stats::calibrating_temperature(share_right, predictions.size(), confidence_at)}};
 }
 
 store::Record DropoutPasses::run(Context& context) const {

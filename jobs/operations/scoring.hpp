@@ -22,6 +22,21 @@ struct Predict {
   std::optional<bool> in_fp32;  ///< On a CPU that trains in bf16.
 };
 
+/// The temperature that makes a model's confidence in some held-back rows match its score on them.
+struct Calibrate {
+  struct Result : Stored {
+    using Stored::Stored;
+    double temperature() const { return get<double>("temperature"); }
+  };
+
+  static sweep::TaskKind kind() { return {.name = "calibration", .version = 1, .shared = true}; }
+  store::Record run(Context& context) const;
+
+  Planned<FineTune> model;
+  LabelledRows rows;
+  std::string metric;
+};
+
 /// Monte Carlo dropout.
 struct DropoutPasses {
   struct Result : Stored {

@@ -50,7 +50,7 @@ void OrderTasks::add_model_like_own(config::Model model) {
   study.model = std::move(model);
   study.order.transfer_models.clear();
   Models models =
-      open_models(study, needs_sentence_model(study.order.methods), own_.models.weights);
+      open_models(study, needs_sentence_model(study, study.order.methods), own_.models.weights);
   others_.push_back(std::make_unique<Materials>(std::move(study), own_.corpus, own_.targets,
                                                 std::move(models), own_.compute, own_.threads));
 }

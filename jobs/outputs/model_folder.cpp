@@ -74,7 +74,8 @@ void spell_out_tiny_model(const Materials& materials, Contents& contents) {
     "normalizer": {"type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true,
                    "strip_accents": true, "lowercase": true},
     "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 2], "sep": ["[SEP]", 3]},
-    "model": {"type": "WordLevel", "unk_token": "[UNK]"}})");
+    "model": {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##",
+              "max_input_chars_per_word": 1000}})");
   contents.tokenizer["model"]["vocab"] = std::move(vocabulary);
 }
 
@@ -114,11 +115,13 @@ Files model_folder(const Materials& materials, std::span<const float> weights, d
   const at::Tensor flat = layout.from_stored(weights);
   Contents contents;
   std::map<std::string, at::Tensor> tensors;
-  const auto* by_mean =
-      dynamic_cast<const nn::MeanClassifier*>(materials.task_model.network().get());
+  const nn::Model* network = materials.task_model.network().get();
+  if (const auto* headed = dynamic_cast<const nn::LinearHeadModel*>(network)) {
+    headed->head().weight(flat).div_(temperature);
+    headed->head().bias(flat).div_(temperature);
+  }
+  const auto* by_mean = dynamic_cast<const nn::MeanClassifier*>(network);
   if (by_mean != nullptr) {
-    by_mean->head().weight(flat).div_(temperature);
-    by_mean->head().bias(flat).div_(temperature);
     tensors = by_mean->as_first_token_classifier(flat);
   } else {
     for (const nn::Layout::Entry& entry : layout.entries())

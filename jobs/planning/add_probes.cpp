@@ -49,11 +49,11 @@ Planned<FitProbe> ProbePlanner::fit(std::size_t rounds) const {
                         listing("fit", rounds));
 }
 
-Planned<ScoreProbe> ProbePlanner::score(std::size_t rounds) const {
+Planned<ScoreProbe> ProbePlanner::score(std::size_t rounds, std::optional<Texts> left_out) const {
   return materials_.add(
       graph_,
       ScoreProbe{labelled_.front(), parts(1, rounds), materials_.corpus.labels.size(),
-                 materials_.fewest_rows_of_a_known_class()},
+                 materials_.fewest_rows_of_a_known_class(), std::move(left_out)},
       listing("score", rounds));
 }
 

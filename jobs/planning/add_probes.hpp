@@ -22,7 +22,7 @@ class ProbePlanner {
   Planned<FitProbe> fit(std::size_t rounds) const;
 
   /// On the training rows, which are the only random sample.
-  Planned<ScoreProbe> score(std::size_t rounds) const;
+  Planned<ScoreProbe> score(std::size_t rounds, std::optional<Texts> left_out = {}) const;
 
  private:
   /// With the names of the classes.

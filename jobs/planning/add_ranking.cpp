@@ -3,6 +3,7 @@
 #include "jobs/planning/add_embeddings.hpp"
 #include "jobs/planning/add_probes.hpp"
 #include "jobs/planning/add_training.hpp"
+#include "jobs/planning/method_needs.hpp"
 #include "jobs/planning/shares.hpp"
 
 namespace domsweep::jobs {
@@ -16,12 +17,10 @@ constexpr double flops_per_ranked_row = 1e6;
 struct EvidencePlanner : RankingPlanner {
   EvidenceSources plan(const acquire::Needs& needs) const {
     EvidenceSources sources{.seed = method_seed, .pool = target.pool()};
-    add_model_outputs(needs, sources);
-    if (needs.embedding != Embedding::none) add_vectors(needs, sources);
-    if (needs.half_b_errors) {
-      const auto half_model = add_model(graph, materials, target.half_a, seed);
-      sources.errors = {target.half_b,
-                        add_predictions(graph, materials, half_model, target.half_b)};
+    if (is_served_by_probe(materials.study, needs)) {
+      add_probe_outputs(needs, sources);
+    } else {
+      add_model_outputs(needs, sources);
     }
     if (needs.child_scores) sources.children = add_children();
     if (needs.texts) sources.target_texts = target.train.texts();
@@ -68,6 +67,17 @@ struct EvidencePlanner : RankingPlanner {
     if (needs.sampled_disagreement) sources.sampled_disagreement = add_passes(disagreement);
     if (needs.sampled_probabilities) sources.sampled_probabilities = add_passes(probabilities);
     if (needs.disagreement) sources.disagreement = add_passes(std::nullopt);
+    if (needs.embedding != Embedding::none) add_vectors(needs, sources);
+    if (!needs.half_b_errors) return;
+    const auto half_model = add_model(graph, materials, target.half_a, seed);
+    sources.errors = {target.half_b, add_predictions(graph, materials, half_model, target.half_b)};
+  }
+
+  void add_probe_outputs(const acquire::Needs& needs, EvidenceSources& sources) const {
+    add_vectors({.embedding = Embedding::whole, .probe = true}, sources);
+    if (!needs.half_b_errors) return;
+    sources.probe_errors =
+        ProbePlanner(graph, materials, target, Embedding::whole, seed).score(target.rounds.size());
   }
 
   std::string group_of(Embedding kind) const {

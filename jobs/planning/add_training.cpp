@@ -26,6 +26,27 @@ Planned<FineTune> add_fine_tune(sweep::TaskGraph& graph, const Materials& materi
                         cost_of_training(materials, learner, materials.flops(rows)), scaffolding});
 }
 
+/// The target's own unlabelled rows if they are enough, or else the sources' too, in turns. Each
+/// domain's stand in a random order.
+RowList rows_to_self_train_on(const Materials& materials, const Target& target) {
+  constexpr std::size_t enough_own_rows = 500;
+  constexpr std::size_t most_rows = 2000;
+  constexpr double most_tokens = 50'000;
+  const auto sources = target.spare.size() >= enough_own_rows ? std::span(&target.spare, 1)
+                                                              : std::span(target.sources);
+  RowList rows;
+  double flops_left = most_tokens * materials.models.task.flops_per_token();
+  for (std::size_t place = 0; place < most_rows && rows.size() < most_rows && flops_left > 0;
+       ++place) {
+    for (const RowSet& source : sources) {
+      if (place >= source.size()) continue;
+      rows.push_back(source.list()[place]);
+      flops_left -= materials.flops(source.domain, 1);
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
 Planned<FineTune> add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
@@ -34,9 +55,13 @@ Planned<FineTune> add_model(sweep::TaskGraph& graph, const Materials& materials,
 }
 
 Planned<FineTune> add_final_model(sweep::TaskGraph& graph, const Materials& materials,
-                                  const RowSet& rows, const config::Setting& setting,
-                                  std::size_t seed) {
-  return add_fine_tune(graph, materials, materials.learner(setting, seed), rows, false);
+                                  const RowSet& rows, const config::Setting& setting) {
+  Learner learner = materials.learner(setting, materials.study.seeds.front());
+  if (learner.recipe && materials.study.task.has_one_class_a_row()) {
+    const RowList unlabelled = rows_to_self_train_on(materials, materials.targets.front());
+    if (!unlabelled.empty()) learner.recipe->unlabelled = LabelledRows(unlabelled).texts();
+  }
+  return add_fine_tune(graph, materials, learner, rows, false);
 }
 
 Planned<Predict> add_predictions(sweep::TaskGraph& graph, const Materials& materials,

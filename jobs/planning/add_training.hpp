@@ -13,10 +13,10 @@ inline constexpr double flops_per_forward_flop_in_training = 3;
 Planned<FineTune> add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
                             std::size_t seed);
 
-/// With any setting, for weights that are a result themselves.
+/// With any setting, for weights that are a result themselves. It may self-train on the target's
+/// pool.
 Planned<FineTune> add_final_model(sweep::TaskGraph& graph, const Materials& materials,
-                                  const RowSet& rows, const config::Setting& setting,
-                                  std::size_t seed);
+                                  const RowSet& rows, const config::Setting& setting);
 
 Planned<Predict> add_predictions(sweep::TaskGraph& graph, const Materials& materials,
                                  const Planned<FineTune>& model, const RowSet& rows);

@@ -19,9 +19,16 @@ inline bool any_needs(MethodList methods, const auto& test) {
   });
 }
 
-inline bool needs_sentence_model(MethodList methods) {
-  return any_needs(methods, [](const acquire::Needs& needs) {
-    return acquire::is_sentence_embedding(needs.embedding);
+/// Whether a linear probe on the sentence embeddings stands in for all that the method would
+/// fine-tune.
+inline bool is_served_by_probe(const config::Study& study, const acquire::Needs& needs) {
+  return study.select.by_probe && needs.any_model() && !needs.dropout() && !needs.child_scores &&
+         needs.embedding != acquire::Embedding::task;
+}
+
+inline bool needs_sentence_model(const config::Study& study, MethodList methods) {
+  return any_needs(methods, [&](const acquire::Needs& needs) {
+    return acquire::is_sentence_embedding(needs.embedding) || is_served_by_probe(study, needs);
   });
 }
 

@@ -80,7 +80,8 @@ class Problem {
 
 struct ProblemKind {
   config::TaskKind task;
-  std::vector<std::string> metrics;  ///< The first is the default.
+  std::vector<std::string> metrics;            ///< The first is the default.
+  std::string confidence_metric = "accuracy";  ///< What a prediction's confidence stands for.
   std::string select_method;
   std::vector<std::string> order_methods;
 

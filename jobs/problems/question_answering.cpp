@@ -179,6 +179,7 @@ ProblemKind question_answering() {
   return {.task = {"qa", config::TaskKind::Input::question_and_passage,
                    config::TaskKind::Label::answer_span},
           .metrics = {"f1", "exact_match"},
+          .confidence_metric = "exact_match",
           .select_method = "knn-qc",
           .order_methods = {"max-entropy"},
           .make = [](const config::Study& study, const data::Corpus&,

@@ -14,8 +14,8 @@
 
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/core/random.hpp"
-#include "domsweep/core/stop.hpp"
 #include "domsweep/nn/host_tensors.hpp"
+#include "pick_progress.hpp"
 
 namespace domsweep::acquire {
 namespace {
@@ -94,8 +94,9 @@ Scores joint_information(const Evidence& evidence) {
   Random random("batchbald", evidence.seed);
   const at::Tensor is_picked = at::empty({std::ssize(pool)}, at::kBool).zero_();
   float total = 0;
+  PickProgress progress(evidence.budget);
   for (std::size_t turn = 0; turn < std::min(evidence.budget, pool.size()); ++turn) {
-    throw_if_stop_requested();
+    progress.count_pick();
     const at::Tensor gains = outcomes.information(samples, entropies).masked_fill_(is_picked, -1);
     const auto row = gains.argmax().item<std::int64_t>();
     scores.main[row] = total += std::max(0.0F, gains[row].item<float>());

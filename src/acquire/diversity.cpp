@@ -12,38 +12,45 @@
 #include "domsweep/acquire/uncertainty.hpp"
 #include "domsweep/core/matrix.hpp"
 #include "domsweep/core/random.hpp"
-#include "domsweep/core/stop.hpp"
 #include "domsweep/nn/vectors.hpp"
+#include "pick_progress.hpp"
 
 namespace domsweep::acquire {
 namespace {
 
 using Queue = std::priority_queue<std::pair<double, std::size_t>>;
 
+/// All rows meet so many picks at once, in a matrix product.
+constexpr std::size_t picks_a_block = 128;
+
 class Picks {
  public:
-  /// `product` is the inner product of two rows, and `bounds` are squared distances.
-  Picks(std::function<float(std::size_t, std::size_t)> product, std::vector<float> bounds)
-      : product_(std::move(product)), bounds_(std::move(bounds)), picks_seen_(bounds_.size()) {
-    for (std::size_t row = 0; row < bounds_.size(); ++row) squares_.push_back(product_(row, row));
+  /// A row is the outer product of its vectors in all the factors. `bounds` are squared distances.
+  Picks(std::vector<nn::Vectors> factors, std::vector<float> bounds, std::size_t budget)
+      : factors_(std::move(factors)),
+        bounds_(std::move(bounds)),
+        distances_(bounds_),
+        picks_seen_(bounds_.size()),
+        progress_(budget) {
+    for (std::size_t row = 0; row < bounds_.size(); ++row) squares_.push_back(product(row, row));
   }
 
   std::size_t size() const { return picks_.size(); }
   std::size_t longest_row() const { return std::ranges::max_element(squares_) - squares_.begin(); }
+
+  /// The row's distance when it was last asked for.
   float bound(std::size_t row) const { return bounds_[row]; }
 
   float squared_distance(std::size_t row) {
-    for (std::size_t& seen = picks_seen_[row]; seen < picks_.size(); ++seen) {
-      const std::size_t pick = picks_[seen];
-      const float distance = squares_[row] + squares_[pick] - (2 * product_(row, pick));
-      bounds_[row] = std::clamp(distance, 0.0F, bounds_[row]);
-    }
-    return bounds_[row];
+    for (std::size_t& seen = picks_seen_[row]; seen < picks_.size(); ++seen)
+      meet(row, picks_[seen]);
+    return bounds_[row] = distances_[row];
   }
 
   void add(std::size_t row) {
-    throw_if_stop_requested();
+    progress_.count_pick();
     picks_.push_back(row);
+    if (picks_.size() % picks_a_block == 0) meet_last_block();
   }
 
   /// From 1. All rows not picked come next.
@@ -54,11 +61,54 @@ class Picks {
   }
 
  private:
-  std::function<float(std::size_t, std::size_t)> product_;
+  float product(std::size_t one, std::size_t other) const {
+    float all = 1;
+    for (const nn::Vectors factor : factors_) all *= nn::dot(factor[one], factor[other]);
+    return all;
+  }
+
+  void meet(std::size_t row, std::size_t pick) {
+    const float distance = squares_[row] + squares_[pick] - (2 * product(row, pick));
+    distances_[row] = std::clamp(distance, 0.0F, distances_[row]);
+  }
+
+  /// Matrix products round otherwise than `product`, so they only rule picks out.
+  void meet_last_block() {
+    constexpr float rounding = 1e-3F;
+    constexpr std::size_t rows_at_once = 1024;
+    const auto block = std::span(picks_).last(picks_a_block);
+    std::vector<Matrix> picked(factors_.size());
+    std::vector<float> pick_squares;
+    for (const std::size_t pick : block) {
+      pick_squares.push_back(squares_[pick]);
+      for (std::size_t i = 0; i < factors_.size(); ++i) picked[i].append(factors_[i][pick]);
+    }
+    for (std::size_t first = 0; first < bounds_.size(); first += rows_at_once) {
+      const std::size_t count = std::min(rows_at_once, bounds_.size() - first);
+      Matrix all{block.size(), std::vector<float>(count * block.size(), 1)};
+      for (std::size_t i = 0; i < factors_.size(); ++i) {
+        const Matrix own = nn::products_in_blocks(factors_[i].subspan(first, count), picked[i]);
+        std::ranges::transform(all.values, own.values, all.values.begin(), std::multiplies());
+      }
+      for (std::size_t row = first; row < first + count; ++row) {
+        const std::span products = all.row(row - first);
+        for (std::size_t i = 0; i < block.size(); ++i) {
+          if (((1 - rounding) * (squares_[row] + pick_squares[i])) - (2 * products[i]) <
+              distances_[row])
+            meet(row, block[i]);
+        }
+      }
+    }
+    std::ranges::fill(picks_seen_, picks_.size());
+  }
+
+  std::vector<nn::Vectors> factors_;
   std::vector<float> bounds_;
+  std::vector<float> distances_;  ///< To the nearest of the picks that each row has seen.
   std::vector<std::size_t> picks_seen_;
   std::vector<float> squares_;
   std::vector<std::size_t> picks_;
+  PickProgress progress_;
 };
 
 /// The loss's gradient by the logits, if the prediction were the label. QA and tagging have no
@@ -79,8 +129,8 @@ Matrix logit_gradients(const Evidence& evidence) {
 /// Each pick is the row farthest from all labelled and picked ones.
 Scores turn_in_core_set(const Evidence& evidence) {
   const Rows& pool = evidence.pool_embeddings;
-  Picks picks([&](std::size_t a, std::size_t b) { return nn::dot(pool[a], pool[b]); },
-              nn::nearest(pool, evidence.labelled_embeddings, 1).squared_distances);
+  Picks picks({pool}, nn::nearest(pool, evidence.labelled_embeddings, 1).squared_distances,
+              evidence.budget);
   Queue farthest;
   for (std::size_t row = 0; row < pool.size(); ++row) farthest.emplace(picks.bound(row), row);
   while (picks.size() < evidence.budget && !farthest.empty() && farthest.top().first > 0) {
@@ -102,11 +152,9 @@ Scores turn_in_core_set(const Evidence& evidence) {
 Scores turn_in_badge(const Evidence& evidence) {
   const Rows& pool = evidence.pool_embeddings;
   const Matrix gradients = logit_gradients(evidence);
-  Picks picks(
-      [&](std::size_t a, std::size_t b) {
-        return nn::dot(gradients.row(a), gradients.row(b)) * nn::dot(pool[a], pool[b]);
-      },
-      std::vector(pool.size(), std::numeric_limits<float>::max()));
+  const Rows by_logits = gradients.row_views();
+  Picks picks({by_logits, pool}, std::vector(pool.size(), std::numeric_limits<float>::max()),
+              evidence.budget);
   Random random("badge", evidence.seed);
   Queue alarms;  // By time, negated.
   const auto set_alarm = [&](std::size_t row, double now) {

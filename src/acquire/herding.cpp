@@ -9,9 +9,9 @@
 #include <queue>
 
 #include "domsweep/core/random.hpp"
-#include "domsweep/core/stop.hpp"
 #include "domsweep/nn/vectors.hpp"
 #include "likeness.hpp"
+#include "pick_progress.hpp"
 
 namespace domsweep::acquire {
 namespace {
@@ -91,7 +91,8 @@ class Herd {
         labelled_(evidence.labelled_embeddings),
         weights_(shares_of_target(evidence)),
         centre_(texts_.front().size()),
-        random_("herding", evidence.seed) {
+        random_("herding", evidence.seed),
+        progress_(evidence.budget) {
     texts_.insert(texts_.end(), evidence.spare_embeddings.begin(), evidence.spare_embeddings.end());
     for (std::size_t row = 0; row < texts_.size(); ++row) {
       const double share = weights_[row] / static_cast<double>(texts_.size());
@@ -133,7 +134,7 @@ class Herd {
         bounds.emplace(now, candidate);
         continue;
       }
-      throw_if_stop_requested();
+      progress_.count_pick();
       cover(offers.row(candidate));
       picks.push_back(candidates[candidate]);
       labelled_.push_back(texts_[picks.back()]);
@@ -177,6 +178,7 @@ class Herd {
   std::vector<double> on_offer_;  ///< The pool's weights, but 0 once picked.
   std::vector<double> centre_;
   Random random_;
+  PickProgress progress_;
 };
 
 }  // namespace

@@ -75,7 +75,7 @@ void check_for(const Options& options, std::span<const jobs::Job* const> alike) 
   for (const jobs::Job* job : alike) {
     if (!job->scope(study).written) continue;
     jobs::require_within_limit(*job, study);
-    needs_embeddings |= jobs::needs_sentence_model(job->scope(study).methods);
+    needs_embeddings |= jobs::needs_sentence_model(study, job->scope(study).methods);
     for (jobs::Target& target : jobs::prepare_targets(*job, study, corpus)) {
       if (seen.insert(target.name).second) targets.push_back(std::move(target));
     }

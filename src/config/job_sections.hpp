@@ -19,10 +19,6 @@ Methods read_methods(const Section& section, const std::string& key, const Names
 
 Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog);
 Search read_search(Section& root, const Names& domains);
-/// The study must have its task and folder.
-Select read_select(Section& root, const Names& domains, const Study& study, const Catalog& catalog);
-/// The study must have its `select` and `train`.
-double read_holdout(Section& root, const Study& study, const Catalog::Task& catalog);
 std::map<std::string, double> read_shares(Section& root, const Names& domains);
 Published read_published(Section& root);
 

@@ -12,6 +12,7 @@
 #include "job_sections.hpp"
 #include "model_section.hpp"
 #include "order_section.hpp"
+#include "select_section.hpp"
 #include "train_section.hpp"
 
 namespace domsweep::config {
@@ -122,7 +123,8 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   for (Model& other : study.order.transfer_models)
     other.usual_learning_rate = usual_learning_rate(other.name, study, use);
   study.train = read_train(root, study, usual, use);
-  if (study.select.written) study.select.holdout = read_holdout(root, study, task);
+  if (study.select.written)
+    read_select_training(root, study, task, use, study.model.name == usual.model);
   if (use == Use::order) {
     study.sources = study.order.sources;
     study.train.patience = study.order.patience;

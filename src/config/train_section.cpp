@@ -28,11 +28,15 @@ double read_share(Section& section, const std::string& key, double fallback) {
 
 }  // namespace
 
-Recipe read_recipe(Section& root, const TaskKind& task, Use use) {
+bool asks_for_auto(Section& root, Use use) {
   const std::vector<std::string> names = use == Use::selection
                                              ? std::vector<std::string>{"auto", "plain"}
                                              : std::vector<std::string>{"plain", "auto"};
-  const bool is_auto = train_section(root).choice("recipe", names) == "auto";
+  return train_section(root).choice("recipe", names) == "auto";
+}
+
+Recipe read_recipe(Section& root, const TaskKind& task, Use use) {
+  const bool is_auto = asks_for_auto(root, use);
   const std::string model = root.section("model", {}).optional<std::string>("name").value_or("");
   const bool is_transformer =
       model.empty() ? use != Use::order : !is_builtin(model) || model == builtin_tiny;

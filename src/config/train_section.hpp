@@ -5,6 +5,9 @@
 
 namespace domsweep::config {
 
+/// As written, whether or not the task and the model have that recipe.
+bool asks_for_auto(Section& root, Use use);
+
 /// It comes before the rest, since it decides defaults. Where auto has nothing to add, it is plain.
 Recipe read_recipe(Section& root, const TaskKind& task, Use use);
 

@@ -50,6 +50,19 @@ Matrix products(const Matrix& left, const Matrix& right) {
   return result;
 }
 
+Matrix products_in_blocks(Vectors left, const Matrix& right) {
+  constexpr std::size_t rows_at_once = 512;
+  Matrix all{right.rows()};
+  all.values.reserve(left.size() * right.rows());
+  for (Matrix some; !left.empty(); some.values.clear()) {
+    for (; !left.empty() && some.rows() < rows_at_once; left = left.subspan(1))
+      some.append(left.front());
+    const Matrix block = products(some, right);
+    all.values.insert(all.values.end(), block.values.begin(), block.values.end());
+  }
+  return all;
+}
+
 Matrix pairwise_distances(Vectors from, Vectors to) {
   Matrix distances{.columns = to.size()};
   distances.values.reserve(from.size() * to.size());

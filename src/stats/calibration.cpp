@@ -15,17 +15,27 @@ Interval share_interval(double share, std::size_t trials) {
   return {100 * share, 100 * std::max(0.0, middle - half), 100 * std::min(1.0, middle + half)};
 }
 
-double calibrating_temperature(const Matrix& logits, Classes truth) {
-  double right = 0.5;  // Half a row of each outcome, so that no few rows make the model certain.
-  for (std::size_t row = 0; row < truth.size(); ++row)
-    right +=
-        std::ranges::max_element(logits.row(row)) - logits.row(row).begin() == truth[row] ? 1 : 0;
-  const auto count = static_cast<double>(truth.size());
-
+double calibrating_temperature(double share_right, std::size_t rows,
+                               const std::function<double(double)>& confidence_at) {
+  // With half a row of each outcome, so that no few rows make the model certain.
+  const auto count = static_cast<double>(rows);
+  const double wanted = ((share_right * count) + 0.5) / (count + 1);
   double low = 1.0 / 16;
   double high = 16;
   while (high > 1.001 * low) {
     const double temperature = std::sqrt(low * high);
+    (confidence_at(temperature) > wanted ? low : high) = temperature;
+  }
+  return low;
+}
+
+double calibrating_temperature(const Matrix& logits, Classes truth) {
+  const auto count = static_cast<double>(truth.size());
+  double right = 0;
+  for (std::size_t row = 0; row < truth.size(); ++row)
+    right +=
+        std::ranges::max_element(logits.row(row)) - logits.row(row).begin() == truth[row] ? 1 : 0;
+  return calibrating_temperature(right / count, truth.size(), [&](double temperature) {
     double confidences = 0;
     for (std::size_t row = 0; row < truth.size(); ++row) {
       const float top = std::ranges::max(logits.row(row));
@@ -33,9 +43,8 @@ double calibrating_temperature(const Matrix& logits, Classes truth) {
       for (const float logit : logits.row(row)) total += std::exp((logit - top) / temperature);
       confidences += 1 / total;
     }
-    (confidences / count > right / (count + 1) ? low : high) = temperature;
-  }
-  return low;
+    return confidences / count;
+  });
 }
 
 }  // namespace domsweep::stats

@@ -6,33 +6,31 @@
 namespace domsweep::stats {
 namespace {
 
-struct Entity {
-  std::size_t first;
-  std::size_t last;
-  std::string_view type;
-
-  auto operator<=>(const Entity&) const = default;
-};
-
-std::vector<Entity> entities_in(Classes tags, std::span<const std::size_t> lengths,
-                                std::span<const std::string> names) {
-  std::vector<Entity> entities;
-  std::size_t word = 0;
-  for (const std::size_t length : lengths) {
-    std::string_view open;
-    for (const std::size_t end = word + length; word < end; ++word) {
-      const std::string& tag = names[tags[word]];
-      const std::string_view type = entity_type(tag);
-      if (!type.empty() && (type != open || tag.starts_with("B-")))
-        entities.push_back({word, word, type});
-      if (!type.empty()) entities.back().last = word;
-      open = type;
-    }
+std::vector<Entity> entities_of_all(Classes tags, std::span<const std::size_t> lengths,
+                                    std::span<const std::string> names) {
+  std::vector<std::string_view> spelled;
+  for (std::size_t word = 0; const std::size_t length : lengths) {
+    for (const std::size_t end = word + length; word < end; ++word)
+      spelled.emplace_back(names[tags[word]]);
+    spelled.emplace_back("O");  // No entity goes on into the next sentence.
   }
-  return entities;
+  return entities_in(spelled);
 }
 
 }  // namespace
+
+std::vector<Entity> entities_in(std::span<const std::string_view> tags) {
+  std::vector<Entity> entities;
+  std::string_view open;
+  for (std::size_t word = 0; word < tags.size(); ++word) {
+    const std::string_view type = entity_type(tags[word]);
+    if (!type.empty() && (type != open || tags[word].starts_with("B-")))
+      entities.push_back({word, word, type});
+    if (!type.empty()) entities.back().last = word;
+    open = type;
+  }
+  return entities;
+}
 
 std::string_view entity_type(std::string_view tag) {
   if (tag == "O") return {};
@@ -41,8 +39,8 @@ std::string_view entity_type(std::string_view tag) {
 
 double span_f1(Classes truth, Classes predicted, std::span<const std::size_t> lengths,
                std::span<const std::string> names) {
-  const std::vector<Entity> real = entities_in(truth, lengths, names);
-  const std::vector<Entity> claimed = entities_in(predicted, lengths, names);
+  const std::vector<Entity> real = entities_of_all(truth, lengths, names);
+  const std::vector<Entity> claimed = entities_of_all(predicted, lengths, names);
   std::vector<Entity> right;
   std::ranges::set_intersection(real, claimed, std::back_inserter(right));
   return right.empty() ? 0

@@ -8,8 +8,10 @@ import argparse
 from pathlib import Path
 
 import quality_of_selecting
+import quality_of_spans
 import quality_of_tagging
 import quality_of_training
+import quality_of_warnings
 
 from support.yardstick import Ledger
 
@@ -17,6 +19,8 @@ PARTS = {
     "train": quality_of_training,
     "tagging": quality_of_tagging,
     "select": quality_of_selecting,
+    "spans": quality_of_spans,
+    "warnings": quality_of_warnings,
 }
 
 if __name__ == "__main__":
@@ -28,7 +32,7 @@ if __name__ == "__main__":
         "--systems", nargs="*", help="to run; with none, only the tables are printed"
     )
     parser.add_argument("--sizes", nargs="+", type=int, default=[50, 200, 800], help="for train")
-    parser.add_argument("--seeds", type=int, help="3 for train and tagging, and 5 for select")
+    parser.add_argument("--seeds", type=int, help="3, but 5 for select and 10 for warnings")
     parser.add_argument(
         "--with-learner", action="store_true", help="also train on what is selected"
     )

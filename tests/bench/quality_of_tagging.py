@@ -1,4 +1,4 @@
-"""`train --task tagging` with each recipe, in span F1."""
+"""`train --task tagging` with each recipe, and with its linear probe alone, in span F1."""
 
 import gzip
 import itertools
@@ -16,7 +16,11 @@ from support.yardstick import cpu_seconds, print_table, with_interval
 SETS = {"develop": ["restaurant", "ai"], "report": ["music", "politics", "science"]}
 SIZES = [50, 200]
 TEST_ROWS = 400
-SYSTEMS = {"auto": [], "plain": ["--set=train.recipe=plain"]}
+SYSTEMS = {
+    "auto": [],
+    "probe": ["--set=train.learning_rate=1e-12", "--set=train.epochs=1"],
+    "plain": ["--set=train.recipe=plain"],
+}
 
 
 def sentences(name):
@@ -54,16 +58,23 @@ def measure(ledger, options):
 
 
 def report(ledger, options):
-    rows, leads = [], []
-    for name, size in itertools.product(options.sets or SETS[options.half], SIZES):
-        auto, plain = (
-            [
-                run["span_f1"]
-                for run in ledger.find(part="tagging", set=name, size=size, system=system)
-            ]
-            for system in SYSTEMS
-        )
-        rows.append([name, size, np.mean(auto), np.mean(plain)])
-        leads += [mine - other for mine, other in zip(auto, plain, strict=False)]
-    print_table(["Set", "Sentences", *SYSTEMS], rows)
-    print(f"Against plain, {len(leads)} runs: {with_interval(leads)}")
+    cells = list(itertools.product(options.sets or SETS[options.half], SIZES))
+    runs = {
+        system: {
+            (run["set"], run["size"], run["seed"]): run["span_f1"]
+            for run in ledger.find(part="tagging", system=system)
+            if (run["set"], run["size"]) in cells
+        }
+        for system in SYSTEMS
+    }
+
+    def means_in(cell):
+        return [
+            np.mean([f1 for key, f1 in own.items() if key[:2] == cell]) for own in runs.values()
+        ]
+
+    print_table(["Set", "Sentences", *SYSTEMS], [[*cell, *means_in(cell)] for cell in cells])
+    auto = runs.pop("auto")
+    for system, own in runs.items():
+        leads = [auto[key] - own[key] for key in own.keys() & auto.keys()]
+        print(f"Against {system}, {len(leads)} runs: {with_interval(leads)}")

@@ -14,6 +14,8 @@ from support.labelled_sets import DEVELOPMENT, HELD_OUT, pool_and_test
 from support.yardstick import cpu_seconds, embed, labels_of, macro_f1, print_table, with_interval
 
 BINS = 10
+SELF_TRAINED = "auto, with a pool"
+POOL_ROWS = 3000
 
 
 def calibration_error(confidences, right):
@@ -21,8 +23,8 @@ def calibration_error(confidences, right):
     return 100 * np.abs(np.bincount(bins, confidences - right)).sum() / len(right)
 
 
-def ours(rows, test, *options):
-    answers, estimates, seconds = yardstick.train_and_predict(rows, test, *options)
+def ours(rows, test, *options, unlabelled=()):
+    answers, estimates, seconds = yardstick.train_and_predict(rows, test, unlabelled, *options)
     predicted = np.array([row["prediction"] for row in answers])
     confidences = np.array([float(row["confidence"]) for row in answers])
     right = predicted == labels_of(test)
@@ -40,15 +42,17 @@ def ours(rows, test, *options):
     }
 
 
-def tuned_regression(vectors, labels):
+def tuned_regression(vectors, labels, class_weight=None):
     candidates = {"C": [1, 10, 100, 1000, 10_000]}
     folds = KFold(5, shuffle=True, random_state=0)
-    search = GridSearchCV(LogisticRegression(max_iter=300), candidates, cv=folds)
+    search = GridSearchCV(
+        LogisticRegression(max_iter=300, class_weight=class_weight), candidates, cv=folds
+    )
     return search.fit(vectors, labels)
 
 
-def probe(rows, test):
-    predicted = tuned_regression(embed(rows), labels_of(rows)).predict(embed(test))
+def probe(rows, test, class_weight=None):
+    predicted = tuned_regression(embed(rows), labels_of(rows), class_weight).predict(embed(test))
     return {"macro_f1": macro_f1(labels_of(test), predicted)}
 
 
@@ -85,7 +89,9 @@ def setfit_tuned(rows, test):
 
 SYSTEMS = {
     "auto": ours,
+    SELF_TRAINED: ours,
     "probe": probe,
+    "probe, balanced": functools.partial(probe, class_weight="balanced"),
     "plain": lambda rows, test: ours(rows, test, "--set=train.recipe=plain"),
     "setfit": setfit_as_it_comes,
     "setfit, C tuned": setfit_tuned,
@@ -103,7 +109,10 @@ def measure(ledger, options):
         pool, test = pool_and_test(name)
         rows = random.Random(seed).sample(pool, size)
         cell = {"part": "train", "set": name, "size": size, "seed": seed, "system": system}
-        ledger.once(SYSTEMS[system], rows, test, **cell)
+        run = SYSTEMS[system]
+        if system == SELF_TRAINED:
+            run = functools.partial(run, unlabelled=pool[:POOL_ROWS])
+        ledger.once(run, rows, test, **cell)
 
 
 def report(ledger, options):
@@ -120,8 +129,14 @@ def report(ledger, options):
         ["Set", "Labels", *SYSTEMS],
         [[*cell, *(mean_of(system, *cell) for system in SYSTEMS)] for cell in cells],
     )
-    auto = runs.pop("auto")
-    for system, own in runs.items():
+    for system in ("auto", SELF_TRAINED):
+        if runs[system]:
+            print(f"\n{system}:")
+            judge(runs[system], {s: own for s, own in runs.items() if s != system}, options)
+
+
+def judge(auto, others, options):
+    for system, own in others.items():
         if pairs := [(auto[key], own[key]) for key in own.keys() & auto.keys()]:
             lead = with_interval([mine["macro_f1"] - other["macro_f1"] for mine, other in pairs])
             times = [mine["seconds"] / other.get("seconds", np.nan) for mine, other in pairs]

@@ -2,6 +2,7 @@
 
 #include "domsweep/stats/calibration.hpp"
 #include "jobs/learn/auto_recipe.hpp"
+#include "jobs/learn/self_training.hpp"
 
 namespace domsweep {
 namespace {
@@ -19,10 +20,13 @@ jobs::LabelledVectors labelled(const Array& vectors, const std::vector<std::size
 void bind_learning(py::module_& module) {
   using Numbers = std::vector<std::size_t>;
   module
-      .def("probe_probabilities",
-           [](const Array& vectors, const Numbers& classes, double balance, const Array& others) {
-             return to_array(jobs::Probe::fit(labelled(vectors, classes), balance)
-                                 .probabilities(matrix_of(others)));
+      .def("probe_logits",
+           [](const Array& vectors, const Numbers& classes, double balance, const Array& others,
+              bool self_trained) {
+             const Matrix unlabelled = matrix_of(others);
+             return to_array(jobs::self_train(labelled(vectors, classes), balance,
+                                              self_trained ? unlabelled : Matrix())
+                                 .logits(unlabelled.row_views()));
            })
       .def("held_out_logits",
            [](const Array& vectors, const Numbers& classes, const Numbers& folds,

@@ -28,10 +28,10 @@ def picks(method, arrays, budget, seed=0):
 def test_core_set_is_greedy_k_centre(seed):
     arrays = evidence(seed, 600)
     centres, expected = list(arrays["labelled"]), []
-    for _ in range(80):
+    for _ in range(300):
         expected.append(cdist(arrays["pool"], centres).min(1).argmax())
         centres.append(arrays["pool"][expected[-1]])
-    assert picks("core-set", arrays, 80) == expected
+    assert picks("core-set", arrays, 300) == expected
 
 
 def test_badge_draws_as_k_means_plus_plus_does_on_the_whole_gradients():
@@ -51,6 +51,11 @@ def test_badge_draws_as_k_means_plus_plus_does_on_the_whole_gradients():
         counts[drawn[1], drawn[2]] += 1
     possible = expected > 0
     assert stats.chisquare(counts[possible], 20_000 * expected[possible]).pvalue > 0.01
+
+
+def test_badge_takes_no_twin_of_a_pick_from_an_earlier_block():
+    twins = {name: np.r_[values, values] for name, values in evidence(2, 400).items()}
+    assert len({row % 400 for row in picks("badge", twins, 400)}) == 400
 
 
 def test_a_larger_budget_goes_on_from_a_smaller_one():

@@ -42,8 +42,22 @@ def test_the_probe_is_scikit_learns_regression(seed, balance):
     weights = "balanced" if balance else None
     reference = LogisticRegression(C=4, class_weight=weights, fit_intercept=False, tol=1e-8)
     expected = reference.fit(standardized(vectors), classes).predict_proba(standardized(others))
-    found = engine.probe_probabilities(vectors, classes, balance, others)
+    found = scipy.special.softmax(engine.probe_logits(vectors, classes, balance, others, False), 1)
     np.testing.assert_allclose(found, expected, atol=3e-3)
+
+
+def test_self_training_learns_from_unlabelled_rows():
+    gains = []
+    for seed in range(10):
+        vectors, classes = blobs([3, 3, 3], seed, spread=2)
+        others, truth = blobs([200, 200, 200], seed + 20, spread=2)
+        alone, with_guesses = (
+            np.mean(engine.probe_logits(vectors, classes, 1, others, guesses).argmax(1) == truth)
+            for guesses in (False, True)
+        )
+        gains.append(with_guesses - alone)
+    assert np.mean(gains) > 0.05
+    assert min(gains) > 0
 
 
 def test_a_held_out_row_has_no_part_in_its_prediction():

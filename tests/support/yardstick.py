@@ -69,11 +69,14 @@ def labels_of(rows):
     return np.array([label for _, label in rows])
 
 
-def train_and_predict(rows, test, *options):
+def train_and_predict(rows, test, unlabelled, *options):
     """The predictions, the estimates that `train` gave without seeing `test`, and its time."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         target = write_table(folder / "mine.csv", rows)
+        if unlabelled:
+            pool = [(text,) for text, _ in unlabelled]
+            options += ("--source", write_table(folder / "pool.csv", pool, ["text"]))
         started = cpu_seconds()
         domsweep("train", "--target", target, "--out", folder, "--no-report", *options)
         seconds = cpu_seconds() - started

@@ -51,6 +51,30 @@ def test_a_test_set_is_scored_as_scikit_learn_would_and_is_never_selected(projec
     assert not {row["text"] for row in selected} & {row["text"] for row in test}
 
 
+def test_rows_that_chose_the_hyperparameters_are_trained_on_in_the_end(project):
+    done = project.run("train", "--set=train.learning_rate=[1e-3,1e-9]")
+    assert "trained on 100 rows of mine" in done.stdout
+    assert table(project, "estimate")[0]["rows"] == "20"
+    assert "trained on 80 rows" in project.run("train", "--set=select.holdout=0.2").stdout
+
+
+def test_self_training_sees_neither_the_pools_labels_nor_the_test_rows(project):
+    write_csv(project.folder / "test.csv", project.rows("b", labelled=True)[:60])
+    assert "guesses at 140 unlabelled rows" in project.run("train", "--test=test.csv").stdout
+    write_csv(project.folder / "b.csv", project.rows("b", labelled=True))
+    assert "(0 run," in project.run("train", "--test=test.csv").stderr
+
+
+def test_rare_classes_widen_the_interval_of_macro_f1_downwards(project):
+    rows = [row | {"label": row["text"].split()[0]} for row in project.rows("a")]
+    rows += [{"text": f"odd thing {n}", "label": "odd"} for n in range(8)]
+    write_csv(project.folder / "mine.csv", rows)
+    assert "too few to trust" in project.run("train").stdout
+    accuracy, macro_f1 = table(project, "estimate")[:2]
+    assert float(macro_f1["estimate"]) == 100
+    assert float(macro_f1["low"]) == pytest.approx(float(accuracy["low"]) * 3 / 4, abs=1e-3)
+
+
 def test_a_wrong_label_is_pointed_out_by_file_and_line(project):
     rows = [row | {"label": row["text"].split()[0]} for row in project.rows("a")]
     rows[41]["label"] = {"good": "bad", "bad": "good"}[rows[41]["label"]]

@@ -110,6 +110,7 @@ def test_a_longer_search_goes_on_from_a_shorter_one_even_with_its_scores_damaged
 
 def test_any_method_runs_on_a_pool_of_other_domains(order):
     names = ["badge", "core-set", "dal-t", "idmr:knn", "knn+margin", "longest", "rca", "bald-desc"]
+    names.append("herding")
     others = ["domains.b=b.csv", "domains.c=c.csv", "order.target=a", "split.target_train=12"]
     order.write(
         "b", [[f"{text} {'long ' * n}", y] for n, (text, y) in enumerate(generate_rows("b"))]

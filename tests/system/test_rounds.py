@@ -102,12 +102,43 @@ def test_the_report_follows_the_rounds(project):
     assert "Timeline" not in page
 
 
+def test_a_source_with_swapped_labels_is_named_and_a_sound_one_is_not(project):
+    rows = project.labelled(project.select(budget=120))
+    fill_in(project, rows)
+    assert "seems to hurt" not in project.run("select").stdout
+    (kept,) = (project.out / "labelled").iterdir()
+    swap = {"good": "bad", "bad": "good"}
+    write_csv(
+        kept, [row | {"label": swap[row["label"]]} if row["domain"] == "c" else row for row in rows]
+    )
+    said = project.run("select").stdout
+    assert "c seems to hurt" in said
+    assert "b seems to hurt" not in said
+    domsweep("report", project.out)
+    assert "seems to hurt" in (project.out / "report.html").read_text()
+
+
+@pytest.mark.parametrize("method", ["margin", "badge", "core-set", "cal", "dal-e"])
+def test_a_probe_can_be_the_acquisition_model(project, method):
+    options = ["--method", method, "--set=select.acquisition_model=probe"]
+    fill_in(project, project.labelled(project.select(*options)))
+    assert {row["suggestion"] for row in project.select(*options)} <= {"bad", "good"}
+    assert not list(project.out.glob("store/weights-*"))
+
+
+def test_margin_by_the_probe_finds_the_texts_with_both_cues(project):
+    torn = [{"text": f"good bad c{n}"} for n in range(5)]
+    write_csv(project.folder / "b.csv", project.rows("b") + torn)
+    rows = project.select("--method=margin", "--set=select.acquisition_model=probe", budget=40)
+    assert {row["text"] for row in torn} < {row["text"] for row in rows}
+
+
 def test_a_round_leaves_no_old_weights(project):
     for _ in range(2):
         fill_in(project, project.labelled(project.select("--method=margin")))
         project.run("train")
     project.select("--method=margin")
-    assert len(list(project.out.glob("store/weights-*"))) == 1
+    assert len(list(project.out.glob("store/weights-*"))) == 2  # The last of each command.
 
 
 def test_herding_runs_in_a_grid_with_the_auto_recipe(study):

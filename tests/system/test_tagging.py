@@ -1,5 +1,7 @@
 import csv
 import json
+import random
+import statistics
 
 import h5py
 import pyarrow as pa
@@ -12,7 +14,7 @@ from support import orders
 from support.models import MINILM, ROBERTA, require_hub
 from support.orders import as_conll, generate_sentences
 from support.public_data import data_path
-from support.study import domsweep
+from support.study import domsweep, read_csv
 
 SENTENCES = generate_sentences("a")
 NAMES = ["O", "B-PER", "I-PER", "B-LOC"]
@@ -166,7 +168,13 @@ def test_the_round_trip_ends_in_a_model_that_transformers_loads(tagged, model):
     (tagged.folder / "mine.txt").write_text(as_conll(SENTENCES[:20]))
     options = ["--task", "tagging", "--target", "mine.txt", "--source", "plain.txt", "--budget", 6]
     options += ["--model", model, "--embedding", "builtin:hashed", "--out", tagged.out]
-    options += ["--set", "train.epochs=2", "--set", "metric=weighted_f1"]
+    options += [
+        "--set",
+        "train.epochs=2",
+        "--set",
+        "metric=weighted_f1",
+        "--set=select.holdout=0.2",
+    ]
     domsweep("select", *options, cwd=tagged.folder)
     assert '<Label value="PER"/>' in (tagged.out / "label-studio.xml").read_text()
 
@@ -195,3 +203,45 @@ def test_the_round_trip_ends_in_a_model_that_transformers_loads(tagged, model):
         assert own == row["prediction"].split()
         truth, found = truth + row["label"].split(), found + own
     assert f"{100 * f1_score(truth, found, average='weighted'):.1f}%" in said
+
+
+def test_entities_are_suggested_and_a_tagger_is_calibrated_and_wastes_no_label(tmp_path):
+    draw = random.Random(0)
+
+    def noisy(name, count):
+        """A fifth of the words are tagged at random, so no tagger can be sure."""
+        return [
+            [
+                (word, draw.choice(["O", "B-LOC"]) if draw.random() < 0.2 else tag)
+                for word, tag in each
+            ]
+            for each in generate_sentences(name, count)
+        ]
+
+    (tmp_path / "mine.txt").write_text(as_conll(noisy("a", 300)))
+    pool = noisy("b", 300)
+    (tmp_path / "pool.txt").write_text("\n".join("é " + " ".join(w for w, _ in s) for s in pool))
+    options = ["--task=tagging", "--target=mine.txt", "--source=pool.txt", "--budget=20"]
+    options += ["--model=builtin:tiny", "--embedding=builtin:hashed", "--set=train.epochs=30"]
+    domsweep("select", *options, cwd=tmp_path)
+    out = tmp_path / "out" / "mine"
+    tasks = json.loads((out / "label-studio.json").read_text())
+    for task in tasks:
+        for span in (result["value"] for result in task["predictions"][0]["result"]):
+            assert task["data"]["text"][span["start"] : span["end"]] == span["text"]
+    assert sum(len(task["predictions"][0]["result"]) for task in tasks) > 10
+
+    assert (
+        "trained on 300 rows of mine and 0 labelled"
+        in domsweep("train", *options, cwd=tmp_path).stdout
+    )
+    (tmp_path / "new.txt").write_text("\n".join(" ".join(w for w, _ in each) for each in pool))
+    domsweep("predict", out / "model", "new.txt", "--output=tags.csv", cwd=tmp_path)
+    rows = read_csv(tmp_path / "tags.csv")
+    right = [
+        found == tag
+        for row, each in zip(rows, pool, strict=True)
+        for found, (_, tag) in zip(row["prediction"].split(), each, strict=True)
+    ]
+    confidence = statistics.mean(float(row["confidence"]) for row in rows)
+    assert confidence == pytest.approx(statistics.mean(right), abs=0.05)

@@ -79,6 +79,9 @@ def test_questions_go_round_and_transformers_finds_the_same_answers(tmp_path, fa
     project.model = small_model(family, tmp_path)
 
     first = project.select("--method", "badge")
+    for row, task in zip(first, project.tasks(), strict=True):
+        span = task["predictions"][0]["result"][0]["value"]
+        assert row["context"][span["start"] : span["end"]] == row["suggestion"]
     typed = [row | {"answer": truth[row["text"], row["context"]]} for row in first[:10]]
     write_csv(tmp_path / "typed.csv", typed)
     marked = []

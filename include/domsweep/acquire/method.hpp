@@ -43,9 +43,10 @@ struct Evidence {
 
   Rows spare_embeddings;  ///< Of unlabelled rows of the target, never its dev or test rows.
 
-  /// Of each class, for the pool and then the spare rows, under a linear probe on the labelled
-  /// rows' embeddings. Empty unless each row has one class, and some rows are labelled.
+  // For the pool, the spare rows and then the labelled ones, under a linear probe on the labelled
+  // rows' embeddings. Empty unless each row has one class, and some rows are labelled.
   Matrix probe_probabilities;
+  Matrix probe_uncertainty;
 
   std::vector<std::string> pool_texts;
   std::vector<std::string> target_texts;
@@ -84,8 +85,7 @@ struct Needs {
   bool sampled_probabilities = false;
   Embedding embedding = Embedding::none;
   bool labelled = false;  ///< Their embeddings and probabilities, whichever the pool's are needed.
-  bool probe =
-      false;  ///< With the spare rows. It needs the pool's embeddings and the labelled ones.
+  bool probe = false;     ///< With the embeddings of the spare and the labelled rows.
   bool half_b_errors = false;
   bool child_scores = false;
   bool texts = false;

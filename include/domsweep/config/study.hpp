@@ -168,7 +168,12 @@ struct Select {
   MethodExpression method;
   std::size_t budget = 0;
   double holdout = 0;  ///< The share of the target for dev, unless the config's split fits.
-  Domain labelled;     ///< It may have no paths.
+  bool is_auto =
+      false;  ///< The auto recipe is asked for, though the task may have only the plain one.
+  bool retrains = false;  ///< On the dev rows too, once they have given a score.
+  bool by_probe = false;  ///< A linear probe stands in for the fine-tuned acquisition model.
+  bool suggests = false;  ///< Even where that takes a fine-tune.
+  Domain labelled;        ///< It may have no paths.
   std::optional<Domain> test;
   std::vector<std::string> new_labels;  ///< That look like slips, and are not.
 

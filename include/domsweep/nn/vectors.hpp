@@ -15,6 +15,9 @@ float dot(std::span<const float> left, std::span<const float> right);
 /// Every inner product, with a row for each of `left`. Always in fp32, and the same at any threads.
 Matrix products(const Matrix& left, const Matrix& right);
 
+/// The same for rows that lie anywhere, which are copied some at a time.
+Matrix products_in_blocks(Vectors left, const Matrix& right);
+
 /// With a row for each of `from`.
 Matrix pairwise_distances(Vectors from, Vectors to);
 

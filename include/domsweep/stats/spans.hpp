@@ -2,13 +2,25 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "domsweep/stats/metrics.hpp"
 
 namespace domsweep::stats {
 
-/// F1 in percent over whole entities, as conlleval counts them: one starts at a B- tag, or wherever
-/// the type changes. The tags are numbers into `names`, of sentences that lie end to end.
+struct Entity {
+  std::size_t first;
+  std::size_t last;
+  std::string_view type;
+
+  auto operator<=>(const Entity&) const = default;
+};
+
+/// As conlleval counts them: one starts at a B- tag, or wherever the type changes.
+std::vector<Entity> entities_in(std::span<const std::string_view> tags);
+
+/// F1 in percent over whole entities. The tags are numbers into `names`, of sentences that lie end
+/// to end.
 double span_f1(Classes truth, Classes predicted, std::span<const std::size_t> lengths,
                std::span<const std::string> names);
 

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "jobs/operations/suggesting.hpp"
 #include "jobs/operations/trials.hpp"
 #include "property.hpp"
 
@@ -121,9 +122,10 @@ Values<Value> values_of() {
 template <class Operation>
 class Keys : public testing::Test {};
 
-using Operations = testing::Types<FineTune, TrainChild, Trial, DevScore, Predict, DropoutPasses,
-                                  Embed, Distance, DrawMap, Cluster, Rank, CompareRankings,
-                                  FitProbe, ScoreProbe, ApplyProbe, CrossValidate>;
+using Operations =
+    testing::Types<FineTune, TrainChild, Trial, DevScore, Predict, DropoutPasses, Embed, Distance,
+                   DrawMap, Cluster, Rank, CompareRankings, FitProbe, ScoreProbe, ApplyProbe,
+                   CrossValidate, Calibrate, Suggest>;
 TYPED_TEST_SUITE(Keys, Operations);
 
 TYPED_TEST(Keys, ChangeWithEveryField) {
