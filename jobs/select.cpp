@@ -21,10 +21,20 @@ Scope select_scope(const config::Study& study) {
           .work = {.units = 1}};
 }
 
+/// Random rows, if the method needs a model and there are no labels to train one on.
+config::MethodExpression first_choice(const config::Study& study, const Target& target) {
+  const bool lacks_model = target.labelled.size() == 0 &&
+                           any_needs({&study.select.method, 1},
+                                     [](const acquire::Needs& own) { return own.any_model(); });
+  return lacks_model ? config::MethodExpression{.name = acquire::random_method}
+                     : study.select.method;
+}
+
 void require_select_pool(const config::Study& study, const data::Corpus& corpus,
                          const Target& target) {
   target.require_sources();
-  const auto needs = [&](const auto& test) { return any_needs({&study.select.method, 1}, test); };
+  const config::MethodExpression method = first_choice(study, target);
+  const auto needs = [&](const auto& test) { return any_needs({&method, 1}, test); };
   if (needs([](const acquire::Needs& own) { return own.any_model(); }))
     target.require_two_classes(corpus);
   if (target.train.size() == 0 &&
@@ -81,9 +91,11 @@ class SelectPlan final : public Plan {
       return reduction;
     }
     if (method_.name != settings().method.name) {
-      reduction.caveats = {
-          fmt::format("The model makes too few errors for {} to learn from, so {} was used.",
-                      settings().method.name, method_.name)};
+      reduction.caveats = {fmt::format("{} for {} to learn from, so {} was used.",
+                                       target().labelled.size() == 0
+                                           ? "There are no labels yet"
+                                           : "The model makes too few errors",
+                                       settings().method.name, method_.name)};
     }
     reduction.rows = list_rows(*ranking, suggest(store, *ranking));
     describe_allocation(ranking->count_taken(settings().budget, target().sources.size()),
@@ -186,7 +198,7 @@ class SelectPlan final : public Plan {
   }
 
   const Materials& materials_;
-  config::MethodExpression method_ = settings().method;
+  config::MethodExpression method_ = first_choice(materials_.study, target());
   ResultLinks links_;
   Planned<Rank> ranking_;
   std::optional<Planned<Suggest>> suggestions_;

@@ -17,8 +17,9 @@ constexpr double least_gain = -0.1;
 constexpr double likely_gain = 0.1;
 constexpr double most_gain = 0.35;
 
-/// In points of accuracy.
-constexpr double gain_worth_a_round = 1;
+// In points of accuracy.
+constexpr double gain_by_chance = 0.5;
+constexpr double gain_worth_a_round = 0.5;
 
 double percent_differing(const store::Integers& one, const store::Integers& other) {
   double count = 0;
@@ -112,15 +113,15 @@ void LabellingProgress::describe(const store::Store& store, Reduction& reduction
     const double changed =
         earlier.empty() ? blank : percent_differing(earlier, on_sample->predictions());
     earlier = on_sample->predictions();
+    const stats::Interval next{likely_gain * changed, (least_gain * changed) - gain_by_chance,
+                               (most_gain * changed) + gain_by_chance};
     table.add_rounded({whole(round.number), whole(round.labels), accuracy.mean, accuracy.low,
-                       accuracy.high, changed, likely_gain * changed, least_gain * changed,
-                       most_gain * changed});
+                       accuracy.high, changed, next.mean, next.low, next.high});
     if (std::isnan(changed)) continue;
     finding = fmt::format(
         "The last round changed {:.1f}% of a linear probe's predictions. Another as large is "
         "likely to add {:.1f} points of accuracy ({:+.1f} to {:+.1f}), {}.",
-        changed, likely_gain * changed, least_gain * changed, most_gain * changed,
-        advice(likely_gain * changed, target()));
+        changed, next.mean, next.low, next.high, advice(next.mean, target()));
   }
   reduction.tables["rounds"] = table;
   if (!finding.empty()) reduction.findings.push_back(finding);

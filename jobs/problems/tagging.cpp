@@ -174,7 +174,7 @@ class Tagging final : public Problem {
 ProblemKind tagging() {
   ProblemKind kind{.task = {.name = "tagging", .label = config::TaskKind::Label::tag_for_each_word},
                    .metrics = {"span_f1"},
-                   .select_method = "knn",
+                   .select_method = "margin",
                    .order_methods = {"min-confidence", "norm-min-confidence", "longest"},
                    .make = [](const config::Study&, const data::Corpus& corpus,
                               const TextModel& model) -> std::unique_ptr<Problem> {

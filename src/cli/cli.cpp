@@ -47,7 +47,7 @@ void add_shorthand(CLI::App& command, Options& options) {
   command.add_option("--budget", given.values["select.budget"], "Rows to select [500]")
       ->type_name("N");
   command.add_option("--method", given.values["select.method"],
-                     "How to rank them [herding; knn for tagging, knn-qc for QA]");
+                     "How to rank them [herding; margin for tagging, knn-qc for QA]");
   command.add_option("--pool", given.values["split.pool"], "Rows to consider from each source")
       ->type_name("N");
   command.add_option("--model", given.values["model.name"], "A hub id, a folder, or builtin:tiny");

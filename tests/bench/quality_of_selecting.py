@@ -248,7 +248,7 @@ def report_advice(runs):
     print(
         f"{np.mean((low <= found) & (found <= high)):.0%} of {len(found)} gains were in their range"
     )
-    for advice, given in {"under 1": likely < 1, "of 1 or more": likely >= 1}.items():
+    for advice, given in {"under 0.5": likely < 0.5, "of 0.5 or more": likely >= 0.5}.items():
         print(
             f"At a likely gain {advice}, {given.sum()} rounds added {with_interval(found[given])}"
         )

@@ -84,7 +84,7 @@ def measure(ledger, options):
     for seed, name in itertools.product(
         range(options.seeds or 3), options.sets or SETS[options.half]
     ):
-        usual = ["random", "herding", "knn-qc" if name in QA_SETS else "knn"]
+        usual = ["random", *(["herding", "knn-qc"] if name in QA_SETS else ["margin", "knn"])]
         cell = {"part": "spans", "set": name, "seed": seed}
         ledger.once(run_grid, name, seed, options.systems or usual, **cell)
 

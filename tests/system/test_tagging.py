@@ -11,6 +11,7 @@ from pyarrow import parquet
 from sklearn.metrics import f1_score
 
 from support import orders
+from support.labelling import write_csv
 from support.models import MINILM, ROBERTA, require_hub
 from support.orders import as_conll, generate_sentences
 from support.public_data import data_path
@@ -203,6 +204,17 @@ def test_the_round_trip_ends_in_a_model_that_transformers_loads(tagged, model):
         assert own == row["prediction"].split()
         truth, found = truth + row["label"].split(), found + own
     assert f"{100 * f1_score(truth, found, average='weighted'):.1f}%" in said
+
+
+def test_tagging_starts_from_nothing_with_random_rows(tmp_path):
+    gold = {" ".join(w for w, _ in each): " ".join(t for _, t in each) for each in SENTENCES}
+    (tmp_path / "pool.txt").write_text("\n".join(gold))
+    options = ["--task=tagging", "--source=pool.txt", "--budget=20", "--model=builtin:tiny"]
+    assert "random was used" in domsweep("select", *options, cwd=tmp_path).stdout
+    selection = tmp_path / "out" / "pool" / "selection.csv"
+    write_csv(selection, [row | {"label": gold[row["text"]]} for row in read_csv(selection)])
+    assert "margin chose 20" in domsweep("select", *options, cwd=tmp_path).stdout
+    assert all(len(r["suggestion"].split()) == len(r["text"].split()) for r in read_csv(selection))
 
 
 def test_entities_are_suggested_and_a_tagger_is_calibrated_and_wastes_no_label(tmp_path):
