@@ -31,7 +31,7 @@ def progress(results: Results) -> Iterator[Exhibit]:
                 for r in rounds
             ],
         )
-    if sources := results.table("select/sources"):
+    if worth := results.table("select/sources"):
         yield Listing(
             "selection-sources",
             "How much each source's labels improve the probe's Brier score (the squared error of "
@@ -39,7 +39,7 @@ def progress(results: Results) -> Iterator[Exhibit]:
             ["Source", "Labels", "Gain"],
             [
                 [r["source"], f"{r['rows']:,}", interval(r["gain"], r["low"], r["high"], "+.1f")]
-                for r in sources
+                for r in worth
             ],
         )
     if counts := results.table("select/label_counts"):

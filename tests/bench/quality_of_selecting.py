@@ -7,7 +7,7 @@ import itertools
 import os
 import random
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,9 @@ POOL_ROWS = 4000
 TIMES_THE_LABELS = [1.5, 2, 3, 4, 6]
 OURS = "herding"
 METHODS = [OURS, "knn", "margin", "badge", "dal-e"]
+MORE_RANDOM = "random, 2.5x"
 SMALL_TEXT = ["BreakingTies", "PredictionEntropy", "LeastConfidence"]
+SYSTEMS = ["random", MORE_RANDOM, *METHODS, *SMALL_TEXT]
 
 
 @dataclass
@@ -161,7 +163,7 @@ def by_select(case, method, embeddings, advice):
 
 
 def choose(case, system, seed, embeddings, advice):
-    if system == "random":
+    if system.startswith("random"):
         left = rows_left(case, case.start)
         return case.start + random.Random(seed).sample(left, len(left))
     return (
@@ -173,6 +175,9 @@ def choose(case, system, seed, embeddings, advice):
 
 def learning_curve(case, system, seed, embeddings):
     advice = []
+    if system == MORE_RANDOM:
+        labels = 2.5 * (len(case.start) + ROUNDS * case.batch)
+        case = replace(case, batch=round((labels - len(case.start)) / ROUNDS))
     rows = choose(case, system, seed, embeddings, advice)
     sizes = [len(case.start) + case.batch * done for done in range(ROUNDS + 1)]
     if system == "random":
@@ -195,7 +200,7 @@ def learner_score(case, picks):
 
 
 def measure(ledger, options):
-    systems = ["random", *METHODS, *SMALL_TEXT] if options.systems is None else options.systems
+    systems = SYSTEMS if options.systems is None else options.systems
     embeddings = ledger.folder / "embeddings"
     embeddings.mkdir(exist_ok=True)
     names = options.sets or CASES[options.half]
@@ -256,7 +261,7 @@ def report_advice(runs):
 
 def report(ledger, options):
     names = options.sets or list(CASES[options.half])
-    systems = [s for s in ["random", *METHODS, *SMALL_TEXT] if ledger.find(part="select", system=s)]
+    systems = [s for s in SYSTEMS if ledger.find(part="select", system=s)]
     for part in ("select", "select and train"):
         finals = {system: {} for system in systems}
         for run in ledger.find(part=part):
