@@ -12,6 +12,7 @@ namespace {
 stats::Interval gain_in_brier_score(const ScoreProbe::Result& with,
                                     const ScoreProbe::Result& without) {
   std::vector<stats::Observation> gains;
+  gains.reserve(with.errors().size());
   for (std::size_t row = 0; row < with.errors().size(); ++row)
     gains.push_back({row, 0, 100.0 * (without.errors()[row] - with.errors()[row])});
   return stats::mean_interval(gains);

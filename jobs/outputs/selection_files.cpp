@@ -1,5 +1,7 @@
 #include "jobs/outputs/selection_files.hpp"
 
+#include <algorithm>
+
 #include "domsweep/core/log.hpp"
 #include "domsweep/data/excel.hpp"
 #include "jobs/outputs/label_studio.hpp"
