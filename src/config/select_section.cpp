@@ -29,7 +29,7 @@ Select read_select(Section& root, const Names& domains, const Study& study,
   if (root.find("select") == nullptr && !study.takes_returned_labels) return {};
   Section section =
       root.section("select", {"target", "method", "budget", "holdout", "labelled", "test",
-                              "new_labels", "acquisition_model", "suggestions"});
+                              "new_labels", "acquisition_model", "suggestions", "retrain"});
   if (study.task.of_images()) root.fail("task", "`select` and `train` are for texts");
   if (section.find("target") == nullptr)
     section.fail("target",
@@ -63,7 +63,8 @@ void read_select_training(Section& root, Study& study, const Catalog::Task& cata
   const bool is_auto = select.is_auto = use == Use::selection && asks_for_auto(root, use);
   const bool is_holdout_given = section.find("holdout") != nullptr;
   select.holdout = read_holdout(section, study, catalog);
-  select.retrains = is_auto && !is_holdout_given && study.split.target_train == all_the_rest;
+  select.retrains = section.value(
+      "retrain", is_auto && !is_holdout_given && study.split.target_train == all_the_rest);
   select.suggests = section.value("suggestions", is_auto);
 
   Names models{"fine-tuned"};

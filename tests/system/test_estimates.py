@@ -1,10 +1,11 @@
 """What `train` says of its model."""
 
+import h5py
 import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
 from support.labelling import Project, write_csv
-from support.study import read_csv
+from support.study import domsweep, read_csv
 
 
 @pytest.fixture
@@ -55,6 +56,10 @@ def test_rows_that_chose_the_hyperparameters_are_trained_on_in_the_end(project):
     done = project.run("train", "--set=train.learning_rate=[1e-3,1e-9]")
     assert "trained on 100 rows of mine" in done.stdout
     assert table(project, "estimate")[0]["rows"] == "20"
+    with h5py.File(project.out / "results.h5") as results:  # As `submit` passes it on.
+        (project.folder / "resolved.toml").write_bytes(results["train/config"][()])
+    again = domsweep("train", "resolved.toml", "--out", project.out, cwd=project.folder)
+    assert "trained on 100 rows of mine" in again.stdout
     assert "trained on 80 rows" in project.run("train", "--set=select.holdout=0.2").stdout
 
 

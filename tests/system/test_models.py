@@ -60,7 +60,7 @@ def documented_tagger(folder):
 def test_a_saved_tagger_finds_the_same_tags_in_transformers(tmp_path, family):
     draw = random.Random(0)
     phrases = [[("Ann", "B-PER"), ("Lee", "I-PER")], [("Bo", "B-PER")], [("Köln", "B-LOC")]]
-    phrases += [[("U.S.", "B-LOC")], [("Ann-Bo", "O")]]
+    phrases += [[("U.S.", "B-LOC")], [("ran-Bo", "O")]]
     phrases += [[(word, "O")] for word in ("the", "ran", "to", "ann", ".")]
     sentences = [sum(draw.choices(phrases, k=draw.randint(3, 18)), []) for _ in range(120)]
     (tmp_path / "mine.txt").write_text(as_conll(sentences))
@@ -90,7 +90,7 @@ def test_a_saved_tagger_finds_the_same_tags_in_transformers(tmp_path, family):
     assert [tag(row["text"]) for row in rows] == [row["prediction"].split() for row in rows]
     long_text, tags = (" ".join(row[part] for row in rows) for part in ("text", "prediction"))
     assert len(long_text.split()) > 80
-    assert {"U.S.", "Ann-Bo"} < set(long_text.split())
+    assert {"U.S.", "ran-Bo"} < set(long_text.split())
     # A window may cut a word in two.
     differing = [one != other for one, other in zip(tag(long_text), tags.split(), strict=True)]
     assert sum(differing) < len(differing) / 50

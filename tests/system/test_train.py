@@ -108,7 +108,6 @@ def test_a_diverged_setting_does_not_cost_the_good_ones_model(tmp_path, rates):
     done = project.run("train", f"--set=train.learning_rate={rates}", expect=1)
     assert "1 diverged" in done.stderr
     saved = (project.out / "model" / "model.safetensors").read_bytes()
-    project.run(
-        "train", "--set=train.learning_rate=1e-3", "--set=select.holdout=0.2", "--out=alone"
-    )
+    alone = ["--set=train.learning_rate=1e-3", "--set=select.holdout=0.2", "--out=alone"]
+    project.run("train", *alone, "--set=select.retrain=true")
     assert saved == (tmp_path / "alone" / "model" / "model.safetensors").read_bytes()
