@@ -277,7 +277,9 @@ def report(ledger, options):
         print_table([part, OURS, *(f"Lead over {s}" for s in systems if s != OURS)], rows)
     for name in names:
         ours, at_random = (ledger.find(part="select", set=name, system=s) for s in (OURS, "random"))
-        print(f"{name}: random rows need {labels_random_needs(ours, at_random)} times the labels")
+        if ours and at_random:
+            times = labels_random_needs(ours, at_random)
+            print(f"{name}: random rows need {times} times the labels")
     report_advice([run for run in ledger.find(part="select", system=OURS) if run["set"] in names])
     if options.plot:
         draw_curves(ledger, names, options.plot)
