@@ -24,7 +24,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter)  # It draws the report.
 
 # A layer may use only those above it in this list.
 domsweep_layer(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE spdlog::spdlog PkgConfig::xxhash)
-domsweep_layer(text PUBLIC domsweep::core PRIVATE ICU::uc)
+domsweep_layer(text PUBLIC domsweep::core PRIVATE ICU::uc OpenSSL::Crypto)
 domsweep_layer(config PUBLIC domsweep::core PRIVATE domsweep::text tomlplusplus::tomlplusplus)
 domsweep_layer(stats PUBLIC domsweep::core PRIVATE ICU::uc OpenMP::OpenMP_CXX)
 domsweep_layer(data

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "domsweep/acquire/method.hpp"
+#include "domsweep/data/language.hpp"
 #include "domsweep/data/readers.hpp"
 #include "jobs/outputs/kept_labels.hpp"
+#include "jobs/outputs/run_notes.hpp"
 #include "jobs/planning/shares.hpp"
 #include "jobs/problems/problem.hpp"
 
@@ -55,6 +57,17 @@ std::vector<std::int64_t> ids_seen(const store::Record& results, const std::stri
   return ids;
 }
 
+constexpr const char* multilingual_setting = "select.multilingual=true";
+
+/// A folder stays with its first choice, or its rounds could not be compared.
+bool wants_multilingual(const config::Study& study, const Output& output) {
+  for (const char* job : {"select", "train"}) {
+    if (const auto earlier = config_at_start(output, job))
+      return earlier->find("\nmultilingual = true\n") != std::string::npos;
+  }
+  return data::is_mostly_not_english(study);
+}
+
 /// Each target's pick, if a search has finished in this folder.
 std::map<std::string, config::Searched> read_search(const Output& output) {
   std::map<std::string, config::Searched> all;
@@ -83,6 +96,12 @@ config::Study load_study(const config::Document& source, std::span<const std::st
 config::Study load_study(const Job& job, const config::Document& source,
                          std::span<const std::string> overrides, const Output& output) {
   config::Study study = load_study(source, overrides, job.use);
+  if (study.takes_returned_labels && !study.select.multilingual &&
+      wants_multilingual(study, output)) {
+    std::vector<std::string> more(overrides.begin(), overrides.end());
+    more.emplace_back(multilingual_setting);
+    study = load_study(source, more, job.use);
+  }
   if (config::Train& train = study.train; job.needs_fp32) {
     using enum config::Precision;
     const bool is_free = study.select.is_auto && train.precision == automatic;

@@ -37,8 +37,16 @@ void require_writable(const fs::path& output, const config::Domain& input) {
 class PredictionRun {
  public:
   /// Reads the input once through, so that a fault in it shows before any work is done.
-  PredictionRun(const Site& site, const config::Domain& input) : world_(site.world), input_(input) {
+  PredictionRun(const Site& site, const config::Domain& input, std::optional<bool> takes_pairs)
+      : world_(site.world), input_(input) {
     data::for_every_row(input, [&](const data::Row& row) {
+      if (!row.text.empty() && takes_pairs == row.second_text.empty()) {
+        throw InputError("{}: {}", input.paths.front().string(),
+                         *takes_pairs ? "the model was trained on pairs of texts; name their "
+                                        "columns with --text and --text-pair"
+                                      : "this holds pairs, and the model was trained on single "
+                                        "texts; name one column with --text");
+      }
       own_.learn(row.other_cells);
       ++total_;
     });
@@ -140,7 +148,7 @@ void predict(const Site& site, const config::Study& study, const fs::path& outpu
   std::optional<PredictionRun> run;
   world.together([&] {
     require_writable(output, study.domains.front());
-    run.emplace(site, study.domains.front());
+    run.emplace(site, study.domains.front(), SavedHead::of(study.model.name).takes_pairs);
   });
   world.on_root([&] { open_task_model(study.model, Weights::fetch); });  // One download for all.
 

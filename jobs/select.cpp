@@ -105,8 +105,11 @@ class SelectPlan final : public Plan {
     reduction.deliver = [this, rows = reduction.rows,
                          selected = selected_rows(*ranking)](const Output& output) {
       write_selection(output, rows, selected, materials_.study.task, materials_.corpus.spellings);
-      return fmt::format("Fill in the {} column of {}, then run this again or run train.",
-                         label_column(), (output.folder() / selection_csv).string());
+      return fmt::format("Fill in the {} column of {}, then run this again or run train.{}",
+                         label_column(), (output.folder() / selection_csv).string(),
+                         materials_.study.task.of_label_sets()
+                             ? " Put | between labels, and write none where no label applies."
+                             : "");
     };
     return reduction;
   }
@@ -135,7 +138,7 @@ class SelectPlan final : public Plan {
   bool suggests_by_fine_tune() const {
     return settings().suggests && !progress_.has_probe() &&
            method_.name != acquire::random_method && target().labelled.size() > 0 &&
-           materials_.corpus.labels.size() != 1;
+           (of_questions() || materials_.corpus.labels.size() > 1);
   }
 
   std::vector<std::string> suggest(const store::Store& store, const Rank::Result& ranking) const {
@@ -158,6 +161,7 @@ class SelectPlan final : public Plan {
   Table list_rows(const Rank::Result& ranking, std::span<const std::string> suggestions) const {
     std::vector<std::string> columns{"rank", "domain", "id", "score", "text"};
     if (of_questions()) columns.emplace_back("context");
+    if (materials_.corpus.has_pairs()) columns.emplace_back("text_pair");
     columns.insert(columns.end(), {label_column(), "file", "line"});
     if (!suggestions.empty()) columns.emplace_back(suggestion_column);
     Table table(columns);
@@ -169,7 +173,7 @@ class SelectPlan final : public Plan {
       const std::size_t place = table.rows().size();
       const double score = std::isfinite(scores[place]) ? scores[place] : blank;
       Table::Row cells{whole(place + 1), domain.name, row.code(), score, row.text};
-      if (row.passage) cells.emplace_back(*row.passage);
+      if (!row.other_text().empty()) cells.emplace_back(std::string(row.other_text()));
       cells.insert(cells.end(), {"", domain.files[row.file], whole(row.line)});
       if (!suggestions.empty()) cells.emplace_back(suggestions[place]);
       table.add_rounded(std::move(cells));

@@ -9,6 +9,7 @@
 #include "jobs/outputs/output.hpp"
 #include "jobs/outputs/own_columns.hpp"
 #include "jobs/planning/add_training.hpp"
+#include "jobs/problems/multilabel.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -133,7 +134,9 @@ class TrainPlan final : public Plan {
     return target().dev.size() > 0 && !retrains() ? target().dev : own_rows();
   }
 
-  const std::string& spelled_label(const data::Row& row) const {
+  std::string spelled_label(const data::Row& row) const {
+    if (materials_.study.task.of_label_sets())
+      return spell_label_set(row.classes, materials_.corpus.spellings_scored());
     if (materials_.study.task.has_one_class_a_row() &&
         row.class_number < std::ssize(materials_.corpus.spellings))
       return materials_.corpus.spellings[row.class_number];
@@ -200,14 +203,16 @@ class TrainPlan final : public Plan {
 
   Table list_predictions(const store::Integers& of_listed) const {
     const bool of_questions = materials_.study.task.of_questions();
-    Table table(of_questions
-                    ? std::vector<std::string>{"id", "text", "context", "answer", "prediction"}
-                    : std::vector<std::string>{"id", "text", "label", "prediction"});
+    std::vector<std::string> columns{"id", "text"};
+    if (of_questions) columns.emplace_back("context");
+    if (materials_.corpus.has_pairs()) columns.emplace_back("text_pair");
+    columns.insert(columns.end(), {of_questions ? "answer" : "label", "prediction"});
+    Table table(columns);
     const RowList& rows = listed().list();
     const auto predictions = materials_.problem->by_row(rows, of_listed);
     for (const data::Row* row : rows) {
       Table::Row cells{row->code(), row->text};
-      if (of_questions) cells.emplace_back(*row->passage);
+      if (!row->other_text().empty()) cells.emplace_back(std::string(row->other_text()));
       cells.emplace_back(spelled_label(*row));
       cells.emplace_back(materials_.problem->spell(Input(row), predictions[table.rows().size()]));
       table.add(std::move(cells));

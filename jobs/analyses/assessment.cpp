@@ -4,6 +4,7 @@
 #include "domsweep/core/wording.hpp"
 #include "domsweep/stats/calibration.hpp"
 #include "domsweep/stats/summaries.hpp"
+#include "jobs/problems/multilabel.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -47,23 +48,26 @@ std::vector<stats::Interval> resample_scores(const Problem& problem, const HeldO
   return intervals;
 }
 
+std::vector<std::size_t> count_by_class(const Materials& materials, const RowList& rows) {
+  std::vector<std::size_t> counts(materials.corpus.labels.size());
+  for (const data::Row* row : rows) {
+    if (materials.study.task.has_one_class_a_row()) ++counts[row->class_number];
+    for (const std::int64_t tag : row->tags) ++counts[tag];
+    for (const std::int64_t each : row->classes) ++counts[each];
+  }
+  return counts;
+}
+
 /// Of always giving the training rows' commonest class or tag. Empty for answers.
 std::vector<double> majority_scores(const Materials& materials, const HeldOut& held_out) {
   if (materials.corpus.labels.empty()) return {};
-  std::vector<std::size_t> counts(materials.corpus.labels.size());
-  for (const data::Row* row : materials.targets.front().labelled.list()) {
-    if (row->tags.empty()) ++counts[row->class_number];
-    for (const std::int64_t tag : row->tags) ++counts[tag];
-  }
+  const std::vector<std::size_t> counts =
+      count_by_class(materials, materials.targets.front().labelled.list());
   const Prediction commonest = std::ranges::max_element(counts) - counts.begin();
-  return materials.problem->score(held_out.rows,
-                                  std::vector(held_out.predictions.size(), commonest));
-}
-
-std::vector<std::size_t> count_by_class(const Materials& materials, const RowList& rows) {
-  std::vector<std::size_t> counts(materials.corpus.labels.size());
-  for (const data::Row* row : rows) ++counts[row->class_number];
-  return counts;
+  std::vector<Prediction> always(held_out.predictions.size(), commonest);
+  for (std::size_t i = 0; materials.study.task.of_label_sets() && i < always.size(); ++i)
+    always[i] = std::cmp_equal(i % counts.size(), commonest) ? 1 : 0;
+  return materials.problem->score(held_out.rows, always);
 }
 
 /// Rare classes bend a cross-validated macro-F1 both ways. Those not met yet are missing from it,
@@ -80,33 +84,29 @@ void allow_for_rare_classes(std::span<const std::size_t> counts, double accuracy
   macro_f1.high = std::min(100.0, macro_f1.high + (std::max(0.0, accuracy - macro_f1.mean) / 2));
 }
 
-void list_classes(const Materials& materials, const HeldOut& held_out, Reduction& reduction) {
-  std::vector<std::string> labels = materials.corpus.labels_scored();
-  std::ranges::copy(materials.corpus.spellings, labels.begin());
-  struct Counts {
-    std::size_t trained = 0;
-    std::size_t scored = 0;
-    double predicted = 0;
-    double right = 0;
-  };
-  std::vector<Counts> classes(labels.size());
+void list_classes(const Materials& materials, std::vector<stats::ClassCounts> classes,
+                  Reduction& reduction) {
+  const std::vector<std::string> labels = materials.corpus.spellings_scored();
+  std::vector<std::size_t> trained =
+      count_by_class(materials, materials.targets.front().labelled.list());
+  trained.resize(labels.size());
+  classes.resize(labels.size());
+  Table& table = reduction.tables["classes"] =
+      Table({"label", "trained_on", "scored_on", "precision", "recall", "f1"});
+  for (std::size_t number = 0; number < labels.size(); ++number) {
+    const auto [actual, predicted, right] = classes[number];
+    table.add_rounded({labels[number], whole(trained[number]),
+                       whole(static_cast<std::size_t>(actual)), 100 * right / predicted,
+                       100 * right / actual, 200 * right / (actual + predicted)});
+  }
+}
+
+void list_confusions(const Materials& materials, const HeldOut& held_out, Reduction& reduction) {
+  const std::vector<std::string> labels = materials.corpus.spellings_scored();
   std::map<std::pair<Prediction, Prediction>, std::size_t> mistakes;
-  for (const data::Row* row : materials.targets.front().labelled.list())
-    ++classes[row->class_number].trained;
   for (std::size_t row = 0; const Prediction predicted : held_out.predictions) {
     const Prediction truth = held_out.rows[row++]->class_number;
-    ++classes[truth].scored;
-    ++classes[predicted].predicted;
-    if (predicted == truth) ++classes[truth].right;
     if (predicted != truth) ++mistakes[{truth, predicted}];
-  }
-
-  Table& by_class = reduction.tables["classes"] =
-      Table({"label", "trained_on", "scored_on", "precision", "recall", "f1"});
-  for (std::size_t number = 0; const auto& [trained, scored, predicted, right] : classes) {
-    const auto actual = static_cast<double>(scored);
-    by_class.add_rounded({labels[number++], whole(trained), whole(scored), 100 * right / predicted,
-                          100 * right / actual, 200 * right / (actual + predicted)});
   }
   std::vector<std::pair<std::pair<Prediction, Prediction>, std::size_t>> commonest(mistakes.begin(),
                                                                                    mistakes.end());
@@ -165,7 +165,12 @@ void assess_model(const Materials& materials, const HeldOut& held_out, Reduction
   }
   if (materials.problem->has_collapsed(held_out.rows, held_out.predictions))
     reduction.caveats.emplace_back("The model has collapsed: it gives all rows scored one class.");
-  if (materials.study.task.has_one_class_a_row()) list_classes(materials, held_out, reduction);
+  if (materials.study.task.of_label_sets())
+    list_classes(materials, count_by_label(held_out.rows, held_out.predictions), reduction);
+  if (!materials.study.task.has_one_class_a_row()) return;
+  list_classes(materials, stats::count_by_class(classes_of(held_out.rows), held_out.predictions),
+               reduction);
+  list_confusions(materials, held_out, reduction);
 }
 
 void list_doubtful_labels(const Materials& materials, Matrix logits, double temperature,
@@ -192,7 +197,7 @@ void list_doubtful_labels(const Materials& materials, Matrix logits, double temp
     table.add_rounded({materials.corpus.domains[labelled.domain].files[row.file], whole(row.line),
                        materials.corpus.spellings[row.class_number],
                        materials.corpus.spellings[other], double{logits.row(place)[other]},
-                       row.text});
+                       text_to_embed(Input(&row))});
   }
 }
 

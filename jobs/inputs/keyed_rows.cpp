@@ -40,6 +40,7 @@ LabelledRows::LabelledRows(RowList rows) {
     labels.add(row->passage ? digest_of(row->answers, row->answer.begin, row->answer.end)
                             : digest_of(row->class_number));
     if (!row->tags.empty()) labels.add(row->tags);
+    if (!row->classes.empty()) labels.add(row->classes);
   }
   texts_.rows_ = std::make_shared<const RowList>(std::move(rows));
   texts_.key_ = texts.digest();

@@ -20,6 +20,7 @@ class Input {
 
   std::int64_t id() const { return row_->id(); }
   const std::string& text() const { return row_->text; }
+  const std::string& second_text() const { return row_->second_text; }
   const std::string* passage() const { return row_->passage.get(); }
   const std::string& pixels() const { return row_->pixels; }
 

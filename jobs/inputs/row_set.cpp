@@ -155,6 +155,8 @@ std::vector<RowRef> Target::pool_refs() const {
 void Target::require_two_classes(const data::Corpus& corpus) const {
   if (labelled.size() == 0)
     throw InputError("no row has a label yet; run `select`, and fill in its selection");
+  if (corpus.labels.empty() && !labelled.list().front()->passage)
+    throw InputError("no row has any of the labels yet; label more rows");
   if (corpus.labels.size() == 1) {
     throw InputError("every row has the label {}; a classifier needs two or more",
                      quote(corpus.labels.front()));

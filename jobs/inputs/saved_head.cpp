@@ -28,11 +28,10 @@ SavedHead SavedHead::of(const std::string& model) {
       head.labels.push_back(name.is_string() ? name.get<std::string>() : name.dump());
     }
     const Json problem = config.value("problem_type", Json());
-    if (head.labels.size() < 2 || !(problem.is_null() || problem == "single_label_classification"))
-      throw InputError(
-          "{} gives scores or several labels a text, and `predict` needs a model that picks one "
-          "class",
-          model);
+    if (problem == "multi_label_classification") head.task = "multilabel";
+    if (head.labels.size() < 2 || problem == "regression")
+      throw InputError("{} gives scores, and `predict` needs a model that gives labels", model);
+    if (config.contains(pairs_key)) head.takes_pairs = config.at(pairs_key);
     return head;
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,9 @@ struct SavedHead {
   /// `model` is an absolute folder or a hub id. Throws InputError if it has no head that we know.
   static SavedHead of(const std::string& model);
 
+  static constexpr const char* pairs_key = "trained_on_text_pairs";
+
+  std::optional<bool> takes_pairs;  ///< Known only of our own models.
   std::string task;
   std::vector<std::string> labels;  ///< By class number.
 };

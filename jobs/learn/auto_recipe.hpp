@@ -29,6 +29,7 @@ struct AutoRecipe {
 LabelledVectors head_inputs(const Predictor& predictor, const train::Examples& examples);
 
 /// A row for each class, with its name in words as its text. Empty unless all names say something.
-std::vector<data::Row> name_classes(std::span<const std::string> labels);
+std::vector<data::Row> name_classes(std::span<const std::string> labels,
+                                    const config::TaskKind& task);
 
 }  // namespace domsweep::jobs

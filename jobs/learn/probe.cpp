@@ -64,6 +64,23 @@ void append_row_weights(const LabelledVectors& rows, double balance, std::size_t
                       (static_cast<float>(total) / static_cast<float>(rows.classes.size())));
 }
 
+/// `add_loss` turns a row's logits into their gradient, and adds its loss.
+Probe fit_to_loss(const Standardized& inputs, std::size_t outputs, const auto& add_loss) {
+  const Matrix columns = inputs.rows.transposed();
+  const std::size_t width = inputs.rows.columns;
+  const auto objective = [&](const std::vector<float>& point, std::span<float> gradient) {
+    Matrix errors = nn::products(inputs.rows, {width, point});
+    double loss = nn::dot(point, point) / (2 * Probe::c);
+    for (std::size_t row = 0; row < errors.rows(); ++row)
+      add_loss(row, errors.mutable_row(row), loss);
+    const Matrix slopes = nn::products(errors.transposed(), columns);
+    for (std::size_t i = 0; i < point.size(); ++i)
+      gradient[i] = slopes.values[i] + static_cast<float>(point[i] / Probe::c);
+    return loss;
+  };
+  return inputs.on_raw_vectors({width, minimize(objective, outputs * width, 1e-3)});
+}
+
 }  // namespace
 
 std::vector<float> class_weights(std::span<const std::size_t> classes, std::size_t class_count,
@@ -81,8 +98,6 @@ std::vector<float> class_weights(std::span<const std::size_t> classes, std::size
 Probe Probe::fit(const LabelledVectors& rows, double balance, const LabelledVectors& guessed) {
   Standardized inputs(rows.vectors);
   inputs.add(guessed.vectors);
-  const Matrix columns = inputs.rows.transposed();
-  const std::size_t width = inputs.rows.columns;
   std::vector<std::size_t> classes;
   std::vector<float> weights;
   for (const LabelledVectors* part : {&rows, &guessed}) {
@@ -90,22 +105,25 @@ Probe Probe::fit(const LabelledVectors& rows, double balance, const LabelledVect
     append_row_weights(*part, balance, rows.classes.size(), weights);
   }
 
-  const auto objective = [&](const std::vector<float>& point, std::span<float> gradient) {
-    Matrix errors = nn::products(inputs.rows, {width, point});
-    double loss = nn::dot(point, point) / (2 * c);
-    for (std::size_t row = 0; row < errors.rows(); ++row) {
-      const std::span error = errors.mutable_row(row);
-      const std::size_t truth = classes[row];
-      softmax(error, 0, 1, weights[row]);
-      loss -= weights[row] * std::log(std::max(error[truth] / weights[row], 1e-30F));
-      error[truth] -= weights[row];
-    }
-    const Matrix slopes = nn::products(errors.transposed(), columns);
-    for (std::size_t i = 0; i < point.size(); ++i)
-      gradient[i] = slopes.values[i] + static_cast<float>(point[i] / c);
-    return loss;
-  };
-  return inputs.on_raw_vectors({width, minimize(objective, rows.class_count * width, 1e-3)});
+  return fit_to_loss(
+      inputs, rows.class_count, [&](std::size_t row, std::span<float> error, double& loss) {
+        const std::size_t truth = classes[row];
+        softmax(error, 0, 1, weights[row]);
+        loss -= weights[row] * std::log(std::max(error[truth] / weights[row], 1e-30F));
+        error[truth] -= weights[row];
+      });
+}
+
+Probe Probe::fit_each_label(const Matrix& vectors, const Matrix& targets) {
+  return fit_to_loss(Standardized(vectors), targets.columns,
+                     [&](std::size_t row, std::span<float> errors, double& loss) {
+                       for (auto error = errors.begin(); const float target : targets.row(row)) {
+                         const double lead = target > 0 ? *error : -*error;
+                         loss += std::abs(target) *
+                                 (std::max(-lead, 0.0) + std::log1p(std::exp(-std::abs(lead))));
+                         *error++ = static_cast<float>(-target / (1 + std::exp(lead)));
+                       }
+                     });
 }
 
 Matrix Probe::logits(nn::Vectors vectors) const {

@@ -22,7 +22,7 @@ struct LabelledVectors {
 std::vector<float> class_weights(std::span<const std::size_t> classes, std::size_t class_count,
                                  double balance);
 
-/// Multinomial logistic regression.
+/// Logistic regression.
 struct Probe {
   /// The penalty is that of scikit-learn's C, once the vectors are centred and scaled to a mean
   /// squared length of 1. So one value suits all encoders.
@@ -31,6 +31,9 @@ struct Probe {
   /// Rows with guessed classes together weigh as much as the others, however many they are.
   static Probe fit(const LabelledVectors& rows, double balance,
                    const LabelledVectors& guessed = {});
+
+  /// One for each column of `targets`, which are weights, negative where the label does not apply.
+  static Probe fit_each_label(const Matrix& vectors, const Matrix& targets);
 
   Matrix logits(nn::Vectors vectors) const;
 

@@ -40,6 +40,7 @@ Digest SentenceModel::key() const {
 }
 
 std::string text_to_embed(const Input& row, acquire::Embedding part) {
+  if (!row.second_text().empty()) return fmt::format("{} {}", row.text(), row.second_text());
   if (row.passage() == nullptr || part == acquire::Embedding::question) return row.text();
   const std::string_view passage = data::trim(*row.passage());
   return part == acquire::Embedding::passage ? std::string(passage)

@@ -11,6 +11,7 @@ class TaskModel {
   /// The files and the corpus must outlive it.
   TaskModel(const TextModel& files, const config::Study& study, const data::Corpus& corpus);
 
+  const config::TaskKind& task() const { return kind_.task; }
   const Problem& problem() const { return *problem_; }
   const std::shared_ptr<const nn::Model>& network() const { return network_; }
 

@@ -7,6 +7,7 @@
 #include "domsweep/data/folding.hpp"
 #include "domsweep/stats/spans.hpp"
 #include "jobs/outputs/selection_files.hpp"
+#include "jobs/problems/multilabel.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -44,10 +45,12 @@ OrderedJson results_for(const std::string& suggestion, const OrderedJson& data,
     const std::string_view answer = passage.substr(passage.find(suggestion), suggestion.size());
     return OrderedJson::array({span_result("answer", "context", passage, answer, "Answer")});
   }
-  const OrderedJson choice{{"from_name", "label"},
-                           {"to_name", "text"},
-                           {"type", "choices"},
-                           {"value", {{"choices", OrderedJson::array({suggestion})}}}};
+  const OrderedJson choice{
+      {"from_name", "label"},
+      {"to_name", "text"},
+      {"type", "choices"},
+      {"value",
+       {{"choices", task.of_label_sets() ? labels_in_set(suggestion) : std::vector{suggestion}}}}};
   return OrderedJson::array({choice});
 }
 
@@ -83,7 +86,8 @@ std::string label_studio_tasks(const Table& rows, const config::TaskKind& task) 
   return dump_json(tasks) + '\n';
 }
 
-std::string labelling_interface(const config::TaskKind& task, std::span<const std::string> labels) {
+std::string labelling_interface(const config::TaskKind& task, std::span<const std::string> labels,
+                                bool of_pairs) {
   if (task.of_questions()) {
     return R"(<View>
   <Text name="text" value="$text"/>
@@ -113,11 +117,12 @@ std::string labelling_interface(const config::TaskKind& task, std::span<const st
     choices += fmt::format("    <Choice value=\"{}\"/>\n", xml_attribute(label));
   return fmt::format(R"(<View>
   <Text name="text" value="$text"/>
-  <Choices name="label" toName="text" choice="single">
+{}  <Choices name="label" toName="text" choice="{}">
 {}  </Choices>
 </View>
 )",
-                     choices);
+                     of_pairs ? "  <Text name=\"text_pair\" value=\"$text_pair\"/>\n" : "",
+                     task.of_label_sets() ? "multiple" : "single", choices);
 }
 
 }  // namespace domsweep::jobs

@@ -9,6 +9,7 @@ namespace domsweep::jobs {
 std::string label_studio_tasks(const Table& rows, const config::TaskKind& task);
 
 /// The XML that shows those tasks.
-std::string labelling_interface(const config::TaskKind& task, std::span<const std::string> labels);
+std::string labelling_interface(const config::TaskKind& task, std::span<const std::string> labels,
+                                bool of_pairs);
 
 }  // namespace domsweep::jobs

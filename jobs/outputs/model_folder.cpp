@@ -9,6 +9,8 @@
 #include "domsweep/nn/tensor_names.hpp"
 #include "domsweep/text/tokenizer_files.hpp"
 #include "domsweep/text/word_splitter.hpp"
+#include "jobs/inputs/saved_head.hpp"
+#include "jobs/problems/multilabel.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -41,7 +43,7 @@ std::map<std::string, TokenId> words_in(const Materials& materials) {
   };
   for (const data::Row& row : materials.corpus.domains[materials.study.select.target].rows) {
     add(row.text);
-    if (row.passage) add(*row.passage);
+    add(row.other_text());
   }
   return words;
 }
@@ -80,26 +82,34 @@ void spell_out_tiny_model(const Materials& materials, Contents& contents) {
 }
 
 void describe_head(const Materials& materials, Json& config) {
-  constexpr std::array families{"Bert", "Roberta", "DistilBert"};
   const std::vector<std::string>& labels = materials.corpus.spellings;
-  const std::string family =
-      families.at(static_cast<std::size_t>(materials.models.task.config.architecture));
+  const std::string family(materials.models.task.config.traits().class_name);
   const char* head =
       materials.study.task.of_tags() ? "ForTokenClassification" : "ForSequenceClassification";
   config["architectures"] = {family + (labels.empty() ? "ForQuestionAnswering" : head)};
   config["dtype"] = config["torch_dtype"] = "float32";
+  if (materials.study.task.of_label_sets()) config["problem_type"] = "multi_label_classification";
+  if (materials.study.task.takes_pairs())
+    config[SavedHead::pairs_key] = materials.corpus.has_pairs();
   for (std::size_t number = 0; number < labels.size(); ++number) {
     config["id2label"][std::to_string(number)] = labels[number];
     config["label2id"][labels[number]] = number;
   }
 }
 
+void describe_mean(const nn::EncoderConfig& classifier, Json& config) {
+  config[config.contains("n_layers") ? "n_layers" : "num_hidden_layers"] = classifier.layers;
+  if (!classifier.head.pools_mean) return;
+  config.update({{"classifier_pooling", "mean"},
+                 {"classifier_bias", false},
+                 {"classifier_activation", "linear"}});
+}
+
 Json tokenizer_config(const TextModel& model, const Contents& contents) {
   Json config = contents.tokenizer_config;
   config["model_max_length"] = model.max_length;
   config["model_input_names"] = Json::array({"input_ids", "attention_mask"});
-  if (model.config.architecture == nn::Architecture::bert)
-    config["model_input_names"].push_back("token_type_ids");
+  if (model.config.token_types > 1) config["model_input_names"].push_back("token_type_ids");
   if (config.contains("pad_token")) return config;
   for (const auto& [token, id] : contents.tokenizer.at("model").at("vocab").items()) {
     if (id == contents.config.value("pad_token_id", Json(0))) config["pad_token"] = token;
@@ -115,6 +125,8 @@ Files model_folder(const Materials& materials, std::span<const float> weights, d
   const at::Tensor flat = layout.from_stored(weights);
   Contents contents;
   std::map<std::string, at::Tensor> tensors;
+  if (materials.study.task.of_label_sets())  // The head's bias comes last.
+    layout.entries().back().slot.in(flat).sub_(logit_of(materials.study.model.threshold));
   const nn::Model* network = materials.task_model.network().get();
   if (const auto* headed = dynamic_cast<const nn::LinearHeadModel*>(network)) {
     headed->head().weight(flat).div_(temperature);
@@ -122,7 +134,7 @@ Files model_folder(const Materials& materials, std::span<const float> weights, d
   }
   const auto* by_mean = dynamic_cast<const nn::MeanClassifier*>(network);
   if (by_mean != nullptr) {
-    tensors = by_mean->as_first_token_classifier(flat);
+    tensors = by_mean->as_classifier(flat);
   } else {
     for (const nn::Layout::Entry& entry : layout.entries())
       tensors[entry.name] = entry.slot.in(flat);
@@ -135,10 +147,7 @@ Files model_folder(const Materials& materials, std::span<const float> weights, d
   } else {
     copy_settings(materials.study.model, contents);
   }
-  if (by_mean != nullptr) {
-    const bool distilled = model.config.architecture == nn::Architecture::distilbert;
-    contents.config[distilled ? "n_layers" : "num_hidden_layers"] = model.config.layers + 1;
-  }
+  if (by_mean != nullptr) describe_mean(by_mean->classifier_config(), contents.config);
   describe_head(materials, contents.config);
   return {{"model.safetensors", nn::to_safetensors(contents.tensors)},
           {"config.json", contents.config.dump(2)},

@@ -24,7 +24,7 @@ Table::Row OwnColumns::arrange(std::span<const data::OtherCell> cells) const {
 Table with_own_columns(const Table& table, std::span<const data::Row* const> rows) {
   std::vector<std::string> names = table.columns();
   std::set<std::string> taken{"annotation_id", "annotator", "answer", "answer_start", "answers",
-                              "ground_truth",  "header",    "qas",    "row_id"};
+                              "ground_truth",  "header",    "qas",    "row_id",       "text_pair"};
   taken.insert(names.begin(), names.end());
   OwnColumns own(std::move(taken));
   for (const data::Row* row : rows) own.learn(row->other_cells);

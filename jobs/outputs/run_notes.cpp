@@ -37,6 +37,11 @@ void note_start(const Output& output, const std::string& job, const Materials& m
                                        {"threads", std::int64_t{materials.threads}}});
 }
 
+std::optional<std::string> config_at_start(const Output& output, const std::string& job) {
+  const auto note = output.logs().find(job + "-start");
+  return note ? std::optional(store::field<std::string>(*note, "config")) : std::nullopt;
+}
+
 void note_timeline(const Output& output, const std::string& job,
                    std::span<const cluster::Span> spans) {
   if (spans.empty()) return;

@@ -18,6 +18,9 @@ void note_start(const Output& output, const std::string& job, const Materials& m
                 int ranks);
 
 /// Keeps which rank ran what and when, unless nothing ran.
+/// The resolved config of the job's last run in this folder.
+std::optional<std::string> config_at_start(const Output& output, const std::string& job);
+
 void note_timeline(const Output& output, const std::string& job,
                    std::span<const cluster::Span> spans);
 

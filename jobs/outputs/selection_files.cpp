@@ -40,7 +40,9 @@ void write_selection(const Output& output, const Table& rows,
   output.replace_file(selection_csv, table.to_csv(), keep);
   output.replace_file(selection_jsonl, lines, keep);
   output.write_file("label-studio.json", label_studio_tasks(rows, task));
-  output.write_file("label-studio.xml", labelling_interface(task, labels));
+  output.write_file(
+      "label-studio.xml",
+      labelling_interface(task, labels, std::ranges::count(rows.columns(), "text_pair") > 0));
 }
 
 }  // namespace domsweep::jobs

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "domsweep/core/model_advice.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/labels.hpp"
 
@@ -75,6 +76,7 @@ Line account_for_tally(const std::string& name, const data::Tally& tally, bool q
   mention(tally.no_text, "left out with no text");
 
   mention(tally.no_label, qa ? "left out as unanswerable" : "left out with no label");
+  mention(tally.empty_label_sets, "labelled as having none of the labels");
   mention(tally.rejected, "left out as rejected");
   mention(tally.ignored, "left out as ignored");
   mention(tally.other_subsets, "left out as of other subsets");
@@ -202,6 +204,15 @@ std::vector<std::string> account_for_counts(const Materials& materials) {
     lines.push_back(fmt::format("model.word_vectors has {} of {}; the others start at random",
                                 with_commas(small->vectors.ids.size()),
                                 count_of(small->config.vocabulary - 1, "word")));
+  }
+  if (const config::Study& study = materials.study;
+      study.select.multilingual == true &&
+      (study.model.name == multilingual_encoder ||
+       (materials.models.sentence && study.embedding.name == multilingual_encoder))) {
+    lines.push_back(
+        fmt::format("The texts are taken to be mostly not in English, so the default encoder is "
+                    "{}. For an English one, set select.multilingual = false",
+                    multilingual_encoder));
   }
   for (const Target& target : materials.targets)
     lines.push_back(account_for_target(materials, target));

@@ -59,8 +59,9 @@ Materials::Materials(config::Study settings, data::Corpus data, std::vector<Targ
       task_model(models.task, study, corpus),
       compute(std::move(where)),
       threads(rank_threads),
-      name_rows(study.task.has_one_class_a_row() && !study.task.of_images()
-                    ? name_classes(corpus.spellings.empty() ? corpus.labels : corpus.spellings)
+      name_rows(study.task.takes_pairs() && !corpus.has_pairs()
+                    ? name_classes(corpus.spellings.empty() ? corpus.labels : corpus.spellings,
+                                   study.task)
                     : std::vector<data::Row>()),
       class_names(pointers_to(name_rows)) {
   if (study.train.patience && !targets.empty())

@@ -1,31 +1,14 @@
 #include "domsweep/acquire/uncertainty.hpp"
-#include "domsweep/nn/classifier.hpp"
-#include "domsweep/nn/mean_classifier.hpp"
 #include "domsweep/stats/metrics.hpp"
-#include "jobs/problems/problem.hpp"
+#include "jobs/problems/whole_rows.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
-text::Encoding as_tokens(const std::string& pixels) {
-  text::Encoding encoding{std::vector<TokenId>(pixels.size())};
-  std::ranges::transform(pixels, encoding.tokens.begin(),
-                         [](unsigned char pixel) { return pixel; });
-  return encoding;
-}
-
-class EncodedWhole final : public Encoded {
+class EncodedClasses final : public EncodedWhole {
  public:
-  EncodedWhole(std::span<const Input> rows, const TextModel& model, std::size_t classes)
-      : classes_(classes) {
-    for (const Input& row : rows) {
-      text::Encoding encoding =
-          row.pixels().empty() ? model.encode(row.text()) : as_tokens(row.pixels());
-      truncated_rows += encoding.truncated ? 1 : 0;
-      first_sequences.push_back(sequences.size());
-      sequences.emplace_back(ids_.emplace_back(std::move(encoding.tokens)));
-    }
-  }
+  EncodedClasses(std::span<const Input> rows, const TextModel& model, std::size_t classes)
+      : EncodedWhole(rows, model), classes_(classes) {}
 
   Targets gold_targets(const RowList& rows) const override {
     Targets targets(rows.size(), std::vector<float>(classes_));
@@ -59,25 +42,17 @@ class EncodedWhole final : public Encoded {
 
  private:
   std::size_t classes_;
-  std::deque<std::vector<TokenId>> ids_;
 };
 
-class Classification final : public Problem {
+class Classification final : public WholeRowProblem {
  public:
-  Classification(const data::Corpus& corpus, const TextModel& model, bool pools_by_mean)
-      : model_(model),
-        pools_by_mean_(pools_by_mean),
-        labels_(corpus.spellings.empty() ? corpus.labels : corpus.spellings) {}
+  using WholeRowProblem::WholeRowProblem;
 
-  std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const override {
-    if (pools_by_mean_) return std::make_unique<nn::MeanClassifier>(config, classes_);
-    return std::make_unique<nn::Classifier>(config, classes_);
-  }
   std::unique_ptr<Encoded> encode(std::span<const Input> rows) const override {
-    return std::make_unique<EncodedWhole>(rows, model_, classes_);
+    return std::make_unique<EncodedClasses>(rows, model_, labels_.size());
   }
   Digest digest() const override {
-    return digest_of(pools_by_mean_ ? "mean classification" : "classification", classes_);
+    return digest_of(pools_by_mean_ ? "mean classification" : "classification", labels_.size());
   }
 
   std::vector<double> score(const RowList& rows, Predictions predictions) const override {
@@ -93,15 +68,6 @@ class Classification final : public Problem {
   std::string spell(const Input& /*row*/, Predictions own) const override {
     return labels_[own.front()];
   }
-  std::string describe_truncation() const override {
-    return fmt::format("{} tokens", model_.max_length);
-  }
-
- private:
-  const TextModel& model_;
-  bool pools_by_mean_;
-  const std::vector<std::string>& labels_;
-  std::size_t classes_ = labels_.size();
 };
 
 }  // namespace
@@ -111,8 +77,8 @@ ProblemKind classification() {
                    .order_methods = {"max-entropy", "bald-vr"},
                    .make = [](const config::Study& study, const data::Corpus& corpus,
                               const TextModel& model) -> std::unique_ptr<Problem> {
-                     return std::make_unique<Classification>(
-                         corpus, model, study.train.recipe == config::Recipe::automatic);
+                     return std::make_unique<Classification>(study, corpus, model,
+                                                             nn::Loss::softmax);
                    }};
   for (const stats::Metric& metric : stats::classification_metrics())
     kind.metrics.push_back(metric.name);

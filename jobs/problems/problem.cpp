@@ -9,7 +9,7 @@ namespace domsweep::jobs {
 
 const std::vector<ProblemKind>& problem_kinds() {
   static const std::vector<ProblemKind> kinds{classification(), question_answering(), tagging(),
-                                              images()};
+                                              images(), multilabel()};
   return kinds;
 }
 

@@ -14,7 +14,8 @@
 /// All that differs between the tasks.
 namespace domsweep::jobs {
 
-/// A class's number, a word's tag, or a range of the passage's bytes as begin x 2^32 + end.
+/// A class's number, a word's tag, whether a label applies, or a range of the passage's bytes as
+/// begin x 2^32 + end.
 using Prediction = std::int64_t;
 
 /// Of one row, or of several end to end.
@@ -93,6 +94,7 @@ ProblemKind classification();
 ProblemKind question_answering();
 ProblemKind tagging();
 ProblemKind images();
+ProblemKind multilabel();
 
 const std::vector<ProblemKind>& problem_kinds();
 const ProblemKind& problem_kind(const config::Study& study);

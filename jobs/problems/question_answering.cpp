@@ -36,7 +36,8 @@ class EncodedQuestions final : public Encoded {
       split_rows += question.windows.size() > 1 ? 1 : 0;
       first_sequences.push_back(sequences.size());
       for (const text::Window& window : question.windows)
-        sequences.emplace_back(window.tokens, window.passage_start);
+        sequences.emplace_back(window.tokens,
+                               tokenizer.marks().second_text_at(window.passage_start));
     }
   }
 

@@ -70,7 +70,7 @@ const std::vector<Method>& paper_methods() {
     {"dal-t-task",  "discriminative",  likeness_to_target,   highest, {.embedding = task}},
     {"dal-e",       "discriminative",  likeness_to_errors,   highest, {.embedding = whole, .half_b_errors = true}},
     {"dal-e-task",  "discriminative",  likeness_to_errors,   highest, {.embedding = task, .half_b_errors = true}},
-    {"knn",         "similarity",      similarity_to_target, highest, {.embedding = whole}, {"classification", "tagging"}},
+    {"knn",         "similarity",      similarity_to_target, highest, {.embedding = whole}, {"classification", "tagging", "multilabel"}},
     {"knn-q",       "similarity",      similarity_to_target, highest, {.embedding = question}, {"qa"}},
     {"knn-c",       "similarity",      similarity_to_target, highest, {.embedding = passage}, {"qa"}},
     {"knn-qc",      "similarity",      similarity_to_target, highest, {.embedding = whole}, {"qa"}},

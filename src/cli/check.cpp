@@ -52,6 +52,7 @@ std::string describe_a_row(const data::Domain& domain) {
   line += row.pixels.empty() ? " the text " + quote(row.text)
                              : fmt::format(" an image of {} by {}", domain.image_size.width,
                                            domain.image_size.height);
+  if (!row.second_text.empty()) line += " paired with " + quote(row.second_text);
   if (row.passage) line += " on the passage " + quote(*row.passage);
   if (!row.answers.empty()) line += " with the answer " + quote(row.answer.of(*row.passage));
   if (!row.label.empty()) line += " with the label " + quote(row.label);

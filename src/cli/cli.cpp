@@ -59,10 +59,10 @@ void add_overrides(CLI::App& command, Options& options) {
   command.add_option("--set", options.overrides, "Override a key of the config; may be repeated")
       ->type_name("section.key=VALUE")
       ->allow_extra_args(false);
-  for (const std::string role : {"text", "label"}) {
+  for (const std::string role : {"text", "label", "text_pair"}) {
     command
         .add_option_function<std::string>(
-            "--" + role,
+            role == "text_pair" ? "--text-pair" : "--" + role,
             [&options, role](const std::string& column) { options.set_column(role, column); },
             "The " + role + "'s column, in every file that has it")
         ->type_name("NAME");

@@ -8,6 +8,7 @@
 #include "domsweep/core/stopwatch.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/nn/classifier.hpp"
+#include "domsweep/nn/mean_classifier.hpp"
 #include "domsweep/nn/span_finder.hpp"
 #include "domsweep/nn/tagger.hpp"
 #include "domsweep/train/self_check.hpp"
@@ -20,21 +21,23 @@ template <class Head, auto... columns>
 train::CheckedModel model_of(nn::Architecture architecture, std::int64_t head_width) {
   return {
       {.architecture = architecture,
-       .token_types = architecture == nn::Architecture::distilbert ? 0 : 2,
+       .token_types = architecture == nn::Architecture::bert ? 2 : 0,
        .width = 12 * head_width,
        .heads = 12,
        .inner_width = 48 * head_width},
       [](const nn::EncoderConfig& config) { return std::make_unique<Head>(config, columns...); }};
 }
 
-/// Every architecture and every head, once each.
+/// Every kind of layer and every head.
 void check_precision(const nn::Device& device) {
   const Stopwatch checking;
   double share_of_tolerance = 0;
   for (const train::CheckedModel& model :
        {model_of<nn::Classifier, 5>(nn::Architecture::bert, 64),
         model_of<nn::Tagger, 9>(nn::Architecture::roberta, 32),
-        model_of<nn::SpanFinder>(nn::Architecture::distilbert, 64)}) {
+        model_of<nn::SpanFinder>(nn::Architecture::distilbert, 64),
+        model_of<nn::MeanClassifier, 5>(nn::Architecture::modernbert, 64),
+        model_of<nn::Classifier, 5, nn::Loss::sigmoid>(nn::Architecture::mpnet, 64)}) {
     const train::CheckedGpu checked =
         train::check_gpu(device, model, [] { return nn::open_cpu(1); });
     for (const std::string& warning : checked.warnings) fmt::print("  warning: {}\n", warning);

@@ -1,5 +1,7 @@
 #include "defaults.hpp"
 
+#include "domsweep/core/model_advice.hpp"
+
 namespace domsweep::config {
 namespace {
 
@@ -34,12 +36,14 @@ Defaults plain_defaults(const Study& study, const Catalog::Task& task, Use use) 
 
 Defaults defaults_for(const Study& study, const Catalog::Task& task, Use use) {
   Defaults usual = plain_defaults(study, task, use);
+  const bool is_multilingual = use == Use::selection && study.select.multilingual == true;
+  if (is_multilingual) usual.model = usual.embedding = multilingual_encoder;
   if (study.train.recipe == Recipe::plain || use == Use::order) return usual;
   usual.epochs = study.task.of_tags() ? 6 : 3;
   usual.batch_size = 16;
   usual.warmup = 0.1;
   usual.least_steps = study.task.of_tags() ? 60 : 30;
-  if (use == Use::selection) {
+  if (use == Use::selection && !is_multilingual) {
     usual.model = usual.embedding = e5;
     usual.embedding_length = usual.max_length;
   }
@@ -51,7 +55,7 @@ double usual_learning_rate(const std::string& model, const Study& study, Use use
   if (is_builtin(model)) return 1e-3;
   if (study.train.recipe == Recipe::automatic) {
     if (!study.task.of_tags()) return 5e-5;
-    return model == e5 || model == minilm ? 2e-4 : 1e-4;
+    return model == e5 || model == minilm || model == multilingual_encoder ? 2e-4 : 1e-4;
   }
   return use == Use::order || (use == Use::selection && model == minilm) ? 1e-4 : 5e-5;
 }

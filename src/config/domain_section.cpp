@@ -52,6 +52,7 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
   std::vector<std::string> keys{"path", "url", "sha256", "terms"};
   if (!task.of_images()) keys.insert(keys.end(), {"format", "encoding", "text", "label", "sheet"});
   if (task.of_questions()) keys.insert(keys.end(), {"context", "no_answer"});
+  if (task.takes_pairs()) keys.emplace_back("text_pair");
   if (task.of_tags()) keys.emplace_back("sentence");
   keys.emplace_back(task.of_questions() ? "subset" : "label_map");
   if (!task.of_images() && !task.of_questions()) keys.emplace_back("sample");
@@ -64,7 +65,8 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
                 .context = read_column(section, "context"),
                 .sentence = read_column(section, "sentence"),
                 .no_answer = section.optional<std::string>("no_answer").value_or(""),
-                .sheet = section.optional<std::string>("sheet").value_or("")};
+                .sheet = section.optional<std::string>("sheet").value_or(""),
+                .text_pair = read_column(section, "text_pair")};
   // The other keys of select.labelled also serve the labels in the output folder.
   if (labels != Labels::returned || section.find("path") != nullptr) {
     for (const std::string& path : section.list<std::string>("path", {}))
@@ -85,8 +87,11 @@ Domain read_domain(Section& domains, const std::string& name, const fs::path& fo
 
 void read_common_columns(Section& root, Study& study) {
   if (root.find("columns") == nullptr) return;
-  Section section = root.section("columns", {"text", "label"});
-  const CommonColumns common{read_column(section, "text"), read_column(section, "label")};
+  std::vector<std::string> keys{"text", "label"};
+  if (study.task.takes_pairs()) keys.emplace_back("text_pair");
+  Section section = root.section("columns", keys);
+  const CommonColumns common{read_column(section, "text"), read_column(section, "label"),
+                             read_column(section, "text_pair")};
   for (Domain& domain : study.domains) domain.common = common;
   study.select.labelled.common = common;
   if (study.select.test) study.select.test->common = common;

@@ -27,6 +27,10 @@ Model read_model(Section section, const fs::path& folder, const std::string& fal
       .prefix = section.optional<std::string>("prefix")};
   if (section.find("pooling") != nullptr)
     model.mean_pooling = section.choice("pooling", {"mean", "first"}) == "mean";
+  model.threshold = section.optional<double>("threshold").value_or(model.threshold);
+  if (model.threshold <= 0 || model.threshold >= 1)
+    section.fail("threshold",
+                 fmt::format("found {}, expected a probability between 0 and 1", model.threshold));
   if (const auto file = section.optional<std::string>("word_vectors"))
     model.word_vectors = folder / *file;
 

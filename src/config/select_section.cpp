@@ -27,9 +27,9 @@ double read_holdout(Section& section, const Study& study, const Catalog::Task& c
 Select read_select(Section& root, const Names& domains, const Study& study,
                    const Catalog& catalog) {
   if (root.find("select") == nullptr && !study.takes_returned_labels) return {};
-  Section section =
-      root.section("select", {"target", "method", "budget", "holdout", "labelled", "test",
-                              "new_labels", "acquisition_model", "suggestions", "retrain"});
+  Section section = root.section(
+      "select", {"target", "method", "budget", "holdout", "labelled", "test", "new_labels",
+                 "acquisition_model", "suggestions", "retrain", "multilingual"});
   if (study.task.of_images()) root.fail("task", "`select` and `train` are for texts");
   if (section.find("target") == nullptr)
     section.fail("target",
@@ -43,6 +43,7 @@ Select read_select(Section& root, const Names& domains, const Study& study,
                              task.methods)
                     .front(),
       .budget = section.positive("budget", 500)};
+  select.multilingual = section.optional<bool>("multilingual");
   select.new_labels = section.scalars("new_labels");
   select.labelled.task = study.task;
   if (section.find("labelled") != nullptr)

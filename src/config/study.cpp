@@ -109,6 +109,7 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
                            study, usual, use);
   Names model_keys{"name", "max_length", "dropout", "word_vectors"};
   if (qa) model_keys.insert(model_keys.end(), {"question_length", "overlap", "answer_length"});
+  if (study.task.of_label_sets()) model_keys.emplace_back("threshold");
   Section model = root.section("model", model_keys);
   const auto max_length = model.value<std::size_t>("max_length", usual.max_length);
   if (qa) study.questions = read_questions(model, max_length);

@@ -9,6 +9,7 @@
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
+#include "label_sets.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -155,31 +156,31 @@ std::size_t find_column(const Role& role, std::span<const std::string> names,
                    are_alike ? fmt::format("{} or {}", found[0] + 1, found[1] + 1) : "one of them");
 }
 
-void refuse_pairs(const Table& table, const config::Domain& domain) {
-  constexpr std::array<std::array<const char*, 2>, 10> pairs{{{"question", "sentence"},
+/// The columns of a pair's two texts, if they have usual names and the config names no other text.
+std::optional<std::array<std::size_t, 2>> usual_pair(std::span<const std::string> names,
+                                                     const config::Domain& domain) {
+  constexpr std::array<std::array<const char*, 2>, 10> pairs{{{"text", "text_pair"},
+                                                              {"question", "sentence"},
                                                               {"question", "passage"},
                                                               {"query", "passage"},
                                                               {"question1", "question2"},
                                                               {"sentence1", "sentence2"},
                                                               {"sentence_a", "sentence_b"},
                                                               {"premise", "hypothesis"},
-                                                              {"text", "text_pair"},
                                                               {"text1", "text2"},
                                                               {"text_a", "text_b"}}};
+  if (!domain.task.takes_pairs()) return std::nullopt;
   const Role role = text_role(domain);
-  if (role.chosen.index() != 0 ||
-      column_named(table.names, {name_in(role.common), role.name_in_selection}))
-    return;
-  for (const auto& [first, second] : pairs) {
-    const auto one = column_named(table.names, {first});
-    const auto other = column_named(table.names, {second});
-    if (!one || !other) continue;
-    throw InputError(
-        "{}: {} and {} make pairs of texts, and a row can have only one. Join them in one column "
-        "or, to read one alone, {} to it",
-        table.where, quote(table.names[*one]), quote(table.names[*other]),
-        how_to_set(role, domain));
+  const bool is_selection = matching(names, {"rank", "domain", "text"}).size() == 3;
+  if (!is_selection && (role.chosen.index() != 0 || column_named(names, {name_in(role.common)})))
+    return std::nullopt;
+  const bool has_our_names = is_selection || column_named(names, {role.name_in_selection});
+  for (const auto& [first, second] : std::span(pairs).first(has_our_names ? 1 : pairs.size())) {
+    const auto one = column_named(names, {first});
+    const auto other = column_named(names, {second});
+    if (one && other) return std::array{*one, *other};
   }
+  return std::nullopt;
 }
 
 /// A span's offsets are into the whole text, and beside single words "sentence" is their number.
@@ -193,6 +194,36 @@ Role text_role_among(std::span<const std::string> names, const config::Domain& d
   return role;
 }
 
+Columns find_texts(const Table& table, const config::Domain& domain) {
+  const std::span<const std::string> names = table.names;
+  const auto find = [&](const Role& role) { return find_column(role, names, domain, table.where); };
+  const auto pair = usual_pair(names, domain);
+  Columns columns{.text = pair ? pair->front() : find(text_role_among(names, domain))};
+  Role second{"text_pair", "text_pair", {}, domain.text_pair, domain.common.text_pair};
+  if (domain.labels == config::Labels::returned) second.name_in_selection = "text_pair";
+  if (second.chosen.index() != 0 || second.common.index() != 0) {
+    columns.second_text = find(second);
+  } else if (pair) {
+    columns.second_text = pair->back();
+  }
+  if (columns.second_text != columns.text) return columns;
+  throw InputError("{}: column {} cannot be both texts of {}", table.where, columns.text + 1,
+                   domain.key());
+}
+
+/// A column that is surely the label's wins over columns of 0 and 1.
+void find_labels(Table& table, const config::Domain& domain, Columns& columns) {
+  const Role role = label_role(domain);
+  const bool is_named = role.chosen.index() != 0 || !surely_named_for(role, table.names).empty() ||
+                        column_named(table.names, {"labels"});
+  if (domain.task.of_label_sets() && !is_named) columns.indicators = find_indicators(table);
+  if (!columns.indicators.empty()) return;
+  columns.label = find_column(role, table.names, domain, table.where);
+  if (columns.label != columns.text && columns.label != columns.second_text) return;
+  throw InputError("{}: column {} cannot be both the text and the label of {}", table.where,
+                   *columns.label + 1, domain.key());
+}
+
 }  // namespace
 
 std::optional<std::size_t> column_named(std::span<const std::string> names, const Names& wanted) {
@@ -202,6 +233,7 @@ std::optional<std::size_t> column_named(std::span<const std::string> names, cons
 
 std::optional<std::size_t> column_naming_text(std::span<const std::string> cells,
                                               const config::Domain& domain) {
+  if (const auto pair = usual_pair(cells, domain)) return pair->front();
   const std::vector<std::size_t> found = named_for(text_role(domain), cells);
   return found.empty() ? std::nullopt : std::optional(found.front());
 }
@@ -241,18 +273,14 @@ std::optional<std::size_t> sentence_column(std::span<const std::string> names,
   return find_column(role, names, domain, where);
 }
 
-Columns find_columns(const Table& table, const config::Domain& domain) {
+Columns find_columns(Table& table, const config::Domain& domain) {
+  Columns columns = find_texts(table, domain);
+  const bool has_labels = domain.labels != config::Labels::ignored && !table.adds_labels();
+  if (has_labels) find_labels(table, domain, columns);
   const std::span<const std::string> names = table.names;
-  const auto find = [&](const Role& role) { return find_column(role, names, domain, table.where); };
-  if (!domain.of_questions() && !domain.of_tags()) refuse_pairs(table, domain);
-  Columns columns{.text = find(text_role_among(names, domain))};
-  if (domain.labels != config::Labels::ignored && !table.adds_labels()) {
-    columns.label = find(label_role(domain));
-    if (columns.label == columns.text) {
-      throw InputError("{}: column {} cannot be both the text and the label of {}", table.where,
-                       columns.text + 1, domain.key());
-    }
-    if (domain.of_tags()) columns.annotation = column_named(names, {"annotation_id"});
+  if (has_labels) {
+    if (domain.of_tags() || domain.task.of_label_sets())
+      columns.annotation = column_named(names, {"annotation_id"});
     columns.annotator = column_named(names, {"annotation_id"});
     if (!columns.annotator && domain.labels == config::Labels::returned)
       columns.annotator = column_named(names, {"annotator"});
@@ -266,7 +294,7 @@ Columns find_columns(const Table& table, const config::Domain& domain) {
   if (!domain.of_questions()) return columns;
   Role passage{"context", "context", {"passage"}, domain.context};
   if (domain.labels == config::Labels::returned) passage.name_in_selection = "context";
-  columns.passage = find(passage);
+  columns.passage = find_column(passage, names, domain, table.where);
   columns.answer_start = column_named(names, {"answer_start"});
   return columns;
 }
@@ -277,7 +305,9 @@ std::vector<ColumnRole> roles_in(const Columns& columns, const config::Domain& d
     if (column) roles.push_back({role, *column});
   };
   add("context", columns.passage);
+  add("text_pair", columns.second_text);
   if (domain.labels != config::Labels::ignored) add("label", columns.label);
+  for (const std::size_t column : columns.indicators) add("a label", column);
   add("answer's start", columns.answer_start);
   add("sentence", columns.sentence);
   add("accepted or not", columns.verdict);

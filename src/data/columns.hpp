@@ -26,7 +26,7 @@ std::optional<std::size_t> sentence_column(std::span<const std::string> names,
                                            const config::Domain& domain, std::string_view where);
 
 /// Throws InputError when a column is missing or several would do.
-Columns find_columns(const Table& table, const config::Domain& domain);
+Columns find_columns(Table& table, const config::Domain& domain);
 
 struct ColumnRole {
   std::string role;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "domain_reader.hpp"
@@ -12,6 +13,7 @@
 #include "domsweep/data/labels.hpp"
 #include "domsweep/data/splits.hpp"
 #include "idx.hpp"
+#include "label_sets.hpp"
 #include "selection.hpp"
 #include "test_rows.hpp"
 
@@ -49,6 +51,21 @@ void require_use_of(const config::Column& common, const std::string& role, const
       unread.empty() ? "" : fmt::format(", or name one of {}", fmt::join(unread, ", ")));
 }
 
+void require_all_or_no_pairs(const Corpus& corpus) {
+  std::array<std::string, 2> first_seen;  // Of a single text, and of a pair.
+  for (const Domain& domain : corpus.domains) {
+    for (const Row& row : domain.rows) {
+      std::string& place = first_seen[row.second_text.empty() ? 0 : 1];
+      if (place.empty()) place = fmt::format("{}:{}", domain.files[row.file], row.line);
+    }
+  }
+  if (first_seen[0].empty() || first_seen[1].empty()) return;
+  throw InputError(
+      "{} has one text, but {} has a pair. Set text_pair for the first file or, to read one text "
+      "alone, set text for the second",
+      first_seen[0], first_seen[1]);
+}
+
 }  // namespace
 
 std::string Row::code() const { return fmt::format("r{:016x}", id()); }
@@ -71,11 +88,24 @@ std::vector<std::string> Corpus::labels_scored() const {
   return all;
 }
 
+std::vector<std::string> Corpus::spellings_scored() const {
+  std::vector<std::string> all = labels_scored();
+  std::ranges::copy(spellings, all.begin());
+  return all;
+}
+
+bool Corpus::has_pairs() const {
+  return std::ranges::any_of(domains, [](const Domain& domain) {
+    return !domain.rows.empty() && !domain.rows.front().second_text.empty();
+  });
+}
+
 Corpus load_corpus(const config::Study& study) {
   Corpus corpus = study.takes_returned_labels ? load_for_selection(study) : load_for_study(study);
   require_use_of(study.domains.front().common.text, "text", corpus);
   require_use_of(study.domains.front().common.label, "label", corpus);
   if (study.takes_returned_labels) add_test_rows(study, corpus);
+  require_all_or_no_pairs(corpus);
   const auto number_of = [labels = corpus.labels_scored()](std::string_view label) {
     return std::ranges::find(labels, label) - labels.begin();
   };
@@ -83,6 +113,10 @@ Corpus load_corpus(const config::Study& study) {
     for (Row& row : domain.rows) {
       if (study.task.of_tags()) {
         std::ranges::transform(words_in(row.label), std::back_inserter(row.tags), number_of);
+      } else if (study.task.of_label_sets()) {
+        std::ranges::transform(labels_of_list(row.label), std::back_inserter(row.classes),
+                               number_of);
+        std::ranges::sort(row.classes);
       } else {
         row.class_number = number_of(row.label);
       }

@@ -26,6 +26,16 @@ std::string as_kept(std::string_view text, bool of_tags) {
   return of_tags ? fmt::to_string(fmt::join(words_in(text), " ")) : std::string(trim(text));
 }
 
+/// Of a text or a pair.
+void identify(Row& row, std::size_t split_seed, std::string_view folded,
+              std::string_view second_folded) {
+  row.text_digest = digest_bytes(row.text);
+  row.place = digest_of(split_seed, folded);
+  if (row.second_text.empty()) return;
+  row.text_digest = digest_of(row.text_digest, row.second_text);
+  row.place = digest_of(row.place, second_folded);
+}
+
 /// Such as NOANSWER, which a data set adds to each passage so that every question has a span.
 bool is_no_answer_marker(std::string_view answer, std::string_view passage) {
   constexpr std::string_view word = "ANSWER";
@@ -187,27 +197,28 @@ class DomainReader {
   void add(const fs::path& file, RawRow raw) {
     if (wants_unlabelled_ && (!trim(raw.label).empty() || raw.verdict != Verdict::accepted)) return;
     if (wants_unlabelled_) raw.vote = Vote::none;
-    count_row(file, raw.line, raw.text.size());
+    std::string_view second = raw.second_text.value_or("");
+    count_row(file, raw.line, raw.text.size() + second.size());
     if (returning_ != nullptr) {
-      returning_->settle_texts(
-          file, {raw.line, raw.id, !trim(raw.label).empty(), raw.text, raw.passage}, tally_);
+      returning_->settle_texts(file, {raw.line, raw.id, !trim(raw.label).empty(), raw.text, second},
+                               tally_);
     }
     const std::string folded = fold(raw.text);
-    if (folded.empty()) {
+    const std::string second_folded = fold(second);
+    if (folded.empty() || (raw.second_text && second_folded.empty())) {
       ++tally_.no_text;
       return;
     }
     const std::string label = needs_labels() ? labels_.count(file, raw) : "";
     if (needs_labels() && label.empty()) return;
 
-    const std::string text = as_kept(raw.text, settings_.of_tags());
-    keep(file, count_words(folded),
-         {.text = text,
-          .label = label,
-          .text_digest = digest_bytes(text),
-          .place = digest_of(split_seed_, folded),
-          .line = raw.line},
-         raw.other_cells, raw.vote);
+    Row row{.text = as_kept(raw.text, settings_.of_tags()),
+            .second_text = std::string(trim(second)),
+            .label = label,
+            .line = raw.line};
+    identify(row, split_seed_, folded, second_folded);
+    keep(file, count_words(folded) + (raw.second_text ? count_words(second_folded) : 0),
+         std::move(row), raw.other_cells, raw.vote);
   }
 
   bool means_no_answer(const fs::path& file, const RawQuestion& raw) const {
@@ -337,13 +348,16 @@ void for_each_row(const config::Domain& settings, const config::Study& study,
   DomainReader(settings, study, [&](const Row& row, auto /*other_cells*/) { visit(row); }).read();
 }
 
-Row row_of_text(const config::Study& study, std::string_view text, std::string_view passage) {
+Row row_of_text(const config::Study& study, std::string_view text, std::string_view other_text) {
   Row row{.text = as_kept(text, study.task.of_tags())};
-  const bool is_question = study.task.of_questions();
-  if (is_question) row.passage = std::make_shared<std::string>(passage);
-  row.text_digest =
-      is_question ? digest_of(digest_bytes(passage), row.text) : digest_bytes(row.text);
-  row.place = digest_of(study.split.seed, fold(is_question ? passage : text));
+  if (!study.task.of_questions()) {
+    row.second_text = trim(other_text);
+    identify(row, study.split.seed, fold(text), fold(other_text));
+    return row;
+  }
+  row.passage = std::make_shared<std::string>(other_text);
+  row.text_digest = digest_of(digest_bytes(other_text), row.text);
+  row.place = digest_of(study.split.seed, fold(other_text));
   return row;
 }
 

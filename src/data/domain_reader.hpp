@@ -20,15 +20,15 @@ Domain read_unlabelled(const config::Domain& settings, const config::Study& stud
 void for_each_row(const config::Domain& settings, const config::Study& study,
                   const std::function<void(const Row&)>& visit);
 
-/// The row that a text would be, with no label. Only a question has a passage.
-Row row_of_text(const config::Study& study, std::string_view text, std::string_view passage);
+/// The row that a text would be, with no label.
+Row row_of_text(const config::Study& study, std::string_view text, std::string_view other_text);
 
 struct ReturnedCells {
   std::size_t line;
   std::string_view id;
   bool has_label;
   std::string_view& text;
-  std::string_view& passage;
+  std::string_view& other_text;  ///< The passage, or a pair's second text.
 };
 
 struct Returning {

@@ -23,7 +23,9 @@ void keep_as_cell(const char* column, std::string_view text, Row& row) {
 Row row_to_predict(const RawRow& raw, const config::Domain& domain) {
   Row row{.text = domain.of_tags() ? fmt::to_string(fmt::join(words_in(raw.text), " "))
                                    : std::string(trim(raw.text)),
+          .second_text = std::string(trim(raw.second_text.value_or(""))),
           .other_cells = {raw.other_cells.begin(), raw.other_cells.end()}};
+  if (raw.second_text && row.second_text.empty()) row.text.clear();
   if (!raw.member.empty()) row.other_cells.push_back({"file", std::string(raw.member)});
   keep_as_cell("text", raw.text, row);
   return row;

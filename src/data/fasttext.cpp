@@ -32,7 +32,7 @@ Layout read_fasttext(const fs::path& path, const config::Domain& domain, const R
       text = trim(text.substr(end));
     }
     sink({.text = text,
-          .label = fmt::to_string(fmt::join(labels, " ")),
+          .label = fmt::to_string(fmt::join(labels, domain.task.of_label_sets() ? "|" : " ")),
           .line = file.line_number(),
           .has_several_labels = labels.size() > 1});
   }

@@ -129,7 +129,7 @@ void Grid::find_names(bool has_known_header) {
 /// each comma is prose.
 std::optional<Columns> Grid::guess_columns(std::size_t first_column) {
   if (names.size() < first_column + 2 || domain.of_questions() || domain.text.index() != 0 ||
-      domain.label.index() != 0)
+      domain.text_pair.index() != 0 || domain.label.index() != 0)
     return std::nullopt;
   constexpr std::size_t rows_to_survey = 10'000;
   std::array<ColumnSurvey, 2> surveys;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <ranges>
 
+#include "cell_values.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
 #include "domsweep/data/labels.hpp"
+#include "label_sets.hpp"
 #include "tags.hpp"
 
 namespace domsweep::data {
@@ -47,6 +49,7 @@ std::string LabelCounter::count(const fs::path& file, const RawRow& raw) {
     ++(raw.verdict == Verdict::rejected ? tally_.rejected : tally_.ignored);
     return {};
   }
+  if (settings_.task.of_label_sets()) return count_label_set(file, raw);
   return settings_.of_tags() ? count_tags(file, raw) : count_label(file, raw);
 }
 
@@ -94,7 +97,55 @@ std::string LabelCounter::count_label(const fs::path& file, const RawRow& raw) {
   return label;
 }
 
+std::vector<std::string> LabelCounter::labels_written_in(const fs::path& file, const RawRow& raw) {
+  const std::string whole = listed_.spell(raw.label);
+  if (is_declared(whole) || std::ranges::count(known_, whole) > 0) return {std::string(raw.label)};
+  if (whole == "none") return {};
+  const std::string where = fmt::format("{}:{}", file.string(), raw.line);
+  if (whole.starts_with('[') || whole.starts_with('{')) {
+    const auto listed =
+        structure_in(raw.label) ? labels_in({.text = std::string(raw.label)}) : std::nullopt;
+    if (!listed)
+      throw InputError("{}: found {}, expected a list of labels", where, quote(raw.label));
+    return *listed;
+  }
+  std::vector<std::string> parts = split_labels(trim(raw.label));
+  constexpr std::size_t most_remembered = 100'000;
+  if (parts.size() > 1 && split_cells_.size() < most_remembered)
+    split_cells_.try_emplace(whole, where);
+  return parts;
+}
+
+/// A label that label_map maps to nothing goes, and its row stays.
+std::string LabelCounter::count_label_set(const fs::path& file, const RawRow& raw) {
+  if (trim(raw.label).empty()) {
+    ++tally_.no_label;
+    return {};
+  }
+  std::set<std::string> labels;
+  bool is_relabelled = false;
+  for (const std::string& written : labels_written_in(file, raw)) {
+    const std::string spelled = listed_.spell(written);
+    const std::string label = label_map_.contains(spelled) ? label_map_.at(spelled) : spelled;
+    is_relabelled |= label != spelled;
+    if (label.empty() || !labels.insert(label).second) continue;
+    Tally::LabelUse& use = count_use(label, file, raw.line);
+    if (label == spelled) ++use.spellings[std::string(label_as_written(written))];
+  }
+  tally_.relabelled += is_relabelled ? 1 : 0;
+  tally_.empty_label_sets += labels.empty() ? 1 : 0;
+  return as_label_list(std::vector(labels.begin(), labels.end()));
+}
+
 void LabelCounter::refuse_several_labels() const {
+  for (const auto& [whole, where] : split_cells_) {
+    if (!tally_.labels.contains(whole)) continue;
+    throw InputError(
+        "{}: {} could be several labels, but is one at {}; list all labels in `labels` at the top "
+        "of the config",
+        where, quote(whole), tally_.labels.at(whole).first_seen);
+  }
+  if (settings_.task.of_label_sets()) return;
   std::set<std::string> known = listed_.all();
   for (const auto& [label, use] : tally_.labels) {
     for (const auto& [written, rows] : use.spellings) known.insert(fold(written));
@@ -109,8 +160,9 @@ void LabelCounter::refuse_several_labels() const {
   }
   if (several.rows == 0) return;
   throw InputError(
-      "{}: {} {} two or more labels, such as {}, and a text can have only one. Leave one in each "
-      "or, if that is a single label, list all labels in `labels` at the top of the config",
+      "{}: {} {} two or more labels, such as {}, and a text can have only one. Set task = "
+      "\"multilabel\", or leave one in each. "
+      "If that is a single label, list all labels in `labels` at the top of the config",
       several.first_seen, count_of(several.rows, "row"), several.rows == 1 ? "has" : "have",
       quote(several.spellings.begin()->first));
 }
@@ -125,8 +177,11 @@ Tally::LabelUse& LabelCounter::count_use(const std::string& label, const fs::pat
 }
 
 void LabelCounter::take_back(const std::string& label) {
+  const std::vector<std::string> labels =
+      settings_.task.of_label_sets() ? labels_of_list(label) : std::vector{label};
   for (const std::string_view each :
-       settings_.of_tags() ? words_in(label) : std::vector<std::string_view>{label}) {
+       settings_.of_tags() ? words_in(label)
+                           : std::vector<std::string_view>(labels.begin(), labels.end())) {
     const auto use = tally_.labels.find(std::string(each));
     if (use != tally_.labels.end() && --use->second.rows == 0) tally_.labels.erase(use);
   }

@@ -19,13 +19,16 @@ class LabelCounter {
   /// Of a row that was counted, and has since lost a vote.
   void take_back(const std::string& label);
 
-  /// After the last row. Throws InputError if any had several labels, as a list or as "a#b".
+  /// After the last row. Throws InputError if any had several labels, as a list or as "a#b", and
+  /// may have only one; or if one row's label was split in another row.
   void refuse_several_labels() const;
 
  private:
   bool is_declared(const std::string& label) const;
 
   std::string count_label(const fs::path& file, const RawRow& raw);
+  std::vector<std::string> labels_written_in(const fs::path& file, const RawRow& raw);
+  std::string count_label_set(const fs::path& file, const RawRow& raw);
   std::optional<std::vector<std::string>> read_or_count_odd(const fs::path& file,
                                                             const RawRow& raw);
   std::string count_tags(const fs::path& file, const RawRow& raw);
@@ -36,8 +39,9 @@ class LabelCounter {
   ListedLabels listed_;
   std::span<const std::string> known_;
   std::map<std::string, std::string> label_map_;
-  bool map_covers_all_ = false;  ///< One that only leaves rows out need not.
-  Tally::LabelUse lists_;        ///< Rows with a list of several labels.
+  bool map_covers_all_ = false;                     ///< One that only leaves rows out need not.
+  Tally::LabelUse lists_;                           ///< Rows with a list of several labels.
+  std::map<std::string, std::string> split_cells_;  ///< With where each was first seen.
 };
 
 }  // namespace domsweep::data

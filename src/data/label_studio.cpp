@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "domsweep/core/error.hpp"
+#include "label_sets.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -36,6 +37,7 @@ std::vector<std::string> labels_in(dom::element annotation, const config::Domain
   if (domain.of_tags() || (domain.of_questions() && !spans.empty()))
     return {fmt::format("[{}]", fmt::join(spans, ","))};
   if (domain.of_questions()) return spans;
+  if (domain.task.of_label_sets()) return {as_label_list(choices)};
   return choices.empty() ? ratings : choices;
 }
 
@@ -56,8 +58,10 @@ void read_annotations(JsonRecords::Element task, RawRow row, const config::Domai
     const std::vector<std::string> labels = labels_in(annotation, domain);
     if (labels.empty()) continue;
     if (labels.size() > 1) {
-      throw InputError("{}:{}: the annotation has {} choices, and a text can have one label",
-                       path.string(), row.line, labels.size());
+      throw InputError(
+          "{}:{}: the annotation has {} choices, and a text can have one label; for several, set "
+          "task = \"multilabel\"",
+          path.string(), row.line, labels.size());
     }
     row.label = labels.front();
     row.vote = is_marked(annotation, "ground_truth") ? Vote::ground_truth : Vote::annotator;

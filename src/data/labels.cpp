@@ -177,7 +177,7 @@ std::vector<std::string> settle_labels(std::span<const Domain> domains,
   std::set<std::string> labels;
   if (declared.empty()) {
     for (const Domain& domain : domains) {
-      refuse_ids(domain);
+      if (!study.task.of_label_sets()) refuse_ids(domain);
       refuse_stray_labels(domain);
       labels.merge(labels_of(domain));
     }

@@ -23,9 +23,9 @@ std::size_t write_sample(const fs::path& source, const config::Domain& domain, s
     reservoir.resize(std::min(seen, count));
     const bool is_mapped_by_code =
         !row.label_code.empty() && domain.label_map.contains(std::string(row.label_code));
-    reservoir[place] =
-        Json{{"text", row.text}, {"label", is_mapped_by_code ? row.label_code : row.label}}.dump() +
-        '\n';
+    Json record{{"text", row.text}, {"label", is_mapped_by_code ? row.label_code : row.label}};
+    if (row.second_text) record["text_pair"] = *row.second_text;
+    reservoir[place] = record.dump() + '\n';
   });
 
   AtomicFile file(destination);

@@ -8,13 +8,6 @@
 #include "garbling.hpp"
 
 namespace domsweep::data {
-namespace {
-
-std::string_view passage_of(const Row& row) {
-  return row.passage ? std::string_view(*row.passage) : "";
-}
-
-}  // namespace
 
 void SelectedTexts::find_originals() {
   for (auto& [id, row] : cells_) {
@@ -37,7 +30,7 @@ void SelectedTexts::find_originals() {
   }
   for (const auto& [id, row] : originals_) {
     ids_of_texts_.emplace(fold(row.text), id);
-    if (row.passage) ids_of_texts_.emplace(fold(*row.passage), id);
+    if (!row.other_text().empty()) ids_of_texts_.emplace(fold(row.other_text()), id);
   }
   has_originals_ = true;
 }
@@ -45,7 +38,7 @@ void SelectedTexts::find_originals() {
 void SelectedTexts::settle(const fs::path& file, const ReturnedCells& cells, Tally& tally) {
   const std::string id = fold(cells.id);
   if (!Row::is_code(id)) return;
-  const Row found = row_of_text(study_, cells.text, cells.passage);
+  const Row found = row_of_text(study_, cells.text, cells.other_text);
   if (!has_originals_) {
     ids_.insert(id);
     cells_.try_emplace(found.code(), found);
@@ -66,10 +59,10 @@ void SelectedTexts::settle(const fs::path& file, const ReturnedCells& cells, Tal
   const Row& original = known->second;
   refuse_anothers_text(file, cells, original);
   const bool restores_text = is_garbled(cells.text, original.text);
-  const bool restores_passage = is_garbled(cells.passage, passage_of(original));
+  const bool restores_other = is_garbled(cells.other_text, original.other_text());
   if (restores_text) cells.text = original.text;
-  if (restores_passage) cells.passage = passage_of(original);
-  if (restores_text && restores_passage) {
+  if (restores_other) cells.other_text = original.other_text();
+  if (restores_text && restores_other) {
     ++tally.texts_restored;
   } else {
     ++tally.texts_edited;
@@ -80,7 +73,7 @@ void SelectedTexts::settle(const fs::path& file, const ReturnedCells& cells, Tal
 void SelectedTexts::refuse_anothers_text(const fs::path& file, const ReturnedCells& cells,
                                          const Row& original) const {
   for (const auto& [cell, own] : {std::pair(cells.text, std::string_view(original.text)),
-                                  std::pair(cells.passage, passage_of(original))}) {
+                                  std::pair(cells.other_text, original.other_text())}) {
     const auto other = ids_of_texts_.find(fold(cell));
     if (other == ids_of_texts_.end() || other->first == fold(own)) continue;
     throw InputError(

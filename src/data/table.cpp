@@ -6,6 +6,7 @@
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/corpus.hpp"
 #include "domsweep/data/folding.hpp"
+#include "label_sets.hpp"
 #include "prodigy.hpp"
 #include "word_rows.hpp"
 
@@ -90,7 +91,11 @@ class TableReader {
     const auto words = domain_.of_tags() ? words_of(cells[columns_.text]) : std::nullopt;
     row.text = words ? std::string_view(text_ = *words) : plain(columns_.text);
 
-    if (columns_.label && domain_.of_questions()) {
+    if (columns_.second_text) row.second_text = plain(columns_.second_text);
+
+    if (!columns_.indicators.empty()) {
+      row.label = label_ = indicated_labels(table_, columns_.indicators, cells, line);
+    } else if (columns_.label && (domain_.of_questions() || domain_.task.of_label_sets())) {
       row.label = cells[*columns_.label].text;
     } else if (columns_.label && domain_.of_tags()) {
       const std::optional<std::string> tags = tags_of(cells[*columns_.label]);
@@ -108,6 +113,8 @@ class TableReader {
     const bool is_done = verdicts_ || !trim(plain(columns_.annotation)).empty();
     if (domain_.of_tags() && is_done && !columns_.sentence && trim(row.label).empty())
       row.label = no_spans;
+    if (domain_.task.of_label_sets() && columns_.annotation && is_done && trim(row.label).empty())
+      row.label = no_labels;
     // Else a span would take in the word beyond a no-break space. In a selection, those are ours.
     const bool has_spans =
         domain_.of_tags() && (table_.adds_labels() || row.label.starts_with("[{"));

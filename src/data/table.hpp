@@ -26,6 +26,9 @@ struct Columns {
   std::optional<std::size_t> annotation;  ///< Label Studio's, which marks a text as done.
   std::optional<std::size_t> annotator;
   std::optional<std::size_t> ground_truth;
+  std::optional<std::size_t> second_text;
+  std::vector<std::size_t>
+      indicators;  ///< In place of the label: each is named for one, and holds 0 or 1.
 };
 
 /// The cells that a table must fill in.

@@ -19,11 +19,19 @@ constexpr std::int64_t floats_per_cache_line = 16;
 
 }  // namespace
 
-at::Tensor zeroed_buffer(std::int64_t size, at::Device place) {
+at::Tensor zeroed_buffer(std::int64_t size, at::Device place, std::int64_t sparse) {
   constexpr std::size_t huge_page = 2 << 20;
+  constexpr std::size_t largest_from_heap = 32 << 20;  // Which reuses pages, and so is faster.
+  std::size_t bytes = size * sizeof(float);
+  if (place.is_cpu() && sparse > 0 && bytes > largest_from_heap) {
+    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    TORCH_CHECK_WITH(OutOfMemoryError, pages != MAP_FAILED, "out of memory");
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    madvise(pages, sparse * sizeof(float), MADV_NOHUGEPAGE);
+    return at::from_blob(pages, {size}, [bytes](void* mapped) { munmap(mapped, bytes); });
+  }
   const at::Tensor buffer = at::empty({size}, place);
   void* start = buffer.data_ptr();
-  std::size_t bytes = buffer.nbytes();
   if (place.is_cpu() && std::align(huge_page, huge_page, start, bytes) != nullptr)
     madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
   return buffer.zero_();

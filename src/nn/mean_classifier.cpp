@@ -1,7 +1,5 @@
 #include "domsweep/nn/mean_classifier.hpp"
 
-#include <ATen/ops/native_layer_norm.h>
-#include <ATen/ops/native_layer_norm_backward.h>
 #include <fmt/format.h>
 
 #include <cmath>
@@ -16,51 +14,48 @@ namespace {
 constexpr double first_token_share = 1.0 / 1024;
 constexpr double pooled_epsilon = 1e-12;
 
-at::Tensor token_counts(const Batch& batch) {
-  const at::Tensor& offsets = batch.all_tokens.spans.offsets;
-  return offsets.slice(0, 1).sub(batch.starts).unsqueeze(1);
-}
-
-at::Tensor pool_tokens(const at::Tensor& tokens, const Batch& batch) {
-  return tokens.new_zeros({batch.starts.size(0), tokens.size(1)})
-      .index_add_(0, batch.all_tokens.spans.owners, tokens)
-      .div_(token_counts(batch))
-      .add_(tokens.index_select(0, batch.starts), first_token_share);
-}
-
-auto standardize(const at::Tensor& pooled) {
-  return at::native_layer_norm(pooled, {pooled.size(1)}, {}, {}, pooled_epsilon);
+TokenPooling saveable_pooling(const Traits& traits) {
+  if (traits.positions == Positions::learned_and_biased) return {};
+  return {.has_mean = true,
+          .first_share = traits.head == HeadStyle::modernbert ? 0 : first_token_share};
 }
 
 }  // namespace
 
+MeanClassifier::MeanClassifier(const EncoderConfig& config, std::int64_t classes, Loss loss)
+    : LinearHeadModel(config, {"mean_classifier", classes, Layout::Source::fresh, 0}),
+      loss_(loss),
+      pooling_(saveable_pooling(config.traits())) {}
+
 at::Tensor MeanClassifier::features(const Mixed& weights, const Batch& batch) const {
-  const at::Tensor tokens = encoder_.forward(weights, batch, Outputs::all_tokens);
-  return std::get<0>(standardize(pool_tokens(tokens, batch)));
+  const at::Tensor tokens = encoder_.forward(weights, batch, pooling_.outputs());
+  return Standardized(pooling_.forward(tokens, batch), pooled_epsilon).output;
 }
 
 void MeanClassifier::add_gradients(const Buffers& buffers, const Batch& batch,
                                    const at::Tensor& targets, const OnFinal& on_final) const {
   Encoder::Tape tape;
-  const at::Tensor pooled =
-      pool_tokens(encoder_.forward(buffers.weights, batch, Outputs::all_tokens, &tape), batch);
-  const auto [vectors, mean, inverse_deviation] = standardize(pooled);
-  at::Tensor gradient =
-      add_cross_entropy(buffers, head().forward(buffers.weights.fp32, vectors), targets);
-  gradient = std::get<0>(at::native_layer_norm_backward(
-      head().backward(buffers, vectors, gradient), pooled, {pooled.size(1)}, mean,
-      inverse_deviation, {}, {}, {true, false, false}));
-  at::Tensor by_token = gradient.div(token_counts(batch))
-                            .index_select(0, batch.all_tokens.spans.owners)
-                            .index_add_(0, batch.starts, gradient, first_token_share);
-  encoder_.backward(buffers, batch, std::move(tape), std::move(by_token), on_final);
+  const Standardized vectors(
+      pooling_.forward(encoder_.forward(buffers.weights, batch, pooling_.outputs(), &tape), batch),
+      pooled_epsilon);
+  at::Tensor gradient = add_cross_entropy(
+      buffers, head().forward(buffers.weights.fp32, vectors.output), targets, loss_);
+  gradient = vectors.backward(head().backward(buffers, vectors.output, gradient));
+  encoder_.backward(buffers, batch, std::move(tape), pooling_.backward(gradient, batch), on_final);
 }
 
-std::map<std::string, at::Tensor> MeanClassifier::as_first_token_classifier(
-    const at::Tensor& weights) const {
-  EncoderConfig deeper = config();
-  ++deeper.layers;
-  const Classifier standard(deeper, columns());
+EncoderConfig MeanClassifier::classifier_config() const {
+  EncoderConfig standard = config();
+  if (standard.traits().head == HeadStyle::modernbert) {
+    standard.head = {.pools_mean = true, .has_bias = false, .has_gelu = false};
+  } else {
+    ++standard.layers;
+  }
+  return standard;
+}
+
+std::map<std::string, at::Tensor> MeanClassifier::as_classifier(const at::Tensor& weights) const {
+  const Classifier standard(classifier_config(), columns());
   const at::Tensor flat = zeroed_buffer(standard.layout().size());
   std::map<std::string, at::Tensor> tensors;
   for (const Layout::Entry& entry : standard.layout().entries())
@@ -68,13 +63,21 @@ std::map<std::string, at::Tensor> MeanClassifier::as_first_token_classifier(
   for (const Layout::Entry& entry : layout().entries()) {
     if (tensors.contains(entry.name)) tensors[entry.name] = entry.slot.in(weights);
   }
+  const HeadStyle style = config().traits().head;
+  if (style == HeadStyle::modernbert) {
+    tensors.at("pooler.dense.weight")
+        .fill_diagonal_(16);  // To outweigh the epsilon of its LayerNorm.
+    tensors["classifier.weight"] = head().weight(weights);
+    tensors["classifier.bias"] = head().bias(weights);
+    return tensors;
+  }
   for (const char* part : {"self.value", "output.dense"}) {
     tensors.at(fmt::format("encoder.layer.{}.attention.{}.weight", config().layers, part))
-        .fill_diagonal_(1 / std::sqrt(first_token_share));
+        .fill_diagonal_(pooling_.has_mean ? 1 / std::sqrt(first_token_share) : 0);
   }
 
   // The pooler must let the vector through: small enough for tanh, or shifted clear of ReLU.
-  const bool has_relu = config().architecture == Architecture::distilbert;
+  const bool has_relu = style == HeadStyle::distilbert;
   const double scale = has_relu ? 1 : 1.0 / 4096;
   const double shift = has_relu ? std::sqrt(static_cast<double>(config().width)) : 0;
   tensors.at("pooler.dense.weight").fill_diagonal_(scale);

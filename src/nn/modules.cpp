@@ -10,12 +10,18 @@ std::vector<std::string> with_suffix(std::vector<std::string> names, std::string
   return names;
 }
 
+std::optional<Slot> add_bias(Layout& layout, const std::vector<std::string>& names,
+                             std::int64_t size, Bias bias) {
+  if (bias == Bias::without) return std::nullopt;
+  return layout.add(with_suffix(names, ".bias"), {size}, Layout::Start::zeros);
+}
+
 }  // namespace
 
 Linear::Linear(Layout& layout, const std::vector<std::string>& names, std::int64_t inputs,
-               std::int64_t outputs)
+               std::int64_t outputs, Bias bias)
     : weight_(layout.add_matrix(with_suffix(names, ".weight"), {outputs, inputs})),
-      bias_(layout.add(with_suffix(names, ".bias"), {outputs}, Layout::Start::zeros)) {}
+      bias_(add_bias(layout, names, outputs, bias)) {}
 
 Linear::Linear(Layout& layout, const std::string& name, std::int64_t inputs, std::int64_t outputs,
                double bound)
@@ -23,15 +29,20 @@ Linear::Linear(Layout& layout, const std::string& name, std::int64_t inputs, std
       bias_(layout.add({name + ".bias"}, {outputs}, Layout::Start::uniform, bound)) {}
 
 Linear Linear::join(Layout& layout, Linear& first, Linear& second) {
-  layout.reorder({&first.weight_, &second.weight_, &first.bias_, &second.bias_});
-  const std::int64_t outputs = first.bias_.size() + second.bias_.size();
+  layout.reorder({&first.weight_, &second.weight_, &*first.bias_, &*second.bias_});
+  const std::int64_t outputs = first.bias_->size() + second.bias_->size();
   return {{first.weight_.offset, {outputs, first.weight_.shape.back()}},
-          {first.bias_.offset, {outputs}}};
+          Slot{first.bias_->offset, {outputs}}};
+}
+
+Linear Linear::part(std::int64_t first, std::int64_t count) const {
+  const std::int64_t inputs = weight_.shape.back();
+  return {{weight_.offset + (first * inputs), {count, inputs}}, std::nullopt};
 }
 
 at::Tensor Linear::forward(const at::Tensor& weights, const at::Tensor& input) const {
   at::Tensor output = input.new_empty({input.size(0), weight_.shape.front()});
-  ops::on(input).multiply(output, input, weight_.in(weights).t(), bias_.in(weights));
+  ops::on(input).multiply(output, input, weight_.in(weights).t(), bias(weights));
   return output;
 }
 
@@ -58,32 +69,36 @@ void Linear::add_weight_gradient(const Buffers& buffers, const at::Tensor& input
 }
 
 void Linear::add_bias_gradient(const Buffers& buffers, const at::Tensor& gradient) const {
-  ops::on(gradient).add_column_sums(bias_.in(buffers.gradients), gradient);
+  if (bias_) ops::on(gradient).add_column_sums(bias(buffers.gradients), gradient);
 }
 
-AddNorm::AddNorm(Layout& layout, const std::string& name, std::int64_t width, float epsilon)
+AddNorm::AddNorm(Layout& layout, const std::string& name, std::int64_t width, float epsilon,
+                 Bias shift, bool is_bypassed)
     : scale_(layout.add({name + ".weight"}, {width}, Layout::Start::ones)),
-      shift_(layout.add({name + ".bias"}, {width}, Layout::Start::zeros)),
-      epsilon_(epsilon) {}
+      shift_(add_bias(layout, {name}, width, shift)),
+      epsilon_(epsilon),
+      is_bypassed_(is_bypassed) {}
 
 ops::Normalized AddNorm::forward(const Mixed& weights, at::Tensor branch,
                                  const at::Tensor& residual, const ops::Dropout& dropout) const {
   const auto allocate = [&](const at::Tensor& like) { return like.new_empty(residual.sizes()); };
   ops::Normalized result{.output = weights.map(allocate),
                          .standardized = std::move(branch),
-                         .inverse_deviation = residual.new_empty({residual.size(0)})};
+                         .inverse_deviation = residual.new_empty({residual.size(0)}),
+                         .sum = is_bypassed_ ? allocate(residual) : at::Tensor()};
   ops::on(residual).add_norm(result, residual, in(weights.fp32), epsilon_, dropout);
   return result;
 }
 
 ops::AddNormGradients AddNorm::backward(const Buffers& buffers, const ops::Normalized& forward,
-                                        at::Tensor gradient, const ops::Dropout& dropout,
+                                        const ops::NormalizedGradients& gradients,
+                                        const ops::Dropout& dropout,
                                         const Linear* branch_layer) const {
   ops::AddNormSums sums{.affine = in(buffers.gradients)};
   if (branch_layer != nullptr) sums.branch_bias = branch_layer->bias(buffers.gradients);
-  ops::on(gradient).add_norm_backward(gradient, forward, scale_.in(buffers.weights.fp32), sums,
-                                      dropout);
-  return {.branch = forward.standardized, .residual = std::move(gradient)};
+  ops::on(gradients.output)
+      .add_norm_backward(gradients, forward, scale_.in(buffers.weights.fp32), sums, dropout);
+  return {.branch = forward.standardized, .residual = gradients.output};
 }
 
 }  // namespace domsweep::nn

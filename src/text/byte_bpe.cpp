@@ -1,12 +1,13 @@
 #include <unicode/unistr.h>
 
-#include <mutex>
+#include <functional>
 #include <queue>
 #include <unordered_map>
 #include <utility>
 
 #include "characters.hpp"
 #include "file_tokenizer.hpp"
+#include "word_cache.hpp"
 
 namespace domsweep::text {
 namespace {
@@ -43,7 +44,7 @@ class ByteBpe final : public FileTokenizer {
  public:
   explicit ByteBpe(const TokenizerFiles& files) : FileTokenizer(files) {
     const Json& json = files.tokenizer;
-    require_type(json, "normalizer", "none");
+    if (!json.at("normalizer").is_null()) require_type(json, "normalizer", "NFC");
     require_type(json, "pre_tokenizer", "ByteLevel");
     adds_prefix_space_ = json.at("pre_tokenizer").value("add_prefix_space", false);
     require_unset(json.at("pre_tokenizer"), "use_regex", true);
@@ -59,8 +60,9 @@ class ByteBpe final : public FileTokenizer {
     for (UChar32 byte = 0, stand_in = 256; byte < 256; ++byte) {
       const bool prints = (byte > ' ' && byte <= '~') || (byte > 0xA0 && byte != 0xAD);
       std::string spelling;
-      byte_tokens_[byte] =
-          vocabulary.at(icu::UnicodeString(prints ? byte : stand_in++).toUTF8String(spelling));
+      icu::UnicodeString(prints ? byte : stand_in++).toUTF8String(spelling);
+      const bool is_never_in_utf8 = byte == 0xC0 || byte == 0xC1 || byte > 0xF4;
+      if (!is_never_in_utf8) byte_tokens_[byte] = vocabulary.at(spelling);
     }
     for (const Json& merge : model.at("merges")) {
       const std::string both = merge.is_string()
@@ -80,10 +82,10 @@ class ByteBpe final : public FileTokenizer {
     const std::uint32_t added = adds_prefix_space_ && !utf8.empty() && utf8[0] != ' ' ? 1 : 0;
     const std::string spaced = added > 0 ? fmt::format(" {}", utf8) : "";
     const std::string_view text = added > 0 ? spaced : utf8;
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(cache_.mutex);
     for (std::uint32_t start = 0; start < text.size() && pieces.size() < enough;) {
-      const std::string word(text.substr(start, word_length(text.substr(start))));
-      const Pieces& own = split_word(word);
+      const std::string_view word = text.substr(start, word_length(text.substr(start)));
+      const Pieces& own = cache_.find(word, std::bind_front(&ByteBpe::split_word, this));
       // No origin holds a word's first space, so none starts before the text.
       for (std::size_t i = 0; i < own.size(); ++i) {
         pieces.add(own.tokens[i],
@@ -95,13 +97,6 @@ class ByteBpe final : public FileTokenizer {
 
  private:
   static constexpr TokenId merged_away = -1;
-
-  void require_unset(const Json& part, const char* key, const Json& usual) const {
-    const Json found = part.value(key, Json());
-    if (found.is_null() || found == usual) return;
-    throw InputError("{}: {} is {}, and only {} is supported", file_.string(), key, found.dump(),
-                     usual.dump());
-  }
 
   struct Merge {
     std::size_t rank;
@@ -119,16 +114,8 @@ class ByteBpe final : public FileTokenizer {
     return (static_cast<std::uint64_t>(left) << 32) | static_cast<std::uint32_t>(right);
   }
 
-  /// Valid until the next call.
-  const Pieces& split_word(const std::string& word) const {
-    constexpr std::size_t most_known_bytes = std::size_t{1} << 20;
-    if (const auto found = known_.find(word); found != known_.end()) return found->second;
-    known_bytes_ += word.size();
-    if (known_bytes_ > most_known_bytes) {
-      known_.clear();
-      known_bytes_ = word.size();
-    }
-    Pieces& pieces = known_[word];
+  Pieces split_word(std::string_view word) const {
+    Pieces pieces;
     const std::vector<Symbol> symbols = merge_word(word);
     for (std::size_t at = 0; at < symbols.size(); at = symbols[at].next) {
       ByteRange origin{character_at(word, at).origin.begin,
@@ -176,11 +163,7 @@ class ByteBpe final : public FileTokenizer {
   bool adds_prefix_space_ = false;
   std::array<TokenId, 256> byte_tokens_{};
   std::unordered_map<std::uint64_t, Merge> merges_;
-
-  // Most words have been merged before.
-  mutable std::mutex mutex_;
-  mutable std::unordered_map<std::string, Pieces> known_;
-  mutable std::size_t known_bytes_ = 0;
+  mutable WordCache cache_;
 };
 
 }  // namespace

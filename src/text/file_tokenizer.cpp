@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "domsweep/core/model_advice.hpp"
 #include "domsweep/core/wording.hpp"
 
 namespace domsweep::text {
@@ -46,7 +47,11 @@ std::optional<Marks> marks_in_template(const Json& processor) {
   if (!std::ranges::equal(std::span(pair).first(2), std::span(single).first(2)) ||
       !std::ranges::equal(std::span(pair).last(2), std::span(single).last(2)))
     return std::nullopt;
-  return Marks{single.front(), single.back(), {pair.begin() + 2, pair.end() - 2}};
+  return Marks{single.front(),
+               single.back(),
+               {pair.begin() + 2, pair.end() - 2},
+               true,
+               processor.at("pair").back().front().at("type_id") != 0};
 }
 
 }  // namespace
@@ -58,29 +63,20 @@ std::string model_type(const Json& json) {
   return model.at("vocab").is_array() ? "Unigram" : "WordPiece";
 }
 
-std::optional<Normalization> normalization_in(const Json& normalizer) {
-  if (normalizer.is_null() || normalizer.at("type") != "BertNormalizer") return std::nullopt;
-  const bool lowercase = normalizer.at("lowercase");
-  const Json& strip_accents = normalizer.at("strip_accents");
-  return Normalization{
-      .clean = normalizer.at("clean_text"),
-      .split_cjk = normalizer.at("handle_chinese_chars"),
-      .strip_accents = strip_accents.is_null() ? lowercase : strip_accents.get<bool>(),
-      .lowercase = lowercase};
-}
-
 std::optional<Marks> marks_in(const Json& processor) {
   const Json type = processor.is_null() ? Json() : processor.at("type");
   if (type == "TemplateProcessing") return marks_in_template(processor);
   if (type != "RobertaProcessing" && type != "BertProcessing") return std::nullopt;
   Marks marks{processor.at("cls").at(1), processor.at("sep").at(1)};
   marks.between.assign(type == "RobertaProcessing" ? 2 : 1, marks.last);
+  marks.types_second_text = type == "BertProcessing";
   return marks;
 }
 
 FileTokenizer::FileTokenizer(const TokenizerFiles& files)
     : file_(files.file),
       digest_(files.digest),
+      normalize_(make_normalizer(files.tokenizer.at("normalizer"))),
       normalization_(normalization_in(files.tokenizer.at("normalizer"))) {
   read_added_tokens(files.tokenizer.at("added_tokens"));
   const std::optional<Marks> marks = marks_in(files.tokenizer.at("post_processor"));
@@ -107,15 +103,23 @@ void FileTokenizer::require_type(const Json& json, const char* part, std::string
   const std::string found =
       json.at(part).is_null() ? "none" : json.at(part).at("type").get<std::string>();
   if (found == type) return;
-  throw InputError("{}: the {} is {}, and only {} is supported", file_.string(), part, quote(found),
-                   type);
+  throw InputError("{}: the {} is {}, and only {} is supported. {}", file_.string(), part,
+                   quote(found), type, model_advice);
+}
+
+void FileTokenizer::require_unset(const Json& part, const std::string& key,
+                                  const Json& usual) const {
+  const Json found = part.value(key, Json());
+  if (found.is_null() || found == usual) return;
+  throw InputError("{}: {} is {}, and only {} is supported. {}", file_.string(), key, found.dump(),
+                   usual.dump(), model_advice);
 }
 
 void FileTokenizer::read_added_tokens(const Json& tokens) {
   for (const Json& token : tokens) {
     std::string text = token.at("content");
     const bool is_normalized = token.value("normalized", false);
-    if (is_normalized && normalization_) text = WordSplitter::normalize(text, *normalization_).text;
+    if (is_normalized && normalize_) text = normalize_(text).text;
     if (text.empty()) {
       throw InputError("{}: the added token {} has no text to match; remove it", file_.string(),
                        token.at("id").dump());
@@ -141,10 +145,11 @@ void FileTokenizer::append_unnormalized(std::string_view utf8, std::size_t enoug
     cut_at(once_normalized_, text, enough, pieces,
            [&](std::string_view plain) { append(plain, no_normalization, enough, pieces); });
   };
-  if (!normalization_) return append_normalized(utf8);
-  if (once_normalized_.empty()) return append(utf8, *normalization_, enough, pieces);
+  if (!normalize_) return append_normalized(utf8);
+  if (normalization_ && once_normalized_.empty())
+    return append(utf8, *normalization_, enough, pieces);
 
-  const NormalizedText normalized = WordSplitter::normalize(utf8, *normalization_);
+  const NormalizedText normalized = normalize_(utf8);
   const std::size_t before = pieces.size();
   append_normalized(normalized.text);
   for (ByteRange& origin : std::span(pieces.origins).subspan(before)) {

@@ -2,7 +2,7 @@
 
 #include "added_tokens.hpp"
 #include "domsweep/text/tokenizer_files.hpp"
-#include "domsweep/text/word_splitter.hpp"
+#include "normalizers.hpp"
 
 namespace domsweep::text {
 
@@ -26,6 +26,7 @@ class FileTokenizer : public Tokenizer {
 
   /// "none" stands for a part that is null.
   void require_type(const Json& json, const char* part, std::string_view type) const;
+  void require_unset(const Json& part, const std::string& key, const Json& usual) const;
 
   fs::path file_;
 
@@ -34,7 +35,9 @@ class FileTokenizer : public Tokenizer {
   void append_unnormalized(std::string_view utf8, std::size_t enough, Pieces& pieces) const;
 
   Digest digest_;
-  std::optional<Normalization> normalization_;
+  Normalizer normalize_;
+  std::optional<Normalization>
+      normalization_;  ///< If it is BERT's, which WordPiece does in passing.
   AddedTokens as_written_;
   AddedTokens once_normalized_;  ///< They are looked for in what the others leave.
   std::size_t vocabulary_size_ = 0;
@@ -43,13 +46,11 @@ class FileTokenizer : public Tokenizer {
 /// Of a whole tokenizer.json.
 std::string model_type(const Json& json);
 
-/// Empty unless it is BERT's.
-std::optional<Normalization> normalization_in(const Json& normalizer);
-
 /// Empty unless it puts one token at each end of a text.
 std::optional<Marks> marks_in(const Json& processor);
 
 std::unique_ptr<Tokenizer> make_wordpiece(const TokenizerFiles& files);
 std::unique_ptr<Tokenizer> make_byte_bpe(const TokenizerFiles& files);
+std::unique_ptr<Tokenizer> make_unigram(const TokenizerFiles& files);
 
 }  // namespace domsweep::text

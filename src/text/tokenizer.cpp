@@ -1,5 +1,7 @@
 #include "domsweep/text/tokenizer.hpp"
 
+#include <array>
+
 #include "domsweep/text/word_splitter.hpp"
 
 namespace domsweep::text {
@@ -40,6 +42,25 @@ Encoding Tokenizer::encode(std::string_view utf8, std::size_t max_length) const 
   Encoding encoding{.tokens = split(utf8, room + 1).tokens};
   encoding.truncated = encoding.tokens.size() > room;
   if (encoding.truncated) encoding.tokens.resize(room);
+  marks_.put_around(encoding.tokens);
+  return encoding;
+}
+
+Encoding Tokenizer::encode_pair(std::string_view first, std::string_view second,
+                                std::size_t max_length) const {
+  const std::size_t room =
+      max_length - std::min(max_length, marks_.count() + marks_.between.size());
+  std::array texts{split(first, SIZE_MAX).tokens, split(second, SIZE_MAX).tokens};
+  Encoding encoding{.truncated = texts[0].size() + texts[1].size() > room};
+  if (encoding.truncated) {
+    const std::size_t shorter = texts[0].size() > texts[1].size() ? 1 : 0;
+    texts[shorter].resize(std::min(texts[shorter].size(), room / 2));
+    texts[1 - shorter].resize(room - texts[shorter].size());
+  }
+  encoding.second_text =
+      marks_.second_text_at((marks_.count() / 2) + texts[0].size() + marks_.between.size());
+  for (const std::vector<TokenId>& part : {texts[0], marks_.between, texts[1]})
+    encoding.tokens.insert(encoding.tokens.end(), part.begin(), part.end());
   marks_.put_around(encoding.tokens);
   return encoding;
 }

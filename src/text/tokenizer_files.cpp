@@ -2,12 +2,25 @@
 
 #include <algorithm>
 
+#include "domsweep/core/model_advice.hpp"
 #include "file_tokenizer.hpp"
 #include "tokenizer_settings.hpp"
 #include "vocabulary_files.hpp"
 
 namespace domsweep::text {
 namespace {
+
+Json roberta_processing() {
+  return {{"type", "RobertaProcessing"}, {"trim_offsets", true}, {"add_prefix_space", false}};
+}
+
+/// Null if the vocabulary lacks it. Unigram's is a list of pieces and their scores.
+Json id_in(const Json& vocabulary, const Json& text) {
+  if (!vocabulary.is_array()) return vocabulary.value(text.get<std::string>(), Json());
+  const auto found =
+      std::ranges::find_if(vocabulary, [&](const Json& entry) { return entry.at(0) == text; });
+  return found == vocabulary.end() ? Json() : Json(found - vocabulary.begin());
+}
 
 /// Brings a tokenizer.json into line with the settings. It changes only what would give other ids,
 /// so that a model whose files agree keeps its digest.
@@ -21,7 +34,9 @@ class Reconciler {
     files_.config = settings_.roles;
     files_.config["tokenizer_class"] = settings_.class_name;
     if (settings_.kind != TokenizerClass::generic || !settings_.file.empty()) add_tokens();
-    if (settings_.kind == TokenizerClass::bert) follow_bert();
+    if (settings_.kind == TokenizerClass::bert) follow_bert({{"type", "BertProcessing"}});
+    if (settings_.kind == TokenizerClass::mpnet) follow_bert(roberta_processing());
+    if (settings_.kind == TokenizerClass::xlm_roberta) follow_xlm_roberta();
     if (settings_.kind == TokenizerClass::roberta) follow_roberta();
     if (model_type(json_) == "BPE") {
       set_prefix_space(space_before_text ||
@@ -101,13 +116,13 @@ class Reconciler {
     const auto add = [&](Json token) {
       const std::string text = token.at("content");
       if (added_ids_.contains(text)) return;
-      added_ids_[text] = token["id"] =
-          vocabulary.contains(text) ? vocabulary.at(text) : Json(next_id++);
+      const Json known = id_in(vocabulary, text);
+      added_ids_[text] = token["id"] = known.is_null() ? Json(next_id++) : known;
       tokens.push_back(std::move(token));
     };
     for (const auto& [id, token] : declared) add(token);
     for (const Json& token : settings_.special_tokens) {
-      if (vocabulary.contains(token.at("content"))) add(token);
+      if (!id_in(vocabulary, token.at("content")).is_null()) add(token);
     }
     if (matching_of(tokens) != matching_of(json_.at("added_tokens"))) set("/added_tokens", tokens);
   }
@@ -126,7 +141,7 @@ class Reconciler {
       set("/post_processor", processor);
   }
 
-  void follow_bert() {
+  void follow_bert(const Json& processor) {
     require_model("WordPiece");
     const bool lowercase = setting("do_lower_case", true);
     const bool strip_accents = setting("strip_accents", lowercase);
@@ -145,7 +160,7 @@ class Reconciler {
     set("/model/unk_token", settings_.roles.at("unk_token"));
     set("/model/continuing_subword_prefix", "##");
     set("/model/max_input_chars_per_word", 100);
-    set_marks({{"type", "BertProcessing"}});
+    set_marks(processor);
   }
 
   void follow_roberta() {
@@ -154,7 +169,26 @@ class Reconciler {
     if (part("/pre_tokenizer/type") != "ByteLevel" || part("/pre_tokenizer/use_regex") == false)
       set("/pre_tokenizer", {{"type", "ByteLevel"}, {"trim_offsets", true}});
     set("/model/dropout", nullptr);
-    set_marks({{"type", "RobertaProcessing"}, {"trim_offsets", true}, {"add_prefix_space", false}});
+    set_marks(roberta_processing());
+  }
+
+  void follow_xlm_roberta() {
+    require_model("Unigram");
+    Json table;
+    for (const Json& step : part("/normalizer/type") == "Sequence"
+                                ? part("/normalizer/normalizers")
+                                : Json::array({part("/normalizer")})) {
+      if (step.contains("precompiled_charsmap")) table = step;
+    }
+    set("/normalizer", table);
+    const Json metaspace{
+        {"type", "Metaspace"},
+        {"replacement", "▁"},
+        {"split", true},
+        {"prepend_scheme", setting("add_prefix_space", true) ? "always" : "never"}};
+    set("/pre_tokenizer",
+        {{"type", "Sequence"}, {"pretokenizers", {{{"type", "WhitespaceSplit"}}, metaspace}}});
+    set_marks(roberta_processing());
   }
 
   void set_prefix_space(bool wanted) {
@@ -179,13 +213,16 @@ TokenizerFiles from_tokenizer_json(const fs::path& file) {
 TokenizerFiles from_older_files(const std::string& model, const TokenizerFiles::Finder& find,
                                 TokenizerClass kind) {
   const auto get = [&](const char* name) {
-    if (auto file = kind == TokenizerClass::generic ? std::nullopt : find(name)) return *file;
+    if (auto file = kind == TokenizerClass::generic || kind == TokenizerClass::xlm_roberta
+                        ? std::nullopt
+                        : find(name))
+      return *file;
     throw InputError(
         "the model {} has no tokenizer; it needs tokenizer.json, or vocab.txt for a BERT, or "
         "vocab.json and merges.txt for a RoBERTa",
         model);
   };
-  const bool bert = kind == TokenizerClass::bert;
+  const bool bert = kind != TokenizerClass::roberta;
   TokenizerFiles files{.file = get(bert ? "vocab.txt" : "vocab.json")};
   files.tokenizer =
       bert ? wordpiece_from(files.file) : byte_bpe_from(files.file, get("merges.txt"));
@@ -214,8 +251,9 @@ std::unique_ptr<Tokenizer> TokenizerFiles::make() const {
     const std::string type = model_type(tokenizer);
     if (type == "WordPiece") return make_wordpiece(*this);
     if (type == "BPE") return make_byte_bpe(*this);
-    throw InputError("{}: the model is {}, and only WordPiece and BPE are supported", file.string(),
-                     quote(type));
+    if (type == "Unigram") return make_unigram(*this);
+    throw InputError("{}: the model is {}, and only WordPiece, BPE and Unigram are supported. {}",
+                     file.string(), quote(type), model_advice);
   });
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "domsweep/core/model_advice.hpp"
+
 namespace domsweep::text {
 namespace {
 
@@ -14,6 +16,9 @@ std::string class_of_model(const fs::path& config) {
     if (const Json named = json.value("tokenizer_class", Json()); !named.is_null()) return named;
     const std::string type = json.value("model_type", "bert");
     if (type == "roberta") return "RobertaTokenizer";
+    if (type == "xlm-roberta") return "XLMRobertaTokenizer";
+    if (type == "mpnet") return "MPNetTokenizer";
+    if (type == "modernbert") return "PreTrainedTokenizerFast";
     return type == "distilbert" ? "DistilBertTokenizer" : "BertTokenizer";
   });
 }
@@ -24,14 +29,17 @@ TokenizerClass class_named(std::string name, const fs::path& file) {
       {"DistilBertTokenizer", TokenizerClass::bert},
       {"ElectraTokenizer", TokenizerClass::bert},
       {"RobertaTokenizer", TokenizerClass::roberta},
+      {"XLMRobertaTokenizer", TokenizerClass::xlm_roberta},
+      {"MPNetTokenizer", TokenizerClass::mpnet},
       {"PreTrainedTokenizer", TokenizerClass::generic},
       {"TokenizersBackend", TokenizerClass::generic}};
   if (name.ends_with("Fast")) name.resize(name.size() - 4);
   if (known.contains(name)) return known.at(name);
   throw InputError(
-      "{}: tokenizer_class is {}; those of BERT, DistilBERT and RoBERTa are supported, and "
-      "PreTrainedTokenizerFast",
-      file.string(), quote(name));
+      "{}: tokenizer_class is {}; those of BERT, DistilBERT, RoBERTa, XLM-R and MPNet are "
+      "supported, and "
+      "PreTrainedTokenizerFast. {}",
+      file.string(), quote(name), model_advice);
 }
 
 Json usual_roles(TokenizerClass kind) {
@@ -43,8 +51,12 @@ Json usual_roles(TokenizerClass kind) {
             {"mask_token", "[MASK]"}};
   }
   if (kind == TokenizerClass::generic) return Json::object();
-  return {{"bos_token", "<s>"},    {"eos_token", "</s>"},  {"unk_token", "<unk>"},
-          {"sep_token", "</s>"},   {"pad_token", "<pad>"}, {"cls_token", "<s>"},
+  return {{"bos_token", "<s>"},
+          {"eos_token", "</s>"},
+          {"unk_token", kind == TokenizerClass::mpnet ? "[UNK]" : "<unk>"},
+          {"sep_token", "</s>"},
+          {"pad_token", "<pad>"},
+          {"cls_token", "<s>"},
           {"mask_token", "<mask>"}};
 }
 

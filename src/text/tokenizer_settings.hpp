@@ -7,7 +7,7 @@
 namespace domsweep::text {
 
 /// The class that transformers would use. The generic one takes tokenizer.json as it is.
-enum class TokenizerClass : unsigned char { generic, bert, roberta };
+enum class TokenizerClass : unsigned char { generic, bert, roberta, xlm_roberta, mpnet };
 
 /// tokenizer_config.json, and the two files that older releases of transformers wrote beside it.
 struct TokenizerSettings {

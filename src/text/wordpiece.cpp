@@ -1,20 +1,12 @@
-#include <unordered_map>
-
 #include "domsweep/core/wording.hpp"
 #include "domsweep/text/word_splitter.hpp"
 #include "file_tokenizer.hpp"
+#include "word_cache.hpp"
 
 namespace domsweep::text {
 namespace {
 
-struct ViewHash {
-  using is_transparent = void;
-  std::size_t operator()(std::string_view text) const {
-    return std::hash<std::string_view>()(text);
-  }
-};
-
-using Ids = std::unordered_map<std::string, TokenId, ViewHash, std::equal_to<>>;
+using Ids = ByText<TokenId>;
 
 class WordPiece final : public FileTokenizer {
  public:

@@ -43,8 +43,9 @@ Adam::Adam(TrainingState& state, const nn::Buffers& buffers, const nn::Layout& l
       steps_taken_(vocabulary),
       words_(buffers.gradients.new_empty({vocabulary}, at::kLong)) {
   for (at::Tensor* flat : {&state.first_moments, &state.second_moments}) {
-    *flat =
-        flat->defined() ? flat->to(device_.place) : nn::zeroed_buffer(layout.size(), device_.place);
+    *flat = flat->defined()
+                ? flat->to(device_.place)
+                : nn::zeroed_buffer(layout.size(), device_.place, vocabulary * layout.row_width());
   }
   const auto as_rows = [&](const at::Tensor& flat) {
     return flat.narrow(0, 0, layout.size()).view({-1, layout.row_width()});

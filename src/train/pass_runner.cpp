@@ -9,7 +9,8 @@ namespace domsweep::train {
 PassRunner::PassRunner(const nn::Model& model, const at::Tensor& weights, nn::Device device)
     : model_(model),
       buffers_{.weights = nn::Mixed::of(weights, device.precision),
-               .gradients = nn::zeroed_buffer(weights.size(0) + 1, device.place)},
+               .gradients = nn::zeroed_buffer(weights.size(0) + 1, device.place,
+                                              model.vocabulary() * model.layout().row_width())},
       device_(std::move(device)),
       recorder_(nn::ops::on(weights).make_recorder()) {}
 

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from support import workloads
-from support.models import BERT, MINILM, ROBERTA
+from support.models import BERT, MINILM, MODERNBERT, MPNET, ROBERTA, XLM_R
 from support.study import PROGRAM, Study, generate_rows
 from support.timing import timed
 
@@ -71,7 +71,7 @@ def tokenizing(_):
     import engine
 
     texts = workloads.reviews("mix", 20_000, 1)
-    for name in (BERT, MINILM, ROBERTA):
+    for name in (BERT, MINILM, ROBERTA, XLM_R, MPNET, MODERNBERT):
         theirs = tokenizers.Tokenizer.from_pretrained(name)
         theirs.no_padding()
         for length in (128, 512):

@@ -194,7 +194,7 @@ def race(sides, activity, grouped, shuffled, turns):
 
 
 def measure(sides, model, workload, options, best_rate):
-    from support.models import BERT, MINILM, SHAPES
+    from support.models import PRETRAINED, SHAPES
     from support.small_model import small_pretrained_bert
 
     batch_size = 5 if workload == "qa" else 20
@@ -202,9 +202,7 @@ def measure(sides, model, workload, options, best_rate):
     if workload == "generated":
         name, examples = model, workloads.generated_ids(count, options.seed)
     else:
-        name = {"base": BERT, "minilm": MINILM}.get(model) or str(
-            small_pretrained_bert(options.folder)
-        )
+        name = PRETRAINED.get(model) or str(small_pretrained_bert(options.folder))
         questions = str(data_path("qa/NewsQA.jsonl.gz"))
         examples = (
             questions if workload == "qa" else workloads.reviews(workload, count, options.seed)
@@ -215,7 +213,7 @@ def measure(sides, model, workload, options, best_rate):
         else:
             process.submit(load, name, workload, ids).result()
 
-    steps = options.steps or {"base": 4, "minilm": 8, "tiny": 48}[model] // (
+    steps = options.steps or {"minilm": 8, "multilingual": 8, "tiny": 48}.get(model, 4) // (
         1 + (workload in ("long", "qa"))
     )
     grouped, shuffled = deal(ids, batch_size, steps, options.seed)
@@ -223,13 +221,13 @@ def measure(sides, model, workload, options, best_rate):
     inference = ["score", "bald"] + ["embed"] * (workload != "qa")
     for activity in ["train"] + inference * (model == "minilm" and workload != "generated"):
         seconds = race(sides, activity, grouped, shuffled, min(steps, 8))
-        flops = workloads.useful_flops(
-            SHAPES[model], lengths, workload == "qa" or activity == "embed"
-        )
-        rate = 1e-9 * flops * (3 if activity == "train" else 1) / seconds["ours"]
         cells = [model, workload, activity, f"{1000 * seconds['ours'] / steps:,.1f}"]
         cells += [f"{seconds[peer] / seconds['ours']:.2f}x" for peer in options.peers]
-        cells.append(f"{rate:,.0f}" + (f" ({rate / best_rate:.0%})" if best_rate else ""))
+        if model in SHAPES:
+            all_tokens = workload == "qa" or activity == "embed"
+            flops = workloads.useful_flops(SHAPES[model], lengths, all_tokens)
+            rate = 1e-9 * flops * (3 if activity == "train" else 1) / seconds["ours"]
+            cells.append(f"{rate:,.0f}" + (f" ({rate / best_rate:.0%})" if best_rate else ""))
         print("|", " | ".join(cells), "|", flush=True)
 
 
@@ -245,7 +243,12 @@ def processes(names, options):
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", nargs="+", default=["base", "minilm", "tiny"])
+    parser.add_argument(
+        "--models",
+        nargs="+",
+        default=["base", "minilm", "tiny"],
+        help="or xlm-r, multilingual, mpnet, modernbert",
+    )
     parser.add_argument(
         "--workloads", nargs="+", default=["mix", "short", "long", "qa"], help="or generated"
     )

@@ -7,6 +7,8 @@ Defaults are developed on one half of the sets, and reported on the other. Each 
 import argparse
 from pathlib import Path
 
+import quality_of_confidences
+import quality_of_other_tasks
 import quality_of_selecting
 import quality_of_spans
 import quality_of_tagging
@@ -21,6 +23,8 @@ PARTS = {
     "select": quality_of_selecting,
     "spans": quality_of_spans,
     "warnings": quality_of_warnings,
+    "confidences": quality_of_confidences,
+    "tasks": quality_of_other_tasks,
 }
 
 if __name__ == "__main__":
@@ -32,7 +36,9 @@ if __name__ == "__main__":
         "--systems", nargs="*", help="to run; with none, only the tables are printed"
     )
     parser.add_argument("--sizes", nargs="+", type=int, default=[50, 200, 800], help="for train")
-    parser.add_argument("--seeds", type=int, help="3, but 5 for select and 10 for warnings")
+    parser.add_argument(
+        "--seeds", type=int, help="3, but 5 for select and tasks, and 10 for warnings"
+    )
     parser.add_argument(
         "--with-learner", action="store_true", help="also train on what is selected"
     )

@@ -37,9 +37,15 @@ train::CheckedModel describe(const Shape& shape, const std::string& head) {
                            .inner_width = size("inner_width")};
   config.set_dropout(static_cast<float>(shape.at("dropout")));
   config.attention_dropout = static_cast<float>(shape.at("attention_dropout"));
+  if (config.architecture == nn::Architecture::modernbert) {
+    config.norm_epsilon = 1e-5F;
+    config.head.pools_mean = size("pools_mean") != 0;
+  }
   return {config,
           [head, columns = size("columns")](const auto& encoder) -> std::unique_ptr<nn::Model> {
             if (head == "QuestionAnswering") return std::make_unique<nn::SpanFinder>(encoder);
+            if (head == "Multilabel")
+              return std::make_unique<nn::Classifier>(encoder, columns, nn::Loss::sigmoid);
             if (head == "Mean") return std::make_unique<nn::MeanClassifier>(encoder, columns);
             if (head == "TokenClassification")
               return std::make_unique<nn::Tagger>(encoder, columns);

@@ -54,11 +54,12 @@ class CountedKernels : public ops::warp::WarpKernels<Thread, T> {
     Base::add_norm(result, residual, affine, epsilon, dropout);
   }
 
-  void add_norm_backward(const at::Tensor& gradient, const ops::Normalized& forward,
+  void add_norm_backward(const ops::NormalizedGradients& gradients, const ops::Normalized& forward,
                          const at::Tensor& scale, const ops::AddNormSums& sums,
                          const ops::Dropout& dropout) const override {
-    const Launch launch{gradient, gradient, forward.standardized, forward.standardized};
-    Base::add_norm_backward(gradient, forward, scale, sums, dropout);
+    const Launch launch{gradients.output, gradients.output, forward.standardized,
+                        forward.standardized};
+    Base::add_norm_backward(gradients, forward, scale, sums, dropout);
   }
 
   ops::Attended attend(const ops::Attention& attention) const override {

@@ -13,13 +13,14 @@ def main():
     from support.devices import HEADS, Twin, untrained
 
     half = "bf16" if torch.cuda.get_device_capability() >= (8, 0) else "fp16"
-    for width, heads in [(42, 2), (128, 2), (104, 1)]:
-        model = untrained("Bert", HEADS[0], width=width, heads=heads, dropout=0.1)
+    shapes = [("Bert", 42, 2), ("Bert", 128, 2), ("Bert", 104, 1), ("MPNet", 128, 2)]
+    for architecture, width, heads in [*shapes, ("ModernBert", 44, 2), ("ModernBert", 128, 2)]:
+        model = untrained(architecture, HEADS[0], width=width, heads=heads, dropout=0.1)
         twin = Twin(model, [70, 3, 17])
         for precision in (half, "fp32"):
             ours = twin.copy_to(engine.open_gpu(0, precision))
             ours.logits()
-            print(width, precision, ours.steps([[0, 1, 2]], 1e-5))
+            print(architecture, width, precision, ours.steps([[0, 1, 2]], 1e-5))
 
 
 if __name__ == "__main__":

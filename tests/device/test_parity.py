@@ -45,9 +45,12 @@ def test_every_architecture_and_head(device, architecture, head):
 
 
 @on_each_device
+@pytest.mark.parametrize("architecture", ["Bert", "MPNet", "ModernBert"])
 @pytest.mark.parametrize(("width", "heads"), [(42, 2), (104, 4), (96, 3), (160, 2), (256, 2)])
-def test_heads_of_any_width_on_long_texts(device, width, heads):
-    twin = Twin(untrained("Bert", "QuestionAnswering", width=width, heads=heads), [200, 65, 1])
+def test_heads_of_any_width_on_long_texts(device, architecture, width, heads):
+    if architecture == "ModernBert":
+        width += width % (2 * heads)  # Rotations take pairs.
+    twin = Twin(untrained(architecture, HEADS[2], width=width, heads=heads), [200, 65, 1])
     assert_same_results(twin, device, tolerance_of(device))
 
 
@@ -74,10 +77,13 @@ def test_ten_steps_through_recorded_buckets(device):
 
 
 @on_each_device
-@pytest.mark.parametrize("head", HEADS)
-def test_dropout_is_the_same_on_every_device_and_in_every_replay(device, head):
+@pytest.mark.parametrize(
+    ("architecture", "head"),
+    [*(("Roberta", head) for head in HEADS), ("MPNet", HEADS[0]), ("ModernBert", HEADS[1])],
+)
+def test_dropout_is_the_same_on_every_device_and_in_every_replay(device, architecture, head):
     """The unit tests hold the simulated GPU's dropout to the CPU's."""
-    twin = Twin(untrained("Roberta", head, dropout=0.3), [*LENGTHS, 150])
+    twin = Twin(untrained(architecture, head, dropout=0.3), [*LENGTHS, 150])
 
     def results(name):
         ours = twin.copy_to(open_device(name))
@@ -95,10 +101,12 @@ def test_dropout_is_the_same_on_every_device_and_in_every_replay(device, head):
 @pytest.mark.parametrize("device", [name for name in DEVICES if "cuda" in name])
 @pytest.mark.hardware
 @pytest.mark.parametrize("architecture", range(len(ARCHITECTURES)))
-@pytest.mark.parametrize(("head", "heads"), [*zip(HEADS, [12, 24, 12], strict=True), ("Mean", 24)])
+@pytest.mark.parametrize(
+    ("head", "heads"), [*zip(HEADS, [12, 24, 12], strict=True), ("Mean", 24), ("Multilabel", 12)]
+)
 def test_the_self_check_passes_with_room_to_spare(device, architecture, head, heads):
-    shape = {"architecture": architecture, "token_types": 2 - architecture, "columns": 5}
-    shape |= {"width": 768, "heads": heads, "inner_width": 3072}
+    shape = {"architecture": architecture, "token_types": max(0, 2 - architecture), "columns": 5}
+    shape |= {"width": 768, "heads": heads, "inner_width": 3072, "pools_mean": 1}
     unused = ["vocabulary", "positions", "first_position", "layers", "dropout", "attention_dropout"]
     share, warnings = engine.self_check(open_device(device), shape | dict.fromkeys(unused, 0), head)
     print(f"{share:.1%} of the tolerance")

@@ -47,6 +47,19 @@ auto token_ids(const std::string& name, const Texts& texts, std::size_t max_leng
       jobs::open_task_model({.name = name, .max_length = max_length}, jobs::Weights::skip), texts);
 }
 
+auto pair_ids(const std::string& name,
+              const std::vector<std::pair<std::string, std::string>>& pairs,
+              std::size_t max_length) {
+  const jobs::TextModel model =
+      jobs::open_task_model({.name = name, .max_length = max_length}, jobs::Weights::skip);
+  std::vector<std::pair<std::vector<TokenId>, std::size_t>> all;
+  for (const auto& [first, second] : pairs) {
+    const text::Encoding encoding = model.tokenizer->encode_pair(first, second, max_length);
+    all.emplace_back(encoding.tokens, std::min(encoding.second_text, encoding.tokens.size()));
+  }
+  return all;
+}
+
 auto token_texts(const std::string& name, const Texts& texts) {
   const jobs::TextModel model =
       jobs::open_task_model({.name = name, .max_length = 3}, jobs::Weights::skip);
@@ -214,6 +227,7 @@ PYBIND11_MODULE(engine, module) {
       .def("limit_instructions", limit_instructions)
       .def("load", load)
       .def("token_ids", token_ids)
+      .def("pair_ids", pair_ids)
       .def("token_texts", token_texts)
       .def("multiply", multiply)
       .def("read_rows", read_rows)

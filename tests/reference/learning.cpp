@@ -45,7 +45,7 @@ void bind_learning(py::module_& module) {
            })
       .def("name_classes", [](const std::vector<std::string>& labels) {
         std::vector<std::string> texts;
-        for (const data::Row& row : jobs::name_classes(labels)) texts.push_back(row.text);
+        for (const data::Row& row : jobs::name_classes(labels, {})) texts.push_back(row.text);
         return texts;
       });
 }

@@ -6,13 +6,19 @@ import torch
 import transformers
 
 import engine
+from support.devices import HEADS, Twin, assert_gradients_near, untrained
 from support.models import (
     BERT,
     DISTILBERT_QA,
     MINILM,
+    MODERNBERT,
+    MPNET,
+    MULTILINGUAL_MINILM,
     ROBERTA,
+    XLM_R,
     Stock,
     assert_near,
+    copy_model,
     movement,
     require_hub,
     untrained_bert,
@@ -43,8 +49,9 @@ def twins(name, texts=TEXTS, labels=LABELS):
     stock.model.eval()  # No dropout.
     weights = ours.weights()
     assert weights.keys() == stock.parameters().keys()
-    untrained = ("classifier", "pooler") if name in (ROBERTA, DISTILBERT_QA) else "classifier"
-    for key in (key for key in weights if key.startswith(untrained)):
+    has_new_pooler = name in (ROBERTA, DISTILBERT_QA, XLM_R, MPNET)
+    fresh = ("classifier", "pooler") if has_new_pooler else "classifier"
+    for key in (key for key in weights if key.startswith(fresh)):
         stock.parameters()[key].data = torch.tensor(weights[key])
     return ours, stock
 
@@ -57,7 +64,42 @@ def assert_same_movement(start, ours, stock):
 @pytest.mark.parametrize("name", [BERT, MINILM, ROBERTA, DISTILBERT_QA])
 def test_logits_and_gradients(name):
     require_hub(name)
+    assert_same_logits_and_gradients(*twins(name))
+
+
+@pytest.mark.parametrize("name", [XLM_R, MULTILINGUAL_MINILM, MPNET, MODERNBERT])
+def test_logits_gradients_and_ten_steps_of_further_architectures(name):
+    require_hub(name)
     ours, stock = twins(name)
+    assert_same_logits_and_gradients(ours, stock)
+    stock.optimizer.zero_grad()
+    assert_same_ten_steps(ours, stock)
+
+
+@pytest.mark.usefixtures("each_instruction_set")
+@pytest.mark.parametrize("architecture", ["MPNet", "ModernBert"])
+@pytest.mark.parametrize("head", HEADS)
+def test_relative_positions_under_every_head(architecture, head):
+    twin = Twin(untrained(architecture, head, width=44), [200, 65, 2])
+    logits, _, gradients = twin.run()
+    ours = twin.copy_to(engine.open_cpu(1))
+    np.testing.assert_allclose(ours.logits(), logits, atol=1e-4)
+    assert_gradients_near(ours.loss_and_gradients([0, 1, 2])[1], gradients, 1e-4)
+
+
+def test_several_labels_have_transformers_loss():
+    model = untrained("Bert", HEADS[0])
+    model.config.problem_type = "multi_label_classification"
+    ids, labels = [[5, 6, 7], [8, 9, 10]], torch.tensor([[1.0, 0, 0, 1, 0], [0, 0, 0, 0, 0]])
+    loss = model(torch.tensor(ids), labels=labels).loss
+    loss.backward()
+    ours = copy_model(engine.open_cpu(1), model, ids, ((2 * labels - 1) / 5).tolist())
+    found, gradients = ours.loss_and_gradients([0, 1])
+    assert found == pytest.approx(loss.item(), abs=1e-5)
+    assert_near(gradients, Stock(model, ids, labels).gradients(), 1e-4)
+
+
+def assert_same_logits_and_gradients(ours, stock):
     output = stock.forward(EVERY)
     np.testing.assert_allclose(ours.logits(), output.logits.detach(), rtol=0, atol=1e-4)
     output.loss.backward()
@@ -67,7 +109,10 @@ def test_logits_and_gradients(name):
 @pytest.mark.parametrize("name", [BERT, MINILM])
 def test_ten_optimizer_steps(name):
     require_hub(name)
-    ours, stock = twins(name)
+    assert_same_ten_steps(*twins(name))
+
+
+def assert_same_ten_steps(ours, stock):
     start = ours.weights()
     for step in range(10):
         batches = [[step % 6, (step + 2) % 6]]
@@ -108,6 +153,15 @@ def test_sentence_embeddings_follow_the_models_own_files(tmp_path, name, pooling
         engine.Embedder(engine.open_cpu(1), name, None).embed(texts), expected, atol=1e-4
     )
     (tmp_path / "model.safetensors").unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize("name", [XLM_R, MULTILINGUAL_MINILM, MPNET, MODERNBERT])
+def test_sentence_embeddings_of_further_architectures(name):
+    library = pytest.importorskip("sentence_transformers")
+    require_hub(name)
+    expected = library.SentenceTransformer(name).encode(TEXTS)
+    found = engine.Embedder(engine.open_cpu(1), name, None).embed(TEXTS)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 def test_the_config_can_ask_for_the_first_token(tmp_path):
@@ -175,7 +229,7 @@ def test_a_sentence_encoder_with_no_limit_reads_as_far_as_its_positions(tmp_path
 
 
 def test_another_architecture_is_refused_by_name(tmp_path):
-    with pytest.raises(engine.InputError, match='model_type is "gpt2"'):
+    with pytest.raises(engine.InputError, match='model_type is "gpt2".* intfloat/e5-small-v2'):
         logits_of(tmp_path, model_type="gpt2")
 
 

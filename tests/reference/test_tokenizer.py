@@ -1,3 +1,5 @@
+import csv
+import gzip
 import random
 import sys
 
@@ -5,7 +7,16 @@ import pytest
 import transformers
 
 import engine
-from support.models import BERT, MINILM, ROBERTA, require_hub
+from support.models import (
+    BERT,
+    MINILM,
+    MODERNBERT,
+    MPNET,
+    MULTILINGUAL_MINILM,
+    ROBERTA,
+    XLM_R,
+    require_hub,
+)
 from support.public_data import files_of, read_reviews
 
 AWKWARD = [
@@ -24,7 +35,7 @@ AWKWARD = [
 ]
 
 
-@pytest.fixture(params=[BERT, MINILM, ROBERTA])
+@pytest.fixture(params=[BERT, MINILM, ROBERTA, XLM_R, MULTILINGUAL_MINILM, MPNET, MODERNBERT])
 def name(request):
     require_hub(request.param)
     return request.param
@@ -46,6 +57,27 @@ def test_every_text_of_sentiment5(name):
     texts = [text for file in files_of("sentiment5") for text, _ in read_reviews(file)]
     assert len(texts) == 54_681
     assert mismatches(name, texts) == []
+
+
+def test_every_text_in_six_languages(name):
+    texts = []
+    for file in files_of("multilingual"):
+        with gzip.open(file, "rt", newline="") as lines:
+            texts += [row["text"] for row in csv.DictReader(lines)]
+    assert len(texts) == 6 * 2709
+    assert mismatches(name, texts) == []
+
+
+@pytest.mark.parametrize("max_length", [8, 9, 30])
+def test_pairs_are_cut_and_typed_as_by_transformers(name, max_length):
+    pairs = [("word " * a + "first", "second" + " more" * b) for a in range(32) for b in range(32)]
+    reference = transformers.AutoTokenizer.from_pretrained(name)
+    expected = reference(*zip(*pairs, strict=True), truncation=True, max_length=max_length)
+    found = engine.pair_ids(name, pairs, max_length)
+    assert [ids for ids, _ in found] == expected["input_ids"]
+    if getattr(transformers.AutoConfig.from_pretrained(name), "type_vocab_size", 0) > 1:
+        types = [each.type_ids for each in expected.encodings]
+        assert [second for _, second in found] == [each.count(0) for each in types]
 
 
 def test_every_code_point(name):

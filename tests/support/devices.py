@@ -10,7 +10,7 @@ import transformers
 import engine
 from support.models import copy_model, our_names
 
-ARCHITECTURES = ["Bert", "Roberta", "DistilBert"]
+ARCHITECTURES = ["Bert", "Roberta", "DistilBert", "XLMRoberta", "MPNet", "ModernBert"]
 HEADS = ["SequenceClassification", "TokenClassification", "QuestionAnswering"]
 PRECISIONS = ["fp32", "bf16", "fp16"]
 
@@ -39,11 +39,17 @@ def untrained(architecture, head, *, layers=2, width=128, heads=2, dropout=0, sp
         shape |= {"num_hidden_layers": layers, "hidden_size": width}
         shape |= {"num_attention_heads": heads, "intermediate_size": 4 * width}
         rates = ["hidden_dropout_prob", "attention_probs_dropout_prob"]
+    if architecture == "ModernBert":
+        shape |= {f"{name}_token_id": 0 for name in ["pad", "bos", "eos", "cls", "sep"]}
+        rates = ["embedding_dropout", "attention_dropout", "classifier_dropout"]
     config = getattr(transformers, f"{architecture}Config")(**shape | dict.fromkeys(rates, dropout))
     torch.manual_seed(0)
     model = getattr(transformers, f"{architecture}For{head}")(config)
     if hasattr(model, "pre_classifier"):  # Near zero, rounding would switch its ReLU's gradient.
         model.pre_classifier.bias.data = 3 * torch.randn(width).sign()
+    for name, weights in model.named_parameters():
+        if "relative_attention_bias" in name or name.endswith("norm.weight"):
+            weights.data += torch.randn_like(weights) / 4
     return model
 
 

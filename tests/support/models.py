@@ -12,7 +12,14 @@ import engine
 BERT = "google-bert/bert-base-cased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 ROBERTA = "FacebookAI/roberta-base"
+XLM_R = "FacebookAI/xlm-roberta-base"
+MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MPNET = "sentence-transformers/all-mpnet-base-v2"
+MODERNBERT = "answerdotai/ModernBERT-base"
+MODEL_TYPES = ["bert", "roberta", "distilbert", "xlm-roberta", "mpnet", "modernbert"]
 DISTILBERT_QA = "distilbert/distilbert-base-cased-distilled-squad"
+PRETRAINED = {"base": BERT, "minilm": MINILM, "xlm-r": XLM_R, "mpnet": MPNET}
+PRETRAINED |= {"multilingual": MULTILINGUAL_MINILM, "modernbert": MODERNBERT}
 SHAPES = {"base": (12, 768, 12), "minilm": (6, 384, 12), "tiny": (2, 128, 2)}
 
 
@@ -41,24 +48,33 @@ def untrained_bert(shape, **config):
 
 
 RENAMINGS = {
-    r"^(bert|roberta|distilbert)\.": "",
+    r"^(bert|roberta|distilbert|mpnet|model)\.": "",
     r"^transformer": "encoder",
-    r"q_lin": "self.query",
-    r"k_lin": "self.key",
-    r"v_lin": "self.value",
-    r"out_lin|ffn\.lin2": "output.dense",
-    r"ffn\.lin1": "intermediate.dense",
-    r"sa_layer_norm": "attention.output.LayerNorm",
+    r"q_lin|attn\.q\b": "self.query",
+    r"k_lin|attn\.k\b": "self.key",
+    r"v_lin|attn\.v\b": "self.value",
+    r"out_lin|ffn\.lin2|attn\.o\b|mlp\.Wo": "output.dense",
+    r"ffn\.lin1|mlp\.Wi": "intermediate.dense",
+    r"sa_layer_norm|attention\.LayerNorm|mlp_norm": "attention.output.LayerNorm",
     r"output_layer_norm": "output.LayerNorm",
-    r"pre_classifier|classifier\.dense": "pooler.dense",
+    r"pre_classifier|classifier\.dense|^head\.dense": "pooler.dense",
     r"\.out_proj": "",
+    r"^layers": "encoder.layer",
+    r"tok_embeddings": "word_embeddings",
+    r"embeddings\.norm": "embeddings.LayerNorm",
+    r"attn_norm": "input.LayerNorm",
+    r"attn\.Wqkv": "attention.self.query_key_value",
+    r"attn\.Wo": "attention.output.dense",
+    r"final_norm": "encoder.final.LayerNorm",
+    r"^head\.norm": "pooler.LayerNorm",
 }
 
 
 def our_names(model):
     parameters = dict(model.named_parameters())
-    is_tagger = type(model).__name__.endswith("TokenClassification")
-    for theirs, ours in (RENAMINGS | ({"^classifier": "tagger"} if is_tagger else {})).items():
+    head = type(model).__name__.split("For")[-1]
+    last = {"TokenClassification": "tagger", "QuestionAnswering": "qa_outputs"}
+    for theirs, ours in (RENAMINGS | {"^classifier": last.get(head, "classifier")}).items():
         parameters = {re.sub(theirs, ours, name): value for name, value in parameters.items()}
     return parameters
 
@@ -66,24 +82,29 @@ def our_names(model):
 def copy_model(device, model, ids, targets):
     """Each text's targets are shaped like its logits, and flattened."""
     config = model.config
-    distilled = config.model_type == "distilbert"
+
+    def first_of(*keys):
+        return next((getattr(config, key) for key in keys if hasattr(config, key)), 0)
+
+    skips_positions = config.model_type in ("roberta", "xlm-roberta", "mpnet")
     shape = {
-        "architecture": ["bert", "roberta", "distilbert"].index(config.model_type),
+        "architecture": MODEL_TYPES.index(config.model_type),
         "vocabulary": config.vocab_size,
         "positions": config.max_position_embeddings,
-        "first_position": config.pad_token_id + 1 if config.model_type == "roberta" else 0,
-        "token_types": 0 if distilled else config.type_vocab_size,
+        "first_position": config.pad_token_id + 1 if skips_positions else 0,
+        "token_types": first_of("type_vocab_size"),
         "layers": config.num_hidden_layers,
         "width": config.hidden_size,
         "heads": config.num_attention_heads,
-        "inner_width": config.hidden_dim if distilled else config.intermediate_size,
+        "inner_width": first_of("hidden_dim", "intermediate_size"),
         "columns": config.num_labels,
-        "dropout": config.dropout if distilled else config.hidden_dropout_prob,
-        "attention_dropout": (
-            config.attention_dropout if distilled else config.attention_probs_dropout_prob
-        ),
+        "dropout": first_of("dropout", "hidden_dropout_prob", "embedding_dropout"),
+        "attention_dropout": first_of("attention_dropout", "attention_probs_dropout_prob"),
+        "pools_mean": first_of("classifier_pooling") == "mean",
     }
     head = type(model).__name__.split("For")[1]
+    if config.problem_type == "multi_label_classification":
+        head = "Multilabel"
     weights = {name: value.detach().cpu().numpy() for name, value in our_names(model).items()}
     return engine.Specimen(device, shape, head, weights, ids, targets)
 

@@ -32,6 +32,8 @@ class Peer:
         ids = rows if torch.is_tensor(rows) else self.pad(rows).to(self.model.device)
         # Four dimensions, or a batch with no padding would be compiled apart.
         mask = (ids != 0)[:, None, None].expand(-1, 1, ids.shape[1], -1)
+        if self.model.config.model_type in ("mpnet", "modernbert"):  # They make their own.
+            mask = ids != 0
         with torch.autocast(ids.device.type, torch.bfloat16, enabled=self.bf16):
             return (model or self.model)(input_ids=ids, attention_mask=mask), ids != 0
 

@@ -8,10 +8,11 @@ import transformers
 
 from support import answers
 from support.labelling import Project, label_studio_task, write_csv, write_jsonl
-from support.models import DISTILBERT_QA, MINILM, ROBERTA, require_hub
-from support.study import read_csv
+from support.models import DISTILBERT_QA, MINILM, MODERNBERT, MPNET, ROBERTA, XLM_R, require_hub
+from support.study import domsweep, read_csv
 
 FAMILIES = {"bert": MINILM, "roberta": ROBERTA, "distilbert": DISTILBERT_QA}
+FAMILIES |= {"xlm-roberta": XLM_R, "mpnet": MPNET, "modernbert": MODERNBERT}
 
 
 def small_model(family, folder):
@@ -22,6 +23,8 @@ def small_model(family, folder):
     config = transformers.AutoConfig.from_pretrained(FAMILIES[family])
     config.update({"hidden_size": 24, "num_hidden_layers": 2, "initializer_range": 0.2})
     config.update({"hidden_dim" if family == "distilbert" else "intermediate_size": 32})
+    if family == "modernbert":
+        config.layer_types = config.layer_types[:2]
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder / family)
     transformers.AutoTokenizer.from_pretrained(FAMILIES[family]).save_pretrained(folder / family)
@@ -51,6 +54,9 @@ def test_transformers_predicts_the_same_classes(tmp_path, family, recipe):
     predicted = [model.config.id2label[n] for n in model(**inputs).logits.argmax(1).tolist()]
     assert predicted == [row["prediction"] for row in rows]
     assert set(predicted) == {"bad", "good"}
+
+    domsweep("predict", folder, project.out / "predictions.csv", "--output", tmp_path / "again.csv")
+    assert [row["prediction"] for row in read_csv(tmp_path / "again.csv")] == predicted
 
 
 def questions(name):

@@ -38,6 +38,7 @@ enum class Labels : unsigned char {
 struct CommonColumns {
   Column text;
   Column label;
+  Column text_pair;
 };
 
 struct Domain {
@@ -58,6 +59,7 @@ struct Domain {
   std::string no_answer;  ///< What a file has in place of an answer where there is none.
   std::string sheet;
   CommonColumns common;
+  Column text_pair;
 
   bool of_questions() const { return task.of_questions(); }
   bool of_tags() const { return task.of_tags(); }
@@ -90,6 +92,8 @@ struct Model {
   std::filesystem::path word_vectors;  ///< May be empty.
   std::optional<std::string> prefix;   ///< Of each text to embed.
   bool space_before_text = false;      ///< For byte-level BPE.
+  double threshold =
+      0.5;  ///< The probability above which a row has a label, if it may have several.
 };
 
 /// In tokens.
@@ -168,6 +172,8 @@ struct Select {
   MethodExpression method;
   std::size_t budget = 0;
   double holdout = 0;  ///< The share of the target for dev, unless the config's split fits.
+  /// Whether the default encoders are multilingual. Empty until the config or the texts settle it.
+  std::optional<bool> multilingual;
   bool is_auto =
       false;  ///< The auto recipe is asked for, though the task may have only the plain one.
   bool retrains = false;  ///< On the dev rows too, once they have given a score.

@@ -19,9 +19,12 @@ namespace domsweep::data {
 using RowIndex = std::uint32_t;
 
 struct Row {
-  std::string text;  ///< Or the question.
+  std::string text;         ///< Or the question.
+  std::string second_text;  ///< Of a pair.
   std::string label;
   std::int64_t class_number = 0;
+  std::vector<std::int64_t>
+      classes;  ///< If it may have any number. Its label is their list, as JSON.
 
   std::vector<std::int64_t> tags;  ///< Of a tagged text, a class a word. Its label has their names.
   std::string pixels;              ///< Of an image, a byte each. It has no text.
@@ -43,6 +46,8 @@ struct Row {
   /// The id for people's files. A spreadsheet would round a number.
   std::string code() const;
   static bool is_code(std::string_view id);
+  /// The passage, or a pair's second text, or nothing.
+  std::string_view other_text() const { return passage ? std::string_view(*passage) : second_text; }
   /// Equal for duplicates.
   Digest identity() const;
 };
@@ -75,7 +80,8 @@ struct Tally {
   std::size_t ignored = 0;     ///< Likewise.
   std::size_t mapped_out = 0;  ///< Left out by label_map.
   std::size_t relabelled = 0;
-  std::size_t converted = 0;  ///< To BIO tags.
+  std::size_t empty_label_sets = 0;  ///< Labelled, and kept.
+  std::size_t converted = 0;         ///< To BIO tags.
   std::size_t other_subsets = 0;
   std::size_t answers_lost = 0;  ///< Left out, as their passage does not hold them.
   std::size_t answers_moved = 0;
@@ -132,6 +138,8 @@ struct Domain {
 
 struct Corpus {
   std::vector<std::string> labels_scored() const;
+  std::vector<std::string> spellings_scored() const;
+  bool has_pairs() const;
 
   std::vector<Domain> domains;         ///< As in the study.
   std::vector<std::string> labels;     ///< By class number.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -38,6 +39,7 @@ struct RawRow {
   Verdict verdict = Verdict::accepted;
   Vote vote = Vote::none;
   std::span<const OtherCell> other_cells;
+  std::optional<std::string_view> second_text;  ///< If the file has pairs.
 };
 
 using RowSink = std::function<void(const RawRow&)>;

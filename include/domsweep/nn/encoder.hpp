@@ -7,12 +7,13 @@
 
 namespace domsweep::nn {
 
-/// BERT on packed tokens. It must be the first thing in its layout, so that the word vectors are
-/// the first rows of the buffer.
+/// A transformer encoder on packed tokens. It must be the first thing in its layout, so that the
+/// word vectors are the first rows of the buffer.
 class Encoder {
  public:
   struct Tape {
     ops::Normalized embedded;
+    RelativePositions::Tables positions;
     std::vector<EncoderLayer::Tape> layers;
   };
 
@@ -29,19 +30,21 @@ class Encoder {
                 const OnFinal& on_final) const;
 
  private:
+  ops::Normalized embed(const Mixed& weights, const Batch& batch) const;
   ops::Dropout embedding_dropout(const Batch& batch) const;
   at::Tensor types_of(const Batch& batch) const {
     return batch.token_types.clamp_max(config_.token_types - 1);
   }
   at::Tensor positions_in(const at::Tensor& flat) const {
-    return positions_.in(flat).slice(0, config_.first_position);
+    return positions_->in(flat).slice(0, config_.first_position);
   }
 
   EncoderConfig config_;
   Slot words_;
-  Slot positions_;
+  std::optional<Slot> positions_;
   std::optional<Slot> token_types_;
   AddNorm norm_;
+  RelativePositions relative_positions_;
   std::vector<EncoderLayer> layers_;
 };
 

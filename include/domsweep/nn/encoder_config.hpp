@@ -4,10 +4,25 @@
 #include <filesystem>
 
 #include "domsweep/core/hash.hpp"
+#include "domsweep/nn/architecture.hpp"
 
 namespace domsweep::nn {
 
-enum class Architecture : unsigned char { bert, roberta, distilbert };
+/// Of rotary positions. Most layers attend only within a window.
+struct Rotary {
+  std::int64_t global_every = 3;  ///< In layers, from the first.
+  std::int64_t window = 64;       ///< In tokens, to each side.
+  double global_base = 160'000;
+  double local_base = 10'000;
+};
+
+/// Of HeadStyle::modernbert.
+struct HeadSettings {
+  bool pools_mean = false;
+  bool has_bias = false;
+  bool has_gelu = true;
+  bool was_saved_for_spans = false;  ///< Its last layer has the same name for every task.
+};
 
 struct EncoderConfig {
   Architecture architecture = Architecture::bert;
@@ -25,16 +40,20 @@ struct EncoderConfig {
   float attended_dropout = 0.1F;   ///< Of the attention's output.
   float head_dropout = 0.1F;
   float span_dropout = 0;
+  Rotary rotary;
+  HeadSettings head;
 
   /// From a Hugging Face config.json. Any other architecture is refused by name.
   static EncoderConfig read(const std::filesystem::path& file);
 
+  const Traits& traits() const { return traits_of(architecture); }
+
   /// Wherever the architecture has dropout.
   void set_dropout(float rate) {
-    const bool distilled = architecture == Architecture::distilbert;
+    const bool distilled = traits().head == HeadStyle::distilbert;
     hidden_dropout = attention_dropout = head_dropout = rate;
     attended_dropout = distilled ? 0 : rate;
-    span_dropout = distilled ? rate : 0;
+    span_dropout = distilled || traits().head == HeadStyle::modernbert ? rate : 0;
   }
 
   std::int64_t longest_sequence() const { return positions - first_position; }

@@ -24,7 +24,8 @@ struct Slot {
 };
 
 /// A flat fp32 buffer. On the host it asks for huge pages, which cost less to fault in and to walk.
-at::Tensor zeroed_buffer(std::int64_t size, at::Device place = at::kCPU);
+/// Its first `sparse` values are instead given memory only where they are used.
+at::Tensor zeroed_buffer(std::int64_t size, at::Device place = at::kCPU, std::int64_t sparse = 0);
 
 /// What a backward pass reads, and what it adds to.
 struct Buffers {

@@ -7,6 +7,11 @@
 
 namespace domsweep::nn {
 
+enum class Loss : unsigned char {
+  softmax,  ///< A row's classes exclude each other.
+  sigmoid   ///< Each is a question of its own. A target is its weight, negative for a no.
+};
+
 /// A network under a task's head. Logits and targets have a row per sequence, or per token.
 class Model {
  public:
@@ -40,9 +45,9 @@ class Model {
  protected:
   explicit Model(std::int64_t row_width) : layout_(row_width) {}
 
-  /// With a softmax over each row. Returns the logits' gradient.
+  /// Returns the logits' gradient.
   static at::Tensor add_cross_entropy(const Buffers& buffers, const at::Tensor& logits,
-                                      const at::Tensor& targets);
+                                      const at::Tensor& targets, Loss loss = Loss::softmax);
 
   Layout layout_;
 };

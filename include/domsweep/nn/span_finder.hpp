@@ -9,8 +9,8 @@ namespace domsweep::nn {
 class SpanFinder final : public TokenModel {
  public:
   explicit SpanFinder(const EncoderConfig& config)
-      : TokenModel(config,
-                   {"qa_outputs", 2, Layout::Source::checkpoint_if_there, config.span_dropout}) {}
+      : TokenModel(config, {config.head.was_saved_for_spans ? "classifier" : "qa_outputs", 2,
+                            Layout::Source::checkpoint_if_there, config.span_dropout}) {}
 
  private:
   at::Tensor add_loss(const Buffers& buffers, const Batch& batch, const at::Tensor& logits,

@@ -8,10 +8,9 @@ namespace domsweep::nn {
 class Tagger final : public TokenModel {
  public:
   Tagger(const EncoderConfig& config, std::int64_t tags)
-      : TokenModel(config,
-                   {"tagger", tags, Layout::Source::fresh,
-                    config.architecture == Architecture::distilbert ? config.hidden_dropout
-                                                                    : config.head_dropout}) {}
+      : TokenModel(config, {"tagger", tags, Layout::Source::fresh,
+                            config.traits().head == HeadStyle::distilbert ? config.hidden_dropout
+                                                                          : config.head_dropout}) {}
 
  private:
   at::Tensor add_loss(const Buffers& buffers, const Batch& /*batch*/, const at::Tensor& logits,

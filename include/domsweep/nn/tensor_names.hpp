@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "domsweep/nn/encoder_config.hpp"
+#include "domsweep/nn/architecture.hpp"
 
 /// We name parameters as BERT does today, with no prefix, whatever the architecture.
 namespace domsweep::nn {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "domsweep/nn/linear_head_model.hpp"
+#include "domsweep/nn/pooler.hpp"
 
 namespace domsweep::nn {
 
@@ -25,6 +26,7 @@ class TokenModel : public LinearHeadModel {
   }
 
   float dropout_;
+  std::optional<Pooler> pooler_;
 };
 
 }  // namespace domsweep::nn

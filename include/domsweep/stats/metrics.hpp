@@ -9,6 +9,18 @@ namespace domsweep::stats {
 
 using Classes = std::span<const std::int64_t>;
 
+struct ClassCounts {
+  double actual = 0;
+  double predicted = 0;
+  double correct = 0;
+};
+
+/// Percentages. With nothing to find and nothing predicted, they are 100.
+double micro_f1(std::span<const ClassCounts> classes);
+double mean_f1(std::span<const ClassCounts> classes, bool weighted = false);
+
+std::vector<ClassCounts> count_by_class(Classes truth, Classes predicted);
+
 struct Metric {
   std::string name;
 

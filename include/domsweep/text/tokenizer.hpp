@@ -25,6 +25,7 @@ struct Pieces {
 struct Encoding {
   std::vector<TokenId> tokens;
   bool truncated = false;
+  std::size_t second_text = Tokens::no_second_text;
 };
 
 /// The special tokens around a text, and between two.
@@ -33,8 +34,12 @@ struct Marks {
   TokenId last = 1;
   std::vector<TokenId> between{1};
   bool are_used = true;
+  bool types_second_text = true;  ///< Otherwise all tokens are of type 0.
 
   std::size_t count() const { return are_used ? 2 : 0; }
+  std::size_t second_text_at(std::size_t start) const {
+    return types_second_text ? start : Tokens::no_second_text;
+  }
   void put_around(std::vector<TokenId>& tokens) const;
   bool operator==(const Marks&) const = default;
 };
@@ -49,6 +54,10 @@ class Tokenizer {
   /// At most `max_length` tokens, those that mark the two ends included.
   Encoding encode(std::string_view utf8, std::size_t max_length) const;
 
+  /// The longer text is cut first, as by transformers.
+  Encoding encode_pair(std::string_view first, std::string_view second,
+                       std::size_t max_length) const;
+
   const Marks& marks() const { return marks_; }
 
   /// Above every id that it gives.
@@ -61,8 +70,8 @@ class Tokenizer {
   Marks marks_;
 };
 
-/// From a tokenizer.json alone. Anything but BERT's WordPiece and RoBERTa's byte-level BPE
-/// is refused by name.
+/// From a tokenizer.json alone. Anything but BERT's WordPiece, RoBERTa's byte-level BPE and XLM-R's
+/// Unigram is refused by name.
 std::unique_ptr<Tokenizer> read_tokenizer(const std::filesystem::path& file);
 
 /// Each lower-cased word's id is its hash. There is no vocabulary to learn, so the ids depend on

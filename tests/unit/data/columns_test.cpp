@@ -3,10 +3,19 @@
 namespace domsweep::data {
 namespace {
 
-TEST_F(Layouts, PairsOfTextsAreRefusedByName) {
-  EXPECT_THAT(error_for("a.tsv", "index\tquestion\tsentence\tlabel\n0\twhy?\tso\tyes\n"),
-              HasSubstr(R"("question" and "sentence" make pairs)"));
-  EXPECT_THAT(source_error(), HasSubstr("make pairs"));
+TEST_F(Layouts, PairsAreDuplicatesOnlyIfBothTextsAre) {
+  save("a.csv", "a,b,label\nx,y,yes\nx,z,yes\nX,Y,no\ny,x,no\nx,,no\n");
+  domain_.text = "a";
+  domain_.text_pair = "b";
+  EXPECT_EQ(tally().repeats, 1);
+  EXPECT_EQ(tally().conflicting, 1);
+  EXPECT_EQ(tally().no_text, 1);
+}
+
+TEST_F(Layouts, PairsAreFoundByTheirUsualNames) {
+  save("a.tsv", "index\tquestion\tsentence\tlabel\n0\twhy?\tso\tyes\n");
+  EXPECT_EQ(load().domains[0].rows[0].second_text, "so");
+  EXPECT_THAT(source_error(), HasSubstr("has a pair"));
   domain_.text = "sentence";
   EXPECT_THAT(rows(), ElementsAre("so|yes"));
   EXPECT_THAT(tally().layouts[0].layout.unread, ElementsAre("\"index\"", "\"question\""));

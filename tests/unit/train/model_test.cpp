@@ -33,21 +33,18 @@ void expect_true_slopes(const SmallTask& task) {
   }
 }
 
-TEST(MeanClassifier, IsAFirstTokenClassifierWithOneMoreLayer) {
-  for (const auto architecture :
-       {nn::Architecture::bert, nn::Architecture::roberta, nn::Architecture::distilbert}) {
-    nn::EncoderConfig config = small_config;
-    config.architecture = architecture;
+TEST(MeanClassifier, IsTheSameFunctionAsAClassifierOfTransformers) {
+  for (nn::EncoderConfig& config : small_configs()) {
+    SCOPED_TRACE(config.traits().model_type);
     SmallTask task(5, 40);
     const auto by_mean = std::make_shared<nn::MeanClassifier>(config, 3);
     task.model = by_mean;
     const at::Tensor weights = task.lively_weights();
     const Matrix expected = task.logits(weights, {0, 5}, on_cpu());
 
-    ++config.layers;
-    task.model = std::make_shared<nn::Classifier>(config, 3);
+    task.model = std::make_shared<nn::Classifier>(by_mean->classifier_config(), 3);
     const at::Tensor converted = nn::zeroed_buffer(task.model->layout().size());
-    const auto tensors = by_mean->as_first_token_classifier(weights);
+    const auto tensors = by_mean->as_classifier(weights);
     for (const auto& entry : task.model->layout().entries())
       entry.slot.in(converted).copy_(tensors.at(entry.name));
     EXPECT_THAT(task.logits(converted, {0, 5}, on_cpu()).values,
@@ -56,16 +53,16 @@ TEST(MeanClassifier, IsAFirstTokenClassifierWithOneMoreLayer) {
 }
 
 TEST(Gradients, MatchFiniteDifferencesWithDropoutOnInEveryArchitectureAndHead) {
-  for (const auto architecture :
-       {nn::Architecture::bert, nn::Architecture::roberta, nn::Architecture::distilbert}) {
-    nn::EncoderConfig config = small_config;
-    config.architecture = architecture;
-    config.first_position = config.token_types = 2 - static_cast<int>(architecture);
+  for (nn::EncoderConfig& config : small_configs()) {
+    SCOPED_TRACE(config.traits().model_type);
     config.set_dropout(0.1F);
     SmallTask task(5, 40);
     task.model = std::make_shared<nn::Classifier>(config, 3);
     expect_true_slopes(task);
     task.model = std::make_shared<nn::MeanClassifier>(config, 3);
+    expect_true_slopes(task);
+    task.model = std::make_shared<nn::Classifier>(config, 3, nn::Loss::sigmoid);
+    for (std::vector<float>& targets : task.examples.targets) targets[2] = -0.5;
     expect_true_slopes(task);
     expect_true_slopes(task.with_spans(config));
   }
@@ -79,9 +76,12 @@ TEST(Gradients, DoNotDependOnThePasses) {
 }
 
 TEST(Gradients, DoNotDependOnTheThreads) {
-  const SmallTask task(30, 100);
-  const at::Tensor on_one = task.gradients(on_cpu());
-  EXPECT_TRUE(task.gradients({nn::open_cpu(3)}).equal(on_one));
+  SmallTask task(30, 100);
+  for (const nn::EncoderConfig& config : small_configs()) {
+    task.model = std::make_shared<nn::Classifier>(config, 3);
+    const at::Tensor on_one = task.gradients(on_cpu());
+    EXPECT_TRUE(task.gradients({nn::open_cpu(3)}).equal(on_one)) << config.traits().model_type;
+  }
 }
 
 TEST(Logits, DoNotDependOnTheOtherTextsOfABatch) {

@@ -27,16 +27,14 @@ CheckedGpu check(const nn::Device& device,
 CheckedGpu check(Fault fault) { return check(simulated::open_gpu(at::kBFloat16, {fault})); }
 
 TEST(SelfCheck, PassesASoundGpuWithRoomToSpareForEveryArchitectureHeadAndPrecision) {
-  for (const auto architecture :
-       {nn::Architecture::bert, nn::Architecture::roberta, nn::Architecture::distilbert}) {
-    nn::EncoderConfig config = small_config;
-    config.architecture = architecture;
-    config.first_position = config.token_types = 2 - static_cast<int>(architecture);
+  for (const nn::EncoderConfig& config : small_configs()) {
+    SCOPED_TRACE(config.traits().model_type);
     for (const CheckedModel& model :
          {with_head<nn::Classifier, 2>(config), with_head<nn::Classifier, 150>(config),
           with_head<nn::Tagger, 9>(config), with_head<nn::SpanFinder>(config)}) {
       for (const at::ScalarType precision : {at::kFloat, at::kHalf, at::kBFloat16}) {
-        if (precision != at::kBFloat16 && architecture != nn::Architecture::distilbert) continue;
+        if (precision != at::kBFloat16 && config.architecture != nn::Architecture::distilbert)
+          continue;
         const CheckedGpu checked = check(simulated::open_gpu(precision), model);
         EXPECT_THAT(checked.warnings, testing::IsEmpty());
         EXPECT_LT(checked.share_of_tolerance, 0.5) << checked.device.name;

@@ -17,6 +17,20 @@ namespace domsweep::train {
 inline constexpr nn::EncoderConfig small_config{
     .vocabulary = 50, .positions = 300, .layers = 2, .width = 42, .heads = 2, .inner_width = 270};
 
+/// In every architecture. Rotary positions need heads of an even width.
+inline std::vector<nn::EncoderConfig> small_configs() {
+  std::vector<nn::EncoderConfig> configs;
+  for (const nn::Traits& traits : nn::architectures()) {
+    nn::EncoderConfig& config = configs.emplace_back(small_config);
+    config.architecture = traits.architecture;
+    config.first_position = config.token_types =
+        std::max(0, 2 - static_cast<int>(traits.architecture));
+    config.heads = traits.positions == nn::Positions::rotary ? 3 : 2;
+    config.rotary.window = 5;
+  }
+  return configs;
+}
+
 inline Compute on_cpu() { return {nn::open_cpu(1)}; }
 
 /// Random texts of three classes, each of which its second token gives away.

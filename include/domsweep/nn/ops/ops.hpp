@@ -28,13 +28,20 @@ struct Dropout {
 /// A LayerNorm's parameters, or their gradients.
 struct Affine {
   at::Tensor scale;
-  at::Tensor shift;
+  at::Tensor shift;  ///< May be undefined.
 };
 
 struct Normalized {
   Mixed output;
   at::Tensor standardized;       ///< Before scale and shift.
   at::Tensor inverse_deviation;  ///< fp32 [rows]
+  at::Tensor sum;  ///< fp32: LayerNorm's input. Defined only if the residual stream bypasses it.
+};
+
+/// Of a `Normalized`, in fp32.
+struct NormalizedGradients {
+  at::Tensor output;
+  at::Tensor sum;
 };
 
 struct AddNormGradients {
@@ -80,6 +87,11 @@ struct Attention {
   Spans key_spans;
   std::int64_t heads = 1;
   Dropout dropout;  ///< Of the probabilities, with a key per query.
+
+  /// Added to the scores, if defined. fp32 [heads, 2 x longest - 1], by a key's position less its
+  /// query's, with 0 in the middle.
+  at::Tensor bias;
+  at::Tensor bias_gradient;  ///< The backward pass adds to it, if it is defined.
 
   std::int64_t head_width() const { return inputs.queries.size(1) / heads; }
 };
@@ -150,12 +162,23 @@ class Kernels {
   virtual void gelu_backward(const at::Tensor& input, const at::Tensor& gradient,
                              const at::Tensor& bias_gradient) const = 0;
 
+  /// gelu(left half) x right half.
+  virtual at::Tensor geglu(const at::Tensor& input) const = 0;
+
+  /// Turns `input` into its gradient, and the output's `gradient` into geglu(input).
+  virtual void geglu_backward(const at::Tensor& input, const at::Tensor& gradient) const = 0;
+
+  /// Rotary positions, in place: each head's first half is turned against its second. The rows of
+  /// `rotations` are by position, cosines and then sines. A direction of -1 is the backward pass.
+  virtual void rotate(const at::Tensor& heads, const at::Tensor& positions,
+                      const at::Tensor& rotations, float direction) const = 0;
+
   /// LayerNorm(dropout(branch) + residual). The branch comes in as `result.standardized`.
   virtual void add_norm(const Normalized& result, const at::Tensor& residual, const Affine& affine,
                         float epsilon, const Dropout& dropout) const = 0;
 
-  /// Turns `gradient` into the residual's and `forward.standardized` into the branch's.
-  virtual void add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
+  /// Turns `gradients.output` into the residual's and `forward.standardized` into the branch's.
+  virtual void add_norm_backward(const NormalizedGradients& gradients, const Normalized& forward,
                                  const at::Tensor& scale, const AddNormSums& sums,
                                  const Dropout& dropout) const = 0;
 

@@ -21,7 +21,9 @@ void add_norm_kernel(const Normalized& result, const at::Tensor& residual, const
   const DenseRows residuals(residual);
   const DenseRows output(result.output.fp32);
   const float* scale = affine.scale.const_data_ptr<float>();
-  const float* shift = affine.shift.const_data_ptr<float>();
+  const at::Tensor shifts = affine.shift.defined() ? affine.shift : at::zeros({branch.width});
+  const float* shift = shifts.const_data_ptr<float>();
+  float* sums = result.sum.defined() ? result.sum.data_ptr<float>() : nullptr;
   auto* inverse_deviations = result.inverse_deviation.data_ptr<float>();
   const DropoutMask mask(dropout);
   const Index width = branch.width;
@@ -36,6 +38,7 @@ void add_norm_kernel(const Normalized& result, const at::Tensor& residual, const
       sum = hn::Add(sum, value);
     });
     const float mean = total(sum) / static_cast<float>(width);
+    if (sums != nullptr) std::copy_n(values, width, sums + (row * width));
 
     Floats squares = splat(0);
     across(width, [&](auto lanes) {
@@ -53,10 +56,11 @@ void add_norm_kernel(const Normalized& result, const at::Tensor& residual, const
   });
 }
 
-void add_norm_backward_kernel(const at::Tensor& gradient, const Normalized& forward,
+void add_norm_backward_kernel(const NormalizedGradients& given, const Normalized& forward,
                               const at::Tensor& scale_tensor, const Affine& affine_gradients,
                               const Dropout& dropout) {
-  const DenseRows gradients(gradient);
+  const DenseRows gradients(given.output);
+  const float* bypassing = given.sum.defined() ? given.sum.const_data_ptr<float>() : nullptr;
   const DenseRows standardized(forward.standardized);
   const float* scale = scale_tensor.const_data_ptr<float>();
   const float* inverse_deviations = forward.inverse_deviation.const_data_ptr<float>();
@@ -82,8 +86,9 @@ void add_norm_backward_kernel(const at::Tensor& gradient, const Normalized& forw
     const Floats inverse = splat(inverse_deviations[row]);
     across(width, [&](auto lanes) {
       const Floats centred = hn::MulSub(lanes.load(incoming), lanes.load(scale), mean);
-      const Floats result =
+      Floats result =
           hn::Mul(hn::NegMulAdd(lanes.load(standard), mean_projection, centred), inverse);
+      if (bypassing != nullptr) result = hn::Add(result, lanes.load(bypassing + (row * width)));
       lanes.store(result, incoming);
       lanes.store(hn::Mul(result, mask.factors(row, lanes.start)), standard);
     });
@@ -102,7 +107,7 @@ void add_norm_backward_kernel(const at::Tensor& gradient, const Normalized& forw
   });
   const at::Tensor summed = partial.sum(0);
   affine_gradients.scale.add_(summed.narrow(0, 0, width));
-  affine_gradients.shift.add_(summed.narrow(0, width, width));
+  if (affine_gradients.shift.defined()) affine_gradients.shift.add_(summed.narrow(0, width, width));
 }
 
 }  // namespace
@@ -120,10 +125,10 @@ void CpuKernels::add_norm(const Normalized& result, const at::Tensor& residual,
   HWY_DYNAMIC_DISPATCH(add_norm_kernel)(result, residual, affine, epsilon, dropout);
 }
 
-void CpuKernels::add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
+void CpuKernels::add_norm_backward(const NormalizedGradients& gradients, const Normalized& forward,
                                    const at::Tensor& scale, const AddNormSums& sums,
                                    const Dropout& dropout) const {
-  HWY_DYNAMIC_DISPATCH(add_norm_backward_kernel)(gradient, forward, scale, sums.affine, dropout);
+  HWY_DYNAMIC_DISPATCH(add_norm_backward_kernel)(gradients, forward, scale, sums.affine, dropout);
   if (sums.branch_bias.defined()) add_column_sums(sums.branch_bias, forward.standardized);
 }
 

@@ -21,6 +21,8 @@ struct Head {
   View context;  ///< The output, or its gradient.
   Index first_query;
   Index first_mask_column;
+  Index index;
+  Index sequence;
 
   float score_scale() const { return 1 / std::sqrt(static_cast<float>(queries.columns)); }
 };
@@ -58,7 +60,9 @@ void for_each_head(const Attention& attention, const at::Tensor& context, const 
                  .values = part(keys_values, key_offsets, queries.width),
                  .context = part(contexts, query_offsets),
                  .first_query = query_offsets[sequence],
-                 .first_mask_column = head * MaskKeys::columns_per_head},
+                 .first_mask_column = head * MaskKeys::columns_per_head,
+                 .index = head,
+                 .sequence = sequence},
             scratch);
     }
   });
@@ -81,11 +85,26 @@ void softmax(float* scores, Index count, float scale) {
   across(count, [&](auto lanes) { lanes.store(hn::Mul(lanes.load(scores), inverse), scores); });
 }
 
-void compute_probabilities(const Head& head, Scratch& scratch) {
+/// Adds `factor` times one row to another.
+void add_row(float* sums, const float* values, Index count, float factor) {
+  across(count, [&](auto lanes) {
+    lanes.store(hn::MulAdd(lanes.load(values), splat(factor), lanes.load(sums)), sums);
+  });
+}
+
+/// In a table shaped like the attention's bias, the value for the head's first query and key.
+float* no_distance(const at::Tensor& table, const Head& head) {
+  return table.data_ptr<float>() + (head.index * table.stride(-2)) + (table.size(-1) / 2);
+}
+
+void compute_probabilities(const Head& head, const at::Tensor& bias, Scratch& scratch) {
   scratch.queries.load(head.queries);
   scratch.operand.load(head.keys.transposed());
   scratch.probabilities.multiply(scratch.queries.view(), scratch.operand);
+  const float* biases = bias.defined() ? no_distance(bias, head) : nullptr;
   for (Index row = 0; row < head.queries.rows; ++row) {
+    if (biases != nullptr)
+      add_row(scratch.probabilities[row], biases - row, head.keys.rows, 1 / head.score_scale());
     softmax(scratch.probabilities[row], head.keys.rows, head.score_scale());
   }
 }
@@ -93,7 +112,7 @@ void compute_probabilities(const Head& head, Scratch& scratch) {
 void attend_kernel(const Attention& attention, const at::Tensor& context) {
   const DropoutMask mask(attention.dropout);
   for_each_head(attention, context, [&](const Head& head, Scratch& scratch) {
-    compute_probabilities(head, scratch);
+    compute_probabilities(head, attention.bias, scratch);
     for (Index row = 0; attention.dropout.rate > 0 && row < head.queries.rows; ++row) {
       across(head.keys.rows, [&, probabilities = scratch.probabilities[row]](auto lanes) {
         const Floats kept =
@@ -132,12 +151,23 @@ void softmax_backward(const Head& head, Index row, const DropoutMask& mask, Scra
 
 void attend_backward_kernel(const Attention& attention, const at::Tensor& gradient) {
   const DropoutMask mask(attention.dropout);
+  // Each sequence has its own sums, so that their order never varies.
+  const at::Tensor& bias_gradient = attention.bias_gradient;
+  const at::Tensor bias_sums =
+      bias_gradient.defined() ? bias_gradient.new_zeros({attention.key_spans.offsets.size(0) - 1,
+                                                         attention.heads, bias_gradient.size(1)})
+                              : at::Tensor();
   for_each_head(attention, gradient, [&](const Head& head, Scratch& scratch) {
-    compute_probabilities(head, scratch);
+    compute_probabilities(head, attention.bias, scratch);
     scratch.context.load(head.context);
     scratch.operand.load(head.values.transposed());
     scratch.score_gradients.multiply(scratch.context.view(), scratch.operand);
     for (Index row = 0; row < head.queries.rows; ++row) softmax_backward(head, row, mask, scratch);
+    if (bias_sums.defined()) {
+      float* sums = no_distance(bias_sums, head) + (head.sequence * bias_sums.stride(0));
+      for (Index row = 0; row < head.queries.rows; ++row)
+        add_row(sums - row, scratch.score_gradients[row], head.keys.rows, 1 / head.score_scale());
+    }
 
     const auto store_product = [&](const View& left, Tile& right, const View& destination) {
       scratch.product.multiply(left, right);
@@ -148,6 +178,7 @@ void attend_backward_kernel(const Attention& attention, const at::Tensor& gradie
     store_product(scratch.score_gradients.view().transposed(), scratch.queries, head.keys);
     store_product(scratch.probabilities.view().transposed(), scratch.context, head.values);
   });
+  if (bias_sums.defined()) bias_gradient.add_(bias_sums.sum(0));
 }
 
 }  // namespace

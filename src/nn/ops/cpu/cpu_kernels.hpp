@@ -18,9 +18,13 @@ class CpuKernels final : public Kernels {
   at::Tensor gelu(const at::Tensor& input) const override;
   void gelu_backward(const at::Tensor& input, const at::Tensor& gradient,
                      const at::Tensor& bias_gradient) const override;
+  at::Tensor geglu(const at::Tensor& input) const override;
+  void geglu_backward(const at::Tensor& input, const at::Tensor& gradient) const override;
+  void rotate(const at::Tensor& heads, const at::Tensor& positions, const at::Tensor& rotations,
+              float direction) const override;
   void add_norm(const Normalized& result, const at::Tensor& residual, const Affine& affine,
                 float epsilon, const Dropout& dropout) const override;
-  void add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
+  void add_norm_backward(const NormalizedGradients& gradients, const Normalized& forward,
                          const at::Tensor& scale, const AddNormSums& sums,
                          const Dropout& dropout) const override;
   Attended attend(const Attention& attention) const override;

@@ -28,6 +28,10 @@ HWY_INLINE Floats bell_curve(Floats x) {
   return exp_of_negative(hn::Mul(hn::Mul(x, x), splat(-0.5F)));
 }
 
+HWY_INLINE Floats gelu_slope(Floats x, Floats bell, Floats cdf) {
+  return hn::MulAdd(hn::Mul(x, bell), splat(inverse_root_two_pi), cdf);
+}
+
 void gelu_kernel(const at::Tensor& input, const at::Tensor& output) {
   const DenseRows in(input);
   const DenseRows out(output);
@@ -47,9 +51,59 @@ void gelu_backward_kernel(const at::Tensor& input, const at::Tensor& gradient) {
       const Floats x = lanes.load(values);
       const Floats bell = bell_curve(x);
       const Floats cdf = normal_cdf(x, bell);
-      const Floats slope = hn::MulAdd(hn::Mul(x, bell), splat(inverse_root_two_pi), cdf);
-      lanes.store(hn::Mul(lanes.load(slopes), slope), slopes);
+      lanes.store(hn::Mul(lanes.load(slopes), gelu_slope(x, bell, cdf)), slopes);
       lanes.store(hn::Mul(x, cdf), values);
+    });
+  });
+}
+
+void geglu_kernel(const at::Tensor& input, const at::Tensor& output) {
+  const DenseRows in(input);
+  const DenseRows out(output);
+  for_each_row(out.count, out.width, [&](Index row) {
+    across(out.width, [values = in[row], gates = in[row] + out.width, to = out[row]](auto lanes) {
+      const Floats x = lanes.load(values);
+      lanes.store(hn::Mul(hn::Mul(x, normal_cdf(x, bell_curve(x))), lanes.load(gates)), to);
+    });
+  });
+}
+
+void geglu_backward_kernel(const at::Tensor& input, const at::Tensor& gradient) {
+  const DenseRows in(input);
+  const DenseRows out(gradient);
+  for_each_row(out.count, out.width, [&](Index row) {
+    across(out.width,
+           [values = in[row], gates = in[row] + out.width, slopes = out[row]](auto lanes) {
+             const Floats x = lanes.load(values);
+             const Floats gate = lanes.load(gates);
+             const Floats incoming = lanes.load(slopes);
+             const Floats bell = bell_curve(x);
+             const Floats cdf = normal_cdf(x, bell);
+             lanes.store(hn::Mul(hn::Mul(incoming, gate), gelu_slope(x, bell, cdf)), values);
+             lanes.store(hn::Mul(hn::Mul(x, cdf), incoming), gates);
+             lanes.store(hn::Mul(hn::Mul(x, cdf), gate), slopes);
+           });
+  });
+}
+
+void rotate_kernel(const at::Tensor& heads, const at::Tensor& positions,
+                   const at::Tensor& rotations, float direction) {
+  const DenseRows table(rotations);
+  const auto* position = positions.const_data_ptr<std::int32_t>();
+  auto* values = heads.data_ptr<float>();
+  const Index half = table.width / 2;
+  const Index width = heads.size(1);
+  for_each_row(heads.size(0), width, [&, stride = heads.stride(0)](Index row) {
+    across(half, [&](auto lanes) {
+      const Floats cosine = lanes.load(table[position[row]]);
+      const Floats sine = hn::Mul(lanes.load(table[position[row]] + half), splat(direction));
+      for (Index column = 0; column < width; column += table.width) {
+        float* head = values + (row * stride) + column;
+        const Floats x = lanes.load(head);
+        const Floats y = lanes.load(head + half);
+        lanes.store(hn::NegMulAdd(y, sine, hn::Mul(x, cosine)), head);
+        lanes.store(hn::MulAdd(x, sine, hn::Mul(y, cosine)), head + half);
+      }
     });
   });
 }
@@ -73,6 +127,9 @@ namespace domsweep::nn::ops {
 
 HWY_EXPORT(gelu_kernel);
 HWY_EXPORT(gelu_backward_kernel);
+HWY_EXPORT(geglu_kernel);
+HWY_EXPORT(geglu_backward_kernel);
+HWY_EXPORT(rotate_kernel);
 HWY_EXPORT(dropout_kernel);
 
 at::Tensor CpuKernels::gelu(const at::Tensor& input) const {
@@ -85,6 +142,21 @@ void CpuKernels::gelu_backward(const at::Tensor& input, const at::Tensor& gradie
                                const at::Tensor& bias_gradient) const {
   HWY_DYNAMIC_DISPATCH(gelu_backward_kernel)(input, gradient);
   add_column_sums(bias_gradient, gradient);
+}
+
+at::Tensor CpuKernels::geglu(const at::Tensor& input) const {
+  at::Tensor output = input.new_empty({input.size(0), input.size(1) / 2});
+  HWY_DYNAMIC_DISPATCH(geglu_kernel)(input, output);
+  return output;
+}
+
+void CpuKernels::geglu_backward(const at::Tensor& input, const at::Tensor& gradient) const {
+  HWY_DYNAMIC_DISPATCH(geglu_backward_kernel)(input, gradient);
+}
+
+void CpuKernels::rotate(const at::Tensor& heads, const at::Tensor& positions,
+                        const at::Tensor& rotations, float direction) const {
+  HWY_DYNAMIC_DISPATCH(rotate_kernel)(heads, positions, rotations, direction);
 }
 
 void CpuKernels::apply_dropout(const at::Tensor& values, const Dropout& dropout) const {

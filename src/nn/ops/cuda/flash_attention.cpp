@@ -7,8 +7,8 @@ namespace domsweep::nn::ops::cuda {
 /// It would draw dropout by a row's place in the batch, and our masks must not depend on that. On
 /// short texts its tiles are mostly empty.
 bool suits_flash(const Attention& attention) {
-  return attention.dropout.rate == 0 && attention.query_spans.longest > 128 &&
-         attention.head_width() % 8 == 0;
+  return attention.dropout.rate == 0 && !attention.bias.defined() &&
+         attention.query_spans.longest > 128 && attention.head_width() % 8 == 0;
 }
 
 Attended flash_attend(const Attention& attention) {

@@ -41,6 +41,7 @@ struct AddNorm {
   StridedRows<float> shift;
   StridedRows<float> output;
   StridedRows<T> working_output;
+  StridedRows<float> sums;
   float* inverse_deviations;
   float epsilon;
   Mask mask;
@@ -66,6 +67,7 @@ struct AddNorm {
       DOMSWEEP_UNROLL
       for (int i = 0; i < n; ++i)
         sum += values[slot].values[i] += added[slot][i] * mask.factor(key, column + i);
+      sums.store_pack(row, column, values[slot]);
     });
     const float mean = thread.sum(sum) / static_cast<float>(width);
 
@@ -100,6 +102,7 @@ struct AddNormBackward {
   using Floats = Pack<float, n>;
 
   StridedRows<float> gradient;
+  StridedRows<float> bypassing;
   StridedRows<T> standardized;
   StridedRows<float> scale;
   const float* inverse_deviations;
@@ -136,9 +139,10 @@ struct AddNormBackward {
     const float mean_projection = thread.sum(projection) / static_cast<float>(width);
 
     Shares::each(thread, width, [&](int slot, int column) {
+      const Floats bypassed = bypassing.load<n>(row, column);
       const Floats residual = Floats::of([&](int i) {
         const float centred = (incoming[slot][i] * scales[slot][i]) - mean;
-        return (centred - (standard[slot][i] * mean_projection)) * inverse;
+        return ((centred - (standard[slot][i] * mean_projection)) * inverse) + bypassed[i];
       });
       const Floats branch =
           Floats::of([&](int i) { return residual[i] * mask.factor(key, column + i); });

@@ -62,6 +62,14 @@ struct Attend : Blocking<Thread, T, head_width> {
       Tile<places, chunk> scores;
       tiles.template add_dots<head_width, Chunk::stride>(scores, shared.queries.row(own),
                                                          shared.keys.row(0));
+      if (heads.bias.data != nullptr) {
+        DOMSWEEP_UNROLL
+        for (int i = 0; i < scores.size; ++i) {
+          scores[i] += *heads.at_distance(heads.bias, head, first_query + own + tiles.row(i),
+                                          first_key + tiles.column(i)) *
+                       fast_inverse(heads.score_scale);
+        }
+      }
       float now_largest[places];
       DOMSWEEP_UNROLL
       for (int i = 0; i < scores.size; ++i) {

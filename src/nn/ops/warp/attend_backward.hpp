@@ -118,16 +118,36 @@ struct AttendBackward : Blocking<Thread, T, head_width> {
                                                          shared.scored.row(0));
       tiles.template add_dots<head_width, Chunk::stride>(gradients, shared.own_mixed.row(own),
                                                          shared.mixed.row(0));
+      const auto query_of = [&](int i) {
+        return owns_keys ? first + tiles.column(i) : first_own + own + tiles.row(i);
+      };
+      const auto key_of = [&](int i) {
+        return owns_keys ? first_own + own + tiles.row(i) : first + tiles.column(i);
+      };
+      if (heads.bias.data != nullptr) {
+        DOMSWEEP_UNROLL
+        for (int i = 0; i < scores.size; ++i)
+          scores[i] += *heads.at_distance(heads.bias, head, query_of(i), key_of(i)) *
+                       fast_inverse(heads.score_scale);
+      }
       // The scores become the probabilities after dropout, and the gradients become the scores'.
       DOMSWEEP_UNROLL
       for (int i = 0; i < scores.size; ++i) {
         const Query query = shared.queries[owns_keys ? tiles.column(i) : own + tiles.row(i)];
-        const int key = owns_keys ? first_own + own + tiles.row(i) : first + tiles.column(i);
+        const int key = key_of(i);
         const float probability =
             key < head.keys ? fast_exp((scores[i] * heads.score_scale) - query.log_sum) : 0;
         const float kept = heads.mask.factor(query.mask_key, key);
         scores[i] = probability * kept;
         gradients[i] = probability * ((gradients[i] * kept) - query.expectation);
+      }
+      if (!owns_keys && heads.bias_gradient.data != nullptr) {
+        DOMSWEEP_UNROLL
+        for (int i = 0; i < scores.size; ++i) {
+          if (gradients[i] != 0)
+            thread.add(heads.at_distance(heads.bias_gradient, head, query_of(i), key_of(i)),
+                       gradients[i]);
+        }
       }
       tiles.template add_weighted<Chunk::stride>(scored_gradients, gradients, shared.scored.row(0));
       if constexpr (owns_keys)

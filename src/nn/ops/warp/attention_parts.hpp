@@ -24,6 +24,8 @@ struct Heads {
         keys_values(attention.inputs.keys_values),
         context(result.context),
         log_sums(result.log_sums),
+        bias(attention.bias),
+        bias_gradient(attention.bias_gradient),
         query_offsets(attention.query_spans.offsets.const_data_ptr<std::int32_t>()),
         key_offsets(attention.key_spans.offsets.const_data_ptr<std::int32_t>()),
         count(static_cast<int>(attention.heads)),
@@ -55,6 +57,14 @@ struct Heads {
     return log_sums.data[(head.index * log_sums.stride) + head.first_query + query];
   }
 
+  /// In `bias` or its gradient. A query or key past the end gets some place in the table.
+  DOMSWEEP_ON_DEVICE static float* at_distance(const StridedRows<float>& table, const Head& head,
+                                               int query, int key) {
+    const int column = (table.width / 2) + key - query;
+    return table.data + (head.index * table.stride) +
+           (column >= 0 && column < table.width ? column : 0);
+  }
+
   /// With a key's position, it gives that probability's dropout.
   DOMSWEEP_ON_DEVICE std::uint32_t mask_key(const Head& head, int query) const {
     return mask.key_of(head.first_query + query) + (head.index * MaskKeys::columns_per_head);
@@ -64,6 +74,8 @@ struct Heads {
   StridedRows<T> keys_values;
   StridedRows<T> context;
   StridedRows<float> log_sums;
+  StridedRows<float> bias;
+  StridedRows<float> bias_gradient;
   const std::int32_t* query_offsets;
   const std::int32_t* key_offsets;
   int count;

@@ -67,6 +67,22 @@ struct Normal {
   float below;
 };
 
+template <int n>
+struct GeluAndSlope {
+  template <class T>
+  DOMSWEEP_ON_DEVICE explicit GeluAndSlope(const Pack<T, n>& x) {
+    DOMSWEEP_UNROLL
+    for (int i = 0; i < n; ++i) {
+      const Normal normal(x[i]);
+      value[i] = x[i] * normal.below;
+      slope[i] = normal.below + (x[i] * normal.density);
+    }
+  }
+
+  float value[n];
+  float slope[n];
+};
+
 template <class T, int n>
 struct Gelu {
   StridedRows<T> input;
@@ -87,17 +103,68 @@ struct GeluBackward {
   DOMSWEEP_ON_DEVICE Pack<float, n> operator()(int row, int column) const {
     const Pack<T, n> x = input.template load<n>(row, column);
     const Pack<T, n> incoming = gradient.template load<n>(row, column);
-    Pack<float, n> result;
-    Pack<float, n> output;
-    DOMSWEEP_UNROLL
-    for (int i = 0; i < n; ++i) {
-      const Normal normal(x[i]);
-      result.values[i] = incoming[i] * (normal.below + (x[i] * normal.density));
-      output.values[i] = x[i] * normal.below;
-    }
+    const GeluAndSlope<n> gelu(x);
+    const auto result = Pack<float, n>::of([&](int i) { return incoming[i] * gelu.slope[i]; });
     gradient.template store<n>(row, column, [&](int i) { return result[i]; });
-    input.template store<n>(row, column, [&](int i) { return output[i]; });
+    input.template store<n>(row, column, [&](int i) { return gelu.value[i]; });
     return result;
+  }
+};
+
+/// Its columns are the output's.
+template <class T, int n>
+struct Geglu {
+  StridedRows<T> values;
+  StridedRows<T> gates;
+  StridedRows<T> output;
+
+  DOMSWEEP_ON_DEVICE void operator()(int row, int column) const {
+    const Pack<T, n> x = values.template load<n>(row, column);
+    const Pack<T, n> gate = gates.template load<n>(row, column);
+    output.template store<n>(row, column,
+                             [&](int i) { return x[i] * Normal(x[i]).below * gate[i]; });
+  }
+};
+
+template <class T, int n>
+struct GegluBackward {
+  StridedRows<T> values;
+  StridedRows<T> gates;
+  StridedRows<T> gradient;
+
+  DOMSWEEP_ON_DEVICE void operator()(int row, int column) const {
+    const Pack<T, n> x = values.template load<n>(row, column);
+    const Pack<T, n> gate = gates.template load<n>(row, column);
+    const Pack<T, n> incoming = gradient.template load<n>(row, column);
+    const GeluAndSlope<n> gelu(x);
+    values.template store<n>(row, column,
+                             [&](int i) { return incoming[i] * gate[i] * gelu.slope[i]; });
+    gates.template store<n>(row, column, [&](int i) { return incoming[i] * gelu.value[i]; });
+    gradient.template store<n>(row, column, [&](int i) { return gelu.value[i] * gate[i]; });
+  }
+};
+
+/// Its columns count the heads' first halves alone.
+template <class T, int n>
+struct Rotate {
+  StridedRows<T> heads;
+  StridedRows<float> rotations;
+  const std::int32_t* positions;
+  float direction;
+
+  DOMSWEEP_ON_DEVICE void operator()(int row, int column) const {
+    const int half = rotations.width / 2;
+    const int angle = column % half;
+    const int first = (2 * column) - angle;
+    const Pack<float, n> cosine = rotations.load<n>(positions[row], angle);
+    const Pack<float, n> sine = rotations.load<n>(positions[row], half + angle);
+    const Pack<T, n> x = heads.template load<n>(row, first);
+    const Pack<T, n> y = heads.template load<n>(row, first + half);
+    heads.template store<n>(
+        row, first, [&](int i) { return (x[i] * cosine[i]) - (direction * y[i] * sine[i]); });
+    heads.template store<n>(row, first + half, [&](int i) {
+      return (y[i] * cosine[i]) + (direction * x[i] * sine[i]);
+    });
   }
 };
 

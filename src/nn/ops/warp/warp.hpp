@@ -88,14 +88,15 @@ struct __attribute__((aligned(2 * n), may_alias)) Pack<T, n> {
 };
 
 /// A matrix whose rows are each contiguous, or a vector as one row. Outside it, loads give zeros
-/// and stores do nothing.
+/// and stores do nothing. An undefined tensor has no rows.
 template <class T>
 struct StridedRows {
-  explicit StridedRows(const at::Tensor& matrix)
-      : data(matrix.data_ptr<T>()),
-        stride(matrix.dim() > 1 ? matrix.stride(0) : 0),
-        count(static_cast<int>(matrix.dim() > 1 ? matrix.size(0) : 1)),
-        width(static_cast<int>(matrix.size(-1))) {
+  explicit StridedRows(const at::Tensor& matrix) {
+    if (!matrix.defined()) return;
+    data = matrix.data_ptr<T>();
+    stride = matrix.dim() > 1 ? matrix.stride(0) : 0;
+    count = static_cast<int>(matrix.dim() > 1 ? matrix.size(0) : 1);
+    width = static_cast<int>(matrix.size(-1));
     TORCH_CHECK(matrix.stride(-1) == 1 || width == 1);
   }
 
@@ -129,10 +130,10 @@ struct StridedRows {
     store_pack(row, column, Pack<T, n>::of(value));
   }
 
-  T* data;
-  Index stride;
-  int count;
-  int width;
+  T* data = nullptr;
+  Index stride = 0;
+  int count = 0;
+  int width = 0;
 };
 
 /// Whether each row of these is a whole number of aligned packs of `n` values.

@@ -45,31 +45,60 @@ class WarpKernels : public Kernels {
     });
   }
 
+  at::Tensor geglu(const at::Tensor& input) const override {
+    const std::vector<at::Tensor> halves = input.chunk(2, 1);
+    at::Tensor output = input.new_empty(halves[0].sizes());
+    in_packs<8>(fit_packs(8, output), [&]<int n>() {
+      everywhere<n>(output, Geglu<T, n>{StridedRows<T>(halves[0]), StridedRows<T>(halves[1]),
+                                        StridedRows<T>(output)});
+    });
+    return output;
+  }
+
+  void geglu_backward(const at::Tensor& input, const at::Tensor& gradient) const override {
+    const std::vector<at::Tensor> halves = input.chunk(2, 1);
+    in_packs<8>(fit_packs(8, gradient), [&]<int n>() {
+      everywhere<n>(gradient,
+                    GegluBackward<T, n>{StridedRows<T>(halves[0]), StridedRows<T>(halves[1]),
+                                        StridedRows<T>(gradient)});
+    });
+  }
+
+  void rotate(const at::Tensor& heads, const at::Tensor& positions, const at::Tensor& rotations,
+              float direction) const override {
+    in_packs<4>(fit_packs(4, heads) && fit_packs(8, rotations), [&]<int n>() {
+      everywhere<n>(heads.slice(1, 0, heads.size(1) / 2),
+                    Rotate<T, n>{StridedRows<T>(heads), StridedRows<float>(rotations),
+                                 positions.const_data_ptr<std::int32_t>(), direction});
+    });
+  }
+
   void add_norm(const Normalized& result, const at::Tensor& residual, const Affine& affine,
                 float epsilon, const Dropout& dropout) const override {
     in_packs<4>(fits_registers(residual), [&]<int n>() {
       using Kernel = AddNorm<Thread, T, n>;
-      Thread::launch(
-          blocks_for(residual.size(0), Kernel::warps),
-          Kernel{StridedRows<T>(result.standardized), StridedRows<float>(residual),
-                 StridedRows<float>(affine.scale), StridedRows<float>(affine.shift),
-                 StridedRows<float>(result.output.fp32), StridedRows<T>(result.output.working),
-                 result.inverse_deviation.data_ptr<float>(), epsilon, Mask(dropout)});
+      Thread::launch(blocks_for(residual.size(0), Kernel::warps),
+                     Kernel{StridedRows<T>(result.standardized), StridedRows<float>(residual),
+                            StridedRows<float>(affine.scale), StridedRows<float>(affine.shift),
+                            StridedRows<float>(result.output.fp32),
+                            StridedRows<T>(result.output.working), StridedRows<float>(result.sum),
+                            result.inverse_deviation.data_ptr<float>(), epsilon, Mask(dropout)});
     });
   }
 
-  void add_norm_backward(const at::Tensor& gradient, const Normalized& forward,
+  void add_norm_backward(const NormalizedGradients& gradients, const Normalized& forward,
                          const at::Tensor& scale, const AddNormSums& sums,
                          const Dropout& dropout) const override {
+    const at::Tensor& gradient = gradients.output;
     in_packs<4>(fits_registers(gradient), [&]<int n>() {
       using Kernel = AddNormBackward<Thread, T, n>;
       Thread::launch(
           blocks_for(gradient.size(0), Kernel::warps),
-          Kernel{StridedRows<float>(gradient), StridedRows<T>(forward.standardized),
-                 StridedRows<float>(scale), forward.inverse_deviation.data_ptr<float>(),
-                 Mask(dropout), sums.affine.scale.data_ptr<float>(),
-                 sums.affine.shift.data_ptr<float>(),
-                 sums.branch_bias.defined() ? sums.branch_bias.data_ptr<float>() : nullptr});
+          Kernel{StridedRows<float>(gradient), StridedRows<float>(gradients.sum),
+                 StridedRows<T>(forward.standardized), StridedRows<float>(scale),
+                 forward.inverse_deviation.data_ptr<float>(), Mask(dropout),
+                 sums.affine.scale.data_ptr<float>(), StridedRows<float>(sums.affine.shift).data,
+                 StridedRows<float>(sums.branch_bias).data});
     });
   }
 
