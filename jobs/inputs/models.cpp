@@ -21,6 +21,9 @@ TextModel open_files(const hub::ModelFiles& files, const config::Model& settings
   const text::TokenizerFiles tokenizer = read_tokenizer_files(files, settings);
   model.tokenizer = tokenizer.make();
   model.max_length = tokenizer.max_length;
+  // It matters only where a text starts with it, as in multilingual MiniLM.
+  if (model.config.padding_word != model.tokenizer->marks().first)
+    model.config.padding_word.reset();
   if (std::cmp_greater(model.tokenizer->vocabulary_size(), model.config.vocabulary)) {
     throw InputError(
         "{}: the tokenizer has {} tokens, but config.json allows {}. After adding tokens, call "

@@ -84,6 +84,7 @@ void Encoder::backward(const Buffers& buffers, const Batch& batch, Tape tape, at
   ops::on(gradients.output).apply_dropout(gradients.output, embedding_dropout(batch));
   gradient = norm_.backward(buffers, tape.embedded, gradients, {}).residual;
   words_.in(buffers.gradients).index_add_(0, batch.tokens, gradient);
+  if (config_.padding_word) words_.in(buffers.gradients)[*config_.padding_word].zero_();
   if (positions_) positions_in(buffers.gradients).index_add_(0, batch.positions, gradient);
   if (token_types_) token_types_->in(buffers.gradients).index_add_(0, types_of(batch), gradient);
 }

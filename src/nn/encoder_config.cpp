@@ -174,6 +174,8 @@ EncoderConfig EncoderConfig::read(const fs::path& file) {
     EncoderConfig config = read_as(architecture, keys);
     config.architecture = architecture;
     config.vocabulary = keys.size("vocab_size", 1 << 24);
+    if (json.value("pad_token_id", Json()).is_number())
+      config.padding_word = json.at("pad_token_id");
     config.positions = keys.size("max_position_embeddings", widest, config.first_position + 3);
     const std::int64_t unit = config.traits().positions == Positions::rotary ? 2 : 1;
     if (config.width % (unit * config.heads) == 0) return config;
@@ -188,10 +190,11 @@ double EncoderConfig::flops_per_token() const {
 }
 
 Digest EncoderConfig::digest() const {
-  const Digest common =
+  Digest common =
       digest_of(static_cast<int>(architecture), vocabulary, positions, first_position, token_types,
                 layers, width, heads, inner_width, norm_epsilon, hidden_dropout, attention_dropout,
                 attended_dropout, head_dropout, span_dropout);
+  if (padding_word) common = digest_of(common, *padding_word);
   if (architecture != Architecture::modernbert) return common;
   return digest_of(common, rotary.global_every, rotary.window, rotary.global_base,
                    rotary.local_base, head.pools_mean, head.has_bias, head.has_gelu,

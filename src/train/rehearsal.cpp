@@ -24,6 +24,7 @@ nn::EncoderConfig shrunk(nn::EncoderConfig config, float dropout) {
   config.inner_width = std::min(config.inner_width, 2 * config.width);
   config.layers = 2;
   config.vocabulary = vocabulary;
+  if (config.padding_word) config.padding_word = 0;
   config.positions = config.first_position + lengths.front();
   config.set_dropout(dropout);
   return config;

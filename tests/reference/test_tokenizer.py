@@ -2,6 +2,7 @@ import csv
 import gzip
 import random
 import sys
+import unicodedata
 
 import pytest
 import transformers
@@ -95,9 +96,16 @@ def test_random_mixtures_of_awkward_characters(name):
 def test_each_token_knows_its_text(name):
     texts = [row for row in AWKWARD if "<mask>" not in row]
     texts += [text for text, _ in read_reviews(files_of("sentiment5")[0])[:500]]
+    if name in (XLM_R, MULTILINGUAL_MINILM, MODERNBERT):
+        # Where their normalizers join an accent to its letter, only our token keeps both.
+        assert engine.token_texts(name, ["e\u0301"]) == [["e\u0301"]]
+        texts = [unicodedata.normalize("NFC", text) for text in texts]
     reference = transformers.AutoTokenizer.from_pretrained(name)
     offsets = reference(texts, add_special_tokens=False, return_offsets_mapping=True)[
         "offset_mapping"
     ]
     for text, found, spans in zip(texts, engine.token_texts(name, texts), offsets, strict=True):
-        assert found == [text[begin:end] for begin, end in spans]
+        expected = [text[begin:end] for begin, end in spans]
+        if name == MODERNBERT:  # Its offsets take in the spaces before a word.
+            found, expected = ([part.lstrip(" ") for part in own] for own in (found, expected))
+        assert found == expected

@@ -143,8 +143,9 @@ class Stock:
         padding = self.model.config.pad_token_id
         ids = torch.nn.utils.rnn.pad_sequence(rows, True, padding).to(device)
         labels = torch.tensor([self.labels[i] for i in batch], device=device)
+        mask = torch.nn.utils.rnn.pad_sequence([*map(torch.ones_like, rows)], True).to(device)
         with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
-            return self.model(input_ids=ids, attention_mask=(ids != padding).long(), labels=labels)
+            return self.model(input_ids=ids, attention_mask=mask, labels=labels)
 
     def steps(self, batches, learning_rate=None):
         if learning_rate is not None:
@@ -167,4 +168,4 @@ def assert_near(found, expected, tolerance):
     for name, tensor in expected.items():
         if not name.endswith("key.bias"):
             error = np.linalg.norm(found[name] - tensor) / np.linalg.norm(tensor)
-            assert error < tolerance, name
+            assert error < tolerance, (name, error)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 
 #include "domsweep/core/hash.hpp"
 #include "domsweep/nn/architecture.hpp"
@@ -40,6 +41,7 @@ struct EncoderConfig {
   float attended_dropout = 0.1F;   ///< Of the attention's output.
   float head_dropout = 0.1F;
   float span_dropout = 0;
+  std::optional<std::int64_t> padding_word;  ///< Whose vector transformers never trains.
   Rotary rotary;
   HeadSettings head;
 
