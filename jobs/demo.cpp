@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view demo_config =
     R"(# Generated domains of made-up words. The helpful ones use the target's cue words as it does, and
 # the misleading ones use them with the opposite meaning.
-seeds = [0, 1]
+seeds = [0, 1, 2, 3]
 
 [domains]
 target = "target.csv"

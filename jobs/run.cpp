@@ -106,9 +106,14 @@ std::string ReadyJob::describe_device() const {
 
 cluster::GraphRun ReadyJob::run_round(const store::Store& store, const sweep::Observer& observe,
                                       sweep::TaskId first) {
+  constexpr std::size_t longest_nfs_delay = 90;
+  const std::chrono::seconds patience(
+      site_.world.size() > 1
+          ? std::min(longest_nfs_delay, materials_->study.train.peer_timeout_seconds)
+          : 0);
   return cluster::run_graph(
-      {site_.world, group_, site_.crashes, materials_->compute.device, workers_}, plan_->graph,
-      store, observe, first);
+      {site_.world, group_, site_.crashes, materials_->compute.device, workers_, patience},
+      plan_->graph, store, observe, first);
 }
 
 cluster::GraphRun ReadyJob::run(const store::Store& store, const sweep::Observer& observe) {

@@ -57,6 +57,19 @@ void compare_with_random(const Comparison& comparison, std::vector<std::string>&
   if (!worse.empty()) findings.back() += fmt::format(" Clearly worse: {}.", list_names(worse));
 }
 
+std::string describe_power(const Comparison& comparison) {
+  const auto points = [&](double times_targets, double times_seeds) {
+    return std::min(100.0, comparison.detectable_gain(times_targets, times_seeds));
+  };
+  const bool has_one_target = comparison.count_distinct(&Cell::target) == 1;
+  return fmt::format(
+      "This study would find a true gain of {:.1f} points four times in five. With twice the seeds "
+      "that would be {:.1f}{}.",
+      points(1, 1), points(1, 2),
+      has_one_target ? "; it says nothing of other targets"
+                     : fmt::format(", and with twice the targets {:.1f}", points(2, 1)));
+}
+
 std::string coverage(const config::Study& study, const Comparison& comparison) {
   const config::Grid& grid = study.grid;
   const std::size_t planned = grid.targets.size() * grid.budgets.size() * study.seeds.size();
@@ -87,6 +100,8 @@ std::vector<std::string> method_findings(const config::Study& study, const Compa
   if (comparison.cells().empty())
     return {"No winner: there is no cell yet in which every method has a score."};
   std::vector<std::string> findings = compare_in_words(comparison);
+  if (comparison.methods().size() > 1 && comparison.count_distinct(&Cell::seed) > 1)
+    findings.push_back(describe_power(comparison));
   findings.push_back(coverage(study, comparison));
   return findings;
 }

@@ -27,7 +27,8 @@ Interval test_interval(const MixtureScores& own, const MixtureScores* baseline =
       observations.push_back({seed, part, parts[part] - base});
     }
   }
-  return stats::mean_interval(observations, comparisons, grain);
+  return stats::mean_interval(observations, comparisons, grain)
+      .within(baseline != nullptr ? -100 : 0, 100);
 }
 
 class TargetAnalysis {
@@ -77,7 +78,8 @@ class TargetAnalysis {
       }
     }
     for (std::size_t source = 0; source < sources; ++source) {
-      const Interval value = stats::mean_interval(leads[source], 1, materials_.score_grain());
+      const Interval value =
+          stats::mean_interval(leads[source], 1, materials_.score_grain()).within(-100, 100);
       table.add_rounded({target_.name, materials_.domain_name(target_.sources[source]), value.mean,
                          value.low, value.high});
     }

@@ -160,17 +160,16 @@ class Planner {
 
 ExitCode plan(const Options& options) {
   const config::Study study = options.load();
-  const std::vector<const jobs::Job*> asked = jobs::jobs_in(study);
   Planner planner(options);
   Answer all{.json = {{"seeds", study.seeds.size()}, {"settings", study.train.settings.size()}}};
-  for (const jobs::Job* job : jobs::all_jobs()) {
-    const bool is_asked = std::ranges::count(asked, job) > 0;
-    if (!is_asked && job->use != config::Use::study) continue;
+  for (const jobs::Job* job : jobs::jobs_in(study)) {
     const config::Study own = options.load(*job);
     if (job->scope(own).written) jobs::require_within_limit(*job, own);
+    if (job == &jobs::grid_job() && (own.seeds.size() < 2 || own.grid.methods.size() < 2))
+      log::warn("this grid can name no winner, which takes two or more seeds and methods");
     Answer answer = count_work(*job, own);
     try {
-      if (is_asked) planner.look_closer(*job, own, answer);
+      planner.look_closer(*job, own, answer);
     } catch (const InputError& error) {
       log::warn("the {} has counts alone: {}", job->name, error.what());
     }

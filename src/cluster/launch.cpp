@@ -105,7 +105,10 @@ void stop_on_signals() {
 
 void refuse_separate_worlds(int world_size) {
   const std::string tasks = environment_variable("SLURM_STEP_NUM_TASKS").value_or("1");
-  if (world_size > 1 || tasks == "1") return;
+  // Under srun --pty, the first task is the user's shell, and the others have nothing to run.
+  const bool is_interactive =
+      environment_variable("SLURM_PTY_PORT") && environment_variable("SLURM_PROCID") == "0";
+  if (world_size > 1 || tasks == "1" || is_interactive) return;
   throw InputError(
       "srun started {} tasks, but MPI did not join them, so each would run the whole job as rank "
       "0. Use srun --mpi=pmix, or mpirun",

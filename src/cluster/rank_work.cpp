@@ -23,7 +23,9 @@ void end_rank_if_device_failed(const nn::Device& device, const std::exception& e
 
 RankWork::RankWork(const RankContext& context, const sweep::TaskGraph& graph,
                    const store::Store& store)
-    : context_(context), graph_(graph), runners_(context.workers + 1, {graph, store}) {}
+    : context_(context),
+      graph_(graph),
+      runners_(context.workers + 1, {graph, store, context.patience}) {}
 
 void RankWork::lead(const NextOrder& next_order, const Reply& reply) {
   const auto serve = [&](std::size_t worker) {

@@ -127,6 +127,13 @@ GraphRun run_graph(const RankContext& context, const sweep::TaskGraph& graph,
     work.follow();
   }
 
+  // Else the reducer would take a finished task for one that has not run.
+  world.on_root([&] {
+    for (const sweep::TaskId task : scheduler->finished()) {
+      if (!graph[task].kind.scaffolding) store.wait_for(graph.name_of(task), context.patience);
+    }
+  });
+
   auto busy_seconds = static_cast<float>(work.task_seconds() - context.group.waited_seconds());
   world.sum({&busy_seconds, 1});
   const double seconds = running.seconds();

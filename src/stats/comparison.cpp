@@ -1,10 +1,38 @@
 #include "domsweep/stats/comparison.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <set>
 
 namespace domsweep::stats {
+namespace {
+
+constexpr double tail_of_one_test = (1 - confidence) / 2;
+
+}  // namespace
+
+/// Of each method's mean, once what all methods share in a cell is taken out.
+struct Comparison::Noise {
+  std::map<std::string, MeanVariance> by_method;
+  MeanVariance pooled;
+  double of_rounding = 0;
+
+  double others() const { return static_cast<double>(by_method.size() - 1); }
+  double prior_freedom() const {
+    return std::min({2.0, pooled.freedom, (others() - 1) * pooled.freedom});
+  }
+
+  /// Luck that a seed brings to one method on every target.
+  double of_seeds() const { return std::max(0.0, pooled.over_repeats - pooled.shared); }
+
+  double moderated(const std::string& method) const {
+    const double own = by_method.at(method).over_units;
+    const double mixed = ((pooled.freedom * own) + (prior_freedom() * pooled.over_units)) /
+                         (pooled.freedom + prior_freedom());
+    return std::max(std::max(own, mixed) + of_seeds(), of_rounding);
+  }
+};
 
 Comparison::Comparison(std::map<std::string, CellScores> scores, double grain)
     : scores_(std::move(scores)), grain_(grain) {
@@ -30,22 +58,80 @@ std::size_t Comparison::count_distinct(std::size_t Cell::* part) const {
   return seen.size();
 }
 
-Interval Comparison::gain(const std::string& method, const std::string& baseline,
-                          std::optional<std::size_t> target) const {
-  std::vector<Observation> differences;
+Comparison::Noise Comparison::measure_noise(std::optional<std::size_t> target) const {
+  const auto count = static_cast<double>(methods_.size());
+  std::map<std::string, std::vector<Observation>> residuals;
   for (const Cell& cell : cells_) {
     if (cell.target != target.value_or(cell.target)) continue;
-    differences.push_back(
-        {cell.target, cell.seed, scores(method).at(cell) - scores(baseline).at(cell)});
+    double mean = 0;
+    for (const std::string& method : methods_) mean += scores(method).at(cell) / count;
+    for (const std::string& method : methods_)
+      residuals[method].push_back({cell.target, cell.seed, scores(method).at(cell) - mean});
   }
-  const std::size_t others = std::max<std::size_t>(1, methods_.size() - 1);
-  return mean_interval(differences, others * (target ? count_distinct(&Cell::target) : 1), grain_);
+
+  Noise noise;
+  for (const auto& [method, observations] : residuals) {
+    MeanVariance& own = noise.by_method[method] = MeanVariance::of(observations);
+    for (const auto part :
+         {&MeanVariance::over_units, &MeanVariance::over_repeats, &MeanVariance::shared}) {
+      own.*part *= count / std::max(1.0, count - 1);  // The mean holds some of its noise.
+      noise.pooled.*part += own.*part / count;
+    }
+    noise.pooled.freedom = own.freedom;
+    noise.of_rounding = grain_ * grain_ / 12 / static_cast<double>(observations.size());
+  }
+  return noise;
+}
+
+/// Comparisons with one baseline are correlated. This is close to Dunnett's allowance for that.
+double Comparison::correction() const {
+  return std::pow(std::max(1.0, static_cast<double>(methods_.size()) - 1), 0.87);
+}
+
+Interval Comparison::difference(const Noise& noise, const std::string& method,
+                                const std::string& baseline, double comparisons) {
+  const double one = noise.moderated(method);
+  const double other = noise.moderated(baseline);
+  const double by_welch =
+      one == other ? 2 : std::pow(one + other, 2) / ((one * one) + (other * other));
+  const double freedom = std::min(by_welch * (noise.pooled.freedom + noise.prior_freedom()),
+                                  noise.others() * noise.pooled.freedom);
+  const double reach = t_quantile(freedom, tail_of_one_test / comparisons) * std::sqrt(one + other);
+  const double mean = noise.by_method.at(method).mean - noise.by_method.at(baseline).mean;
+  return Interval{mean, mean - reach, mean + reach}.within(-100, 100);
+}
+
+Interval Comparison::gain(const std::string& method, const std::string& baseline,
+                          std::optional<std::size_t> target) const {
+  const auto targets = static_cast<double>(target ? count_distinct(&Cell::target) : 1);
+  return difference(measure_noise(target), method, baseline, correction() * targets);
+}
+
+double Comparison::detectable_gain(double times_targets, double times_seeds) const {
+  constexpr double share_missed = 0.2;
+  Noise noise = measure_noise({});
+  MeanVariance& usual = noise.pooled;
+  const bool has_one_target = count_distinct(&Cell::target) == 1;
+  const double times_blocks = has_one_target ? times_seeds : times_targets;
+  double of_blocks = -noise.of_seeds();
+  for (const std::string& method : methods_)
+    of_blocks += noise.moderated(method) / static_cast<double>(methods_.size());
+  const double of_runs = std::min(usual.shared, of_blocks);
+  const double variance = ((of_blocks - of_runs + (of_runs / times_seeds)) / times_blocks) +
+                          (noise.of_seeds() / times_seeds);
+  usual.freedom = ((usual.freedom + 1) * times_blocks) - 1;
+  const double freedom =
+      std::min(2 * (usual.freedom + noise.prior_freedom()), noise.others() * usual.freedom);
+  return (t_quantile(freedom, tail_of_one_test / correction()) +
+          t_quantile(freedom, share_missed)) *
+         std::sqrt(2 * std::max(variance, noise.of_rounding));
 }
 
 std::vector<std::string> Comparison::rivals_of_leader() const {
+  const Noise noise = measure_noise({});
   std::vector<std::string> rivals;
   for (const std::string& method : methods_ | std::views::drop(1)) {
-    if (!gain(methods_.front(), method).is_above_zero()) rivals.push_back(method);
+    if (!difference(noise, methods_.front(), method, 1).is_above_zero()) rivals.push_back(method);
   }
   return rivals;
 }

@@ -66,28 +66,37 @@ Variance combine(Variance units, Variance repeats, double shared) {
 
 }  // namespace
 
-Interval mean_interval(std::span<const Observation> observations, std::size_t comparisons,
-                       double grain) {
+MeanVariance MeanVariance::of(std::span<const Observation> observations) {
   Total all;
   Totals units;
   Totals repeats;
   for (const auto& [unit, repeat, value] : observations) {
     for (Total* total : {&all, &units[unit], &repeats[repeat]}) total->add(value);
   }
-  Variance variance = jackknife(units.size() > 1 ? units : repeats, all);
-  if (units.size() > 1 && repeats.size() > 1) {
-    variance = combine(variance, jackknife(repeats, all),
-                       shared_variance(observations, units, repeats, all));
-  }
+  const Variance main = jackknife(units.size() > 1 ? units : repeats, all);
+  MeanVariance variance{.mean = all.mean(), .over_units = main.value, .freedom = main.freedom};
+  if (units.size() < 2 || repeats.size() < 2) return variance;
+  variance.over_repeats = jackknife(repeats, all).value;
+  variance.repeats_freedom = static_cast<double>(repeats.size() - 1);
+  variance.shared = shared_variance(observations, units, repeats, all);
+  return variance;
+}
 
-  double reach = std::numeric_limits<double>::quiet_NaN();
-  if (variance.freedom > 0) {
-    const double tail = (1 - confidence) / 2 / static_cast<double>(comparisons);
-    const double of_rounding = square(grain) / 6 / all.count;
-    reach = quantile(complement(boost::math::students_t(variance.freedom), tail)) *
-            std::sqrt(std::max(variance.value, of_rounding));
-  }
-  return {all.mean(), all.mean() - reach, all.mean() + reach};
+double t_quantile(double freedom, double tail) {
+  if (!(freedom > 0)) return std::numeric_limits<double>::quiet_NaN();
+  return quantile(complement(boost::math::students_t(freedom), tail));
+}
+
+Interval mean_interval(std::span<const Observation> observations, std::size_t comparisons,
+                       double grain) {
+  const MeanVariance parts = MeanVariance::of(observations);
+  const Variance variance = combine({parts.over_units, parts.freedom},
+                                    {parts.over_repeats, parts.repeats_freedom}, parts.shared);
+  const double tail = (1 - confidence) / 2 / static_cast<double>(comparisons);
+  const double of_rounding = square(grain) / 6 / static_cast<double>(observations.size());
+  const double reach =
+      t_quantile(variance.freedom, tail) * std::sqrt(std::max(variance.value, of_rounding));
+  return {parts.mean, parts.mean - reach, parts.mean + reach};
 }
 
 }  // namespace domsweep::stats

@@ -2,8 +2,11 @@
 
 #include <charconv>
 #include <memory>
+#include <thread>
 
+#include "domsweep/core/error.hpp"
 #include "domsweep/core/hash.hpp"
+#include "domsweep/core/log.hpp"
 #include "image.hpp"
 
 namespace domsweep::store {
@@ -54,6 +57,22 @@ std::optional<Record> Store::find(const std::string& name) const {
   const auto file = open_intact(path_of(name), name);
   if (!file) return std::nullopt;
   return from_image(file->bytes().substr(header_bytes));
+}
+
+void Store::wait_for(const std::string& name, std::chrono::seconds limit) const {
+  const fs::path path = path_of(name);
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  for (bool is_first_look = true; !fs::exists(path); is_first_look = false) {
+    if (std::chrono::steady_clock::now() >= deadline) {
+      throw Error(
+          "{} was finished, but is missing; run the job again. All ranks must share the output "
+          "folder",
+          path.string());
+    }
+    if (is_first_look) log::info("Waiting for {} to appear", path.string());
+    std::this_thread::sleep_for(std::chrono::milliseconds(is_first_look ? 10 : 500));
+    const fs::directory_iterator makes_nfs_look_again(directory_);
+  }
 }
 
 void Store::remove(const std::string& name) const {

@@ -83,6 +83,7 @@ std::optional<TaskId> Scheduler::start(std::optional<TaskId> previous) {
 }
 
 void Scheduler::finish(TaskId task) {
+  finished_.push_back(task);
   --progress_.running;
   ++progress_.finished;
   progress_.cost_finished += graph_[task].cost;

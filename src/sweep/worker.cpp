@@ -15,13 +15,10 @@ store::Record Worker::compute(TaskId task) {
   std::vector<std::shared_ptr<const store::Record>> inputs;
   for (const TaskId input : needed) {
     if (!loaded_.contains(input)) {
-      auto record = store_.find(graph_.name_of(input));
-      if (!record) {
-        throw Error(
-            "{} is missing or damaged; run the job again. All ranks must share the output "
-            "folder",
-            store_.path_of(graph_.name_of(input)).string());
-      }
+      const std::string name = graph_.name_of(input);
+      store_.wait_for(name, patience_);
+      auto record = store_.find(name);
+      if (!record) throw Error("{} is damaged; run the job again", store_.path_of(name).string());
       loaded_[input] = std::make_shared<const store::Record>(std::move(*record));
     }
     inputs.push_back(loaded_[input]);

@@ -22,7 +22,7 @@ from support.study import domsweep, read_csv
 from support.yardstick import ENCODER, print_table, with_interval
 
 START, BUDGET, POOL_ROWS, TEST_ROWS = 50, 150, 1000, 500
-SYSTEMS = ["ours", "random", "probe", "english"]
+SYSTEMS = ["ours", "random", "probe", "english"]  # Or any method.
 
 
 def records(name):
@@ -117,8 +117,9 @@ def run(name, seed, system):
         for file, rows in {"mine": own, "test": test, "pool": pool}.items():
             write_jsonl(folder / f"{file}.jsonl", rows)
         chosen = pool[:BUDGET]
-        if system == "ours":
+        if system not in ("random", "english"):
             asked = [f"--budget={BUDGET}", "--set=select.suggestions=false"]
+            asked += [f"--method={system}"] * (system != "ours")
             domsweep("select", *options, *asked, cwd=folder)
             chosen = [pool[int(row["line"]) - 1] for row in read_csv(folder / "selection.csv")]
         write_jsonl(folder / "back.jsonl", chosen)

@@ -59,6 +59,7 @@ void bind_statistics(py::module_& module) {
   py::class_<stats::Comparison>(module, "Comparison")
       .def(py::init(&compare))
       .def("methods", &stats::Comparison::methods)
+      .def("detectable_gain", &stats::Comparison::detectable_gain)
       .def("winner", &stats::Comparison::winner)
       .def("gain", [](const stats::Comparison& self, const std::string& method) {
         return as_tuple(self.gain(method, "random"));

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 import engine
 from support.public_data import data_path
-from support.simulated_studies import coverage, false_claims
+from support.simulated_studies import coverage, false_claims, grid_study, verdict_rates
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -108,6 +108,44 @@ def test_two_seeds_that_agree_by_chance_name_no_winner():
 )
 def test_few_studies_of_equal_methods_name_a_winner(shape, spreads):
     assert max(false_claims(1000, *shape, **spreads)) < 0.07
+
+
+def test_two_methods_get_the_paired_t_interval():
+    one, other = np.random.default_rng(0).normal(70, 2, (2, 6))
+    scores = {"random": other, "one": one}
+    cells = {name: {(0, 1, n): x for n, x in enumerate(own)} for name, own in scores.items()}
+    expected = stats.ttest_rel(one, other).confidence_interval()
+    assert engine.Comparison(cells, 0).gain("one")[1:] == pytest.approx(expected)
+
+
+def test_no_interval_leaves_the_metrics_range():
+    scores = {"random": {(0, 1, 0): 50, (0, 1, 1): 96}, "one": {(0, 1, 0): 100, (0, 1, 1): 100}}
+    assert engine.Comparison(scores, 1).gain("one") == pytest.approx((27, -100, 100))
+
+
+def test_true_gains_are_found():
+    rates = verdict_rates(300, 4, 3, gains=[5])
+    assert rates["found"] > 0.95
+    assert rates["won"] > 0.9
+    assert verdict_rates(600, 8, 3, gains=[2])["found"] > 0.65
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [{}, {"noise": np.geomspace(0.5, 4, 17)}, {"noise": [4] + [1] * 16}, {"collapses": 0.1}],
+)
+def test_few_studies_find_what_is_not_there(truth):
+    assert verdict_rates(500, 4, 3, **truth)["any finding"] < 0.06
+    assert verdict_rates(500, 4, 3, gains=[8, 8], **truth)["any winner"] < 0.065
+
+
+def test_the_detectable_gain_is_found_four_times_in_five():
+    random = np.random.default_rng(1)
+    studies = [grid_study(random, 4, 3) for _ in range(50)]
+    for more_targets, more_seeds in [(1, 1), (2, 1), (1, 2)]:
+        gain = np.mean([study.detectable_gain(more_targets, more_seeds) for study in studies])
+        rates = verdict_rates(300, 4 * more_targets, 3 * more_seeds, gains=[gain])
+        assert rates["found"] == pytest.approx(0.8, abs=0.08)
 
 
 @pytest.mark.parametrize("spreads", [(1, 0), (1, 1), (0.3, 1)])

@@ -33,6 +33,37 @@ def false_claims(studies, *shape, **spreads):
     return np.mean(claims, 0)
 
 
+def grid_study(random, targets, seeds, gains=(), noise=1.5, collapses=0.0, methods=17):
+    """As in the first paper's Table 6, a gain varies by 0.65 between targets. The methods after
+    random have these gains. A collapse costs 30 points, and is made up for on average."""
+    shape = (methods, targets, seeds)
+    scores = 60 + random.normal(0, np.reshape(noise, (-1, 1, 1)), shape)
+    scores += random.normal(0, 0.65 / 2**0.5 * (targets > 1), (methods, targets, 1))
+    chances = np.reshape(collapses, (-1, 1, 1))
+    scores -= 30 * ((random.random(shape) < chances) - chances)
+    scores[1 : 1 + len(gains)] += np.reshape(gains, (-1, 1, 1))
+    cells = list(itertools.product(range(targets), [0], range(seeds)))
+    names = ["random", *map(str, range(1, methods))]
+    by_method = zip(names, scores, strict=True)
+    return engine.Comparison({m: dict(zip(cells, s.flat, strict=True)) for m, s in by_method}, 0.02)
+
+
+def verdict_rates(studies, *shape, **truth):
+    """The shares of studies that find method 1 better than random, name it the winner, name any
+    winner, and find any method better or worse than random."""
+    random = np.random.default_rng(0)
+    verdicts = []
+    for _ in range(studies):
+        study = grid_study(random, *shape, **truth)
+        ends = {m: study.gain(m)[1:] for m in study.methods() if m != "random"}
+        differs = any(low > 0 or high < 0 for low, high in ends.values())
+        winner = study.winner()
+        verdicts.append((ends["1"][0] > 0, winner == "1", winner is not None, differs))
+    return dict(
+        zip(["found", "won", "any winner", "any finding"], np.mean(verdicts, 0), strict=True)
+    )
+
+
 def coverage(studies, seed_spread, test_spread, fresh_seeds=5):
     """How often the chosen mixture's interval holds its true score, and how far the plain maximum
     overshoots. A test set's 20 parts are a sample, shared by the search and the fresh seeds."""

@@ -13,7 +13,8 @@ struct RankContext {
   Group& group;
   const CrashLog& crashes;
   nn::Device device;
-  std::size_t workers = 1;  ///< On each rank. More than one needs a GPU, and groups of one.
+  std::size_t workers = 1;          ///< On each rank. More than one needs a GPU, and groups of one.
+  std::chrono::seconds patience{};  ///< For a file that another rank wrote.
 };
 
 /// A task's time on a rank, or on the group that it leads.

@@ -20,7 +20,11 @@ struct Cell {
 
 using CellScores = std::map<Cell, double>;
 
-/// Methods side by side, on the cells that all of them have a score for.
+/// Methods side by side, on the cells that all of them have a score for, in percent.
+///
+/// A few targets or seeds say little about one method's noise, and methods differ too much in it to
+/// share one estimate. So each method's variance is moderated: raised towards that of all, which
+/// counts as two more degrees of freedom. Two methods are then compared as by Welch.
 class Comparison {
  public:
   /// `grain` is the step between possible scores.
@@ -38,13 +42,25 @@ class Comparison {
   Interval gain(const std::string& method, const std::string& baseline,
                 std::optional<std::size_t> target = {}) const;
 
-  /// Those whose distance from the first of `methods` is within the noise.
+  /// The smallest gain over a baseline that would be found four times in five, were there so many
+  /// times the targets and the seeds. With one target, it is of that target alone.
+  double detectable_gain(double times_targets = 1, double times_seeds = 1) const;
+
+  /// Those whose distance from the first of `methods` is within the noise. This needs no correction
+  /// for their number, since a winner must pass every test.
   std::vector<std::string> rivals_of_leader() const;
 
   /// The leader, if there are several seeds and it has no rival.
   std::optional<std::string> winner() const;
 
  private:
+  struct Noise;
+
+  Noise measure_noise(std::optional<std::size_t> target) const;
+  static Interval difference(const Noise& noise, const std::string& method,
+                             const std::string& baseline, double comparisons);
+  double correction() const;
+
   std::map<std::string, CellScores> scores_;
   double grain_;
   std::vector<Cell> cells_;

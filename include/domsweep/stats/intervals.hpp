@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 
@@ -22,7 +23,25 @@ struct Interval {
 
   bool is_above_zero() const { return low > 0; }
   bool is_below_zero() const { return high < 0; }
+  Interval within(double least, double most) const {
+    return {mean, std::max(low, least), std::min(high, most)};
+  }
 };
+
+/// The variance of a mean of observations, by the jackknife.
+struct MeanVariance {
+  static MeanVariance of(std::span<const Observation> observations);
+
+  double mean = 0;
+  double over_units = 0;    ///< Over the repeats, if there is one unit.
+  double freedom = 0;       ///< Of that.
+  double over_repeats = 0;  ///< This and the rest are 0 unless both vary.
+  double repeats_freedom = 0;
+  double shared = 0;  ///< Of neither a unit nor a repeat, and so counted in both.
+};
+
+/// Student's, for the upper tail.
+double t_quantile(double freedom, double tail);
 
 /// The mean, with an interval that holds for `comparisons` such means at once.
 ///

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -29,6 +30,10 @@ class Store {
 
   bool has(const std::string& name) const;
   std::optional<Record> find(const std::string& name) const;
+
+  /// For a record that another rank has written, since NFS remembers for up to a minute that a file
+  /// was missing. Throws Error if it still is after that long.
+  void wait_for(const std::string& name, std::chrono::seconds limit) const;
 
   /// A file in the way that is not this record is renamed, and never overwritten.
   void write(const std::string& name, const Record& record) const;

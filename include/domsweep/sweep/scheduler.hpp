@@ -59,6 +59,7 @@ class Scheduler {
   void put_back(TaskId task);
 
   const Progress& progress() const { return progress_; }
+  const std::vector<TaskId>& finished() const { return finished_; }
 
  private:
   struct Node {
@@ -85,6 +86,7 @@ class Scheduler {
   std::vector<Node> nodes_;
   std::set<Ready> ready_;
   Progress progress_;
+  std::vector<TaskId> finished_;
 };
 
 }  // namespace domsweep::sweep

@@ -24,7 +24,9 @@ struct Outcome {
 /// Runs tasks from the store into the store.
 class Worker {
  public:
-  Worker(const TaskGraph& graph, const store::Store& store) : graph_(graph), store_(store) {}
+  /// It waits up to `patience` for an input's file to appear.
+  Worker(const TaskGraph& graph, const store::Store& store, std::chrono::seconds patience = {})
+      : graph_(graph), store_(store), patience_(patience) {}
 
   /// The task's result, from its stored inputs and anything that it saved. Writes nothing.
   store::Record compute(TaskId task);
@@ -38,6 +40,7 @@ class Worker {
 
   const TaskGraph& graph_;
   const store::Store& store_;
+  std::chrono::seconds patience_;
   std::map<TaskId, std::shared_ptr<const store::Record>> loaded_;  ///< The last task's inputs.
 };
 
