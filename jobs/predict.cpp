@@ -37,15 +37,15 @@ void require_writable(const fs::path& output, const config::Domain& input) {
 class PredictionRun {
  public:
   /// Reads the input once through, so that a fault in it shows before any work is done.
-  PredictionRun(const Site& site, const config::Domain& input, std::optional<bool> takes_pairs)
+  PredictionRun(const Site& site, const config::Domain& input, bool needs_pairs)
       : world_(site.world), input_(input) {
     data::for_every_row(input, [&](const data::Row& row) {
-      if (!row.text.empty() && takes_pairs == row.second_text.empty()) {
-        throw InputError("{}: {}", input.paths.front().string(),
-                         *takes_pairs ? "the model was trained on pairs of texts; name their "
-                                        "columns with --text and --text-pair"
-                                      : "this holds pairs, and the model was trained on single "
-                                        "texts; name one column with --text");
+      if (!row.second_text.empty()) unit_ = "pair";
+      if (needs_pairs && !row.text.empty() && row.second_text.empty()) {
+        throw InputError(
+            "{}: the model was trained on pairs of texts; name their columns with --text and "
+            "--text-pair",
+            input.paths.front().string());
       }
       own_.learn(row.other_cells);
       ++total_;
@@ -80,7 +80,7 @@ class PredictionRun {
     world_.on_root([&] {
       file->commit();
       log::clear_progress();
-      fmt::print("{} in {}; {} with no text, and {} truncated to {}.\n", count_of(done_, "row"),
+      fmt::print("{} in {}; {} with no text, and {} truncated to {}.\n", count_of(done_, unit_),
                  output.string(), with_commas(without_text_), with_commas(truncated_),
                  predictor.model.problem().describe_truncation());
     });
@@ -116,6 +116,7 @@ class PredictionRun {
   const cluster::Ranks& world_;
   const config::Domain& input_;
   OwnColumns own_{{"prediction", "confidence"}};
+  const char* unit_ = "row";
   std::size_t total_ = 0;
   std::size_t done_ = 0;
   std::size_t without_text_ = 0;
@@ -148,7 +149,7 @@ void predict(const Site& site, const config::Study& study, const fs::path& outpu
   std::optional<PredictionRun> run;
   world.together([&] {
     require_writable(output, study.domains.front());
-    run.emplace(site, study.domains.front(), SavedHead::of(study.model.name).takes_pairs);
+    run.emplace(site, study.domains.front(), SavedHead::of(study.model.name).needs_pairs);
   });
   world.on_root([&] { open_task_model(study.model, Weights::fetch); });  // One download for all.
 

@@ -120,9 +120,10 @@ class TrainPlan final : public Plan {
                    : best.model;
     final_ = {model, add_predictions(graph, materials_, model, listed())};
     if (!retrains() || materials_.study.task.has_one_class_a_row()) return;
+    const ProblemKind& kind = problem_kind(materials_.study);
     final_->calibration = materials_.add(
         graph,
-        Calibrate{best.model, target().dev, problem_kind(materials_.study).confidence_metric},
+        Calibrate{best.model, target().dev, kind.confidence_metric, kind.rows_worth_own_confidence},
         {"calibrate on the rows held back", materials_.flops(target().dev)});
   }
 

@@ -67,6 +67,14 @@ Table shares_along(const OrderTasks& tasks, const OrderProgress& progress,
 
 Table label_shares(const OrderTasks& tasks, const OrderProgress& progress) {
   const std::vector<std::string>& labels = tasks.materials().corpus.labels;
+  if (tasks.materials().study.task.of_label_sets()) {
+    return shares_along(tasks, progress, labels, [&](const data::Row& row) {
+      std::vector<std::string> own(row.classes.size());
+      std::ranges::transform(row.classes, own.begin(),
+                             [&](std::size_t each) { return labels[each]; });
+      return own;
+    });
+  }
   if (!tasks.materials().study.task.of_tags())
     return shares_along(tasks, progress, labels,
                         [](const data::Row& row) { return std::vector{row.label}; });

@@ -31,7 +31,7 @@ SavedHead SavedHead::of(const std::string& model) {
     if (problem == "multi_label_classification") head.task = "multilabel";
     if (head.labels.size() < 2 || problem == "regression")
       throw InputError("{} gives scores, and `predict` needs a model that gives labels", model);
-    if (config.contains(pairs_key)) head.takes_pairs = config.at(pairs_key);
+    head.needs_pairs = config.value(pairs_key, false);
     return head;
   });
 }

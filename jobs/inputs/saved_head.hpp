@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,7 +12,7 @@ struct SavedHead {
 
   static constexpr const char* pairs_key = "trained_on_text_pairs";
 
-  std::optional<bool> takes_pairs;  ///< Known only of our own models.
+  bool needs_pairs = false;  ///< Known only of our own models.
   std::string task;
   std::vector<std::string> labels;  ///< By class number.
 };

@@ -28,6 +28,7 @@ void fit_to_words(TextModel& model, const config::Study& study, const data::Corp
   for (const data::Domain& domain : corpus.domains) {
     for (const data::Row& row : domain.rows) {
       for (const std::string_view word : data::words_in(row.text)) vocabulary.add(word);
+      for (const std::string_view word : data::words_in(row.second_text)) vocabulary.add(word);
     }
   }
 

@@ -93,8 +93,13 @@ store::Record Calibrate::run(Context& context) const {
     return total / static_cast<double>(rows.size());
   };
   const double share_right = predictor.model.score(rows.list(), predictions, metric) / 100;
-  return {{"temperature",
-           stats::calibrating_temperature(share_right, predictions.size(), confidence_at)}};
+  const std::size_t judged = predictor.model.task().of_tags() ? predictions.size() : rows.size();
+  const double trust =
+      rows_worth_own_confidence / (rows_worth_own_confidence + static_cast<double>(judged));
+  const double wanted = std::lerp(share_right, confidence_at(1), trust);
+  return {{"temperature", stats::calibrating_temperature(
+                              wanted, judged + static_cast<std::size_t>(rows_worth_own_confidence),
+                              confidence_at)}};
 }
 
 store::Record DropoutPasses::run(Context& context) const {

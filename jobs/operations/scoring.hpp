@@ -35,6 +35,7 @@ struct Calibrate {
   Planned<FineTune> model;
   LabelledRows rows;
   std::string metric;
+  double rows_worth_own_confidence = 0;
 };
 
 /// Monte Carlo dropout.

@@ -89,8 +89,7 @@ void describe_head(const Materials& materials, Json& config) {
   config["architectures"] = {family + (labels.empty() ? "ForQuestionAnswering" : head)};
   config["dtype"] = config["torch_dtype"] = "float32";
   if (materials.study.task.of_label_sets()) config["problem_type"] = "multi_label_classification";
-  if (materials.study.task.takes_pairs())
-    config[SavedHead::pairs_key] = materials.corpus.has_pairs();
+  if (materials.corpus.has_pairs()) config[SavedHead::pairs_key] = true;
   for (std::size_t number = 0; number < labels.size(); ++number) {
     config["id2label"][std::to_string(number)] = labels[number];
     config["label2id"][labels[number]] = number;

@@ -83,6 +83,8 @@ struct ProblemKind {
   config::TaskKind task;
   std::vector<std::string> metrics;            ///< The first is the default.
   std::string confidence_metric = "accuracy";  ///< What a prediction's confidence stands for.
+  double rows_worth_own_confidence =
+      0;  ///< How far calibration trusts the model, in held-back rows.
   std::string select_method;
   std::vector<std::string> order_methods;
 

@@ -113,12 +113,16 @@ double Comparison::detectable_gain(double times_targets, double times_seeds) con
   MeanVariance& usual = noise.pooled;
   const bool has_one_target = count_distinct(&Cell::target) == 1;
   const double times_blocks = has_one_target ? times_seeds : times_targets;
-  double of_blocks = -noise.of_seeds();
+  const double of_runs = std::min(usual.shared, usual.over_units);
+  double variance = ((usual.over_units - of_runs + (of_runs / times_seeds)) / times_blocks) +
+                    (noise.of_seeds() / times_seeds);
+
+  // Moderating only ever raises a variance, and by less the more blocks there are.
+  double moderated = 0;
   for (const std::string& method : methods_)
-    of_blocks += noise.moderated(method) / static_cast<double>(methods_.size());
-  const double of_runs = std::min(usual.shared, of_blocks);
-  const double variance = ((of_blocks - of_runs + (of_runs / times_seeds)) / times_blocks) +
-                          (noise.of_seeds() / times_seeds);
+    moderated += noise.moderated(method) / static_cast<double>(methods_.size());
+  if (variance > 0)
+    variance *= std::pow(moderated / (usual.over_units + noise.of_seeds()), 1 / times_blocks);
   usual.freedom = ((usual.freedom + 1) * times_blocks) - 1;
   const double freedom =
       std::min(2 * (usual.freedom + noise.prior_freedom()), noise.others() * usual.freedom);

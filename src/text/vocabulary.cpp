@@ -23,7 +23,7 @@ void for_each_word(std::string_view utf8, Vocabulary::Cut cut, const auto& visit
 class WordTokenizer final : public Tokenizer {
  public:
   WordTokenizer(const auto& ids, Vocabulary::Cut cut) : ids_(ids.begin(), ids.end()), cut_(cut) {
-    marks_.are_used = false;
+    marks_ = {.between = {0}, .are_used = false};
     Hasher hasher;
     for (const auto& [word, id] : ids) hasher.add(word);
     digest_ = digest_of("words", static_cast<int>(cut), hasher.digest());

@@ -1,4 +1,6 @@
 import json
+import resource
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -86,6 +88,18 @@ def test_relative_positions_under_every_head(architecture, head):
     ours = twin.copy_to(engine.open_cpu(1))
     np.testing.assert_allclose(ours.logits(), logits, atol=1e-4)
     assert_gradients_near(ours.loss_and_gradients([0, 1, 2])[1], gradients, 1e-4)
+
+
+def test_words_never_seen_take_no_memory_for_gradients_or_moments():
+    def resident_bytes():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+    model = untrained_bert("tiny", vocab_size=250_000)
+    ours = Stock(model, generated_ids(4, 0), [0] * 4).copy_to(engine.open_cpu(1))
+    before = resident_bytes()
+    ours.steps([[0, 1], [2, 3]], 1e-4)
+    table_bytes = model.bert.embeddings.word_embeddings.weight.nbytes
+    assert resident_bytes() - before < table_bytes / 2  # In full they would take three tables.
 
 
 def test_several_labels_have_transformers_loss():

@@ -113,7 +113,10 @@ def test_windows_and_their_labels(tmp_path, name):
     reader = Reader(name, 160, 20)
     windows = [(row, window) for row in ours["rows"] for window in reader.windows(*row[:2])]
     assert ours["ids"] == [window.ids for _, window in windows]
-    assert ours["second_texts"] == [window.sequence_ids.index(1) for _, window in windows]
+    typed = [
+        max(0, len(ids) - at) for ids, at in zip(ours["ids"], ours["second_texts"], strict=True)
+    ]
+    assert typed == [sum(window.type_ids) for _, window in windows]
 
     labelled = 0
     for ((_, passage, _, answer), window), target in zip(windows, ours["targets"], strict=True):

@@ -98,6 +98,8 @@ def test_every_method_runs_or_is_refused_by_name(study):
     assert {row["method"] for row in rows} >= set(methods)
     assert np.median([float(row["test_micro_f1"]) for row in rows]) > 70
     study.run("search", *settings)
+    order = "order={target='a', batch=10, rounds=2, steps=2, greedy_steps=0, model_selection=10}"
+    study.run("order", *settings, order, "train.epochs=2")
     domsweep("report", study.out)
     for method in ("cal", "bald-mi", "batchbald"):
         assert method in study.run("grid", *settings, f"grid.methods={method}", expect=2).stderr
