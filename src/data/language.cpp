@@ -38,8 +38,8 @@ class LanguageVotes {
         other_ += language == text::Language::other ? 1 : 0;
         ++all_;
       });
-    } catch (
-        const Enough&) {  // NOLINT(bugprone-empty-catch): the readers have no other way to stop.
+    } catch (const Enough&) {
+      return;  // The readers have no other way to stop.
     }
   }
 

@@ -68,8 +68,9 @@ class ReplacementTable {
     IcuStatus status;
     thread_local const std::unique_ptr<icu::BreakIterator> graphemes(
         icu::BreakIterator::createCharacterInstance(icu::Locale::getRoot(), status));
-    const icu::LocalUTextPointer text(
-        utext_openUTF8(nullptr, utf8.data(), std::ssize(utf8), status));
+    const auto size = static_cast<std::int64_t>(utf8.size());
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the size.
+    const icu::LocalUTextPointer text(utext_openUTF8(nullptr, utf8.data(), size, status));
     status.assertSuccess();
     graphemes->setText(text.getAlias(), status);
 
