@@ -44,11 +44,12 @@ void compare_with_random(const Comparison& comparison, std::vector<std::string>&
                   describe_gain(comparison.gain(others.front(), acquire::random_method))));
   if (comparison.count_distinct(&Cell::seed) == 1) return;
 
+  const std::optional<std::string> winner = comparison.winner();
   std::vector<std::string> better;
   std::vector<std::string> worse;
   for (const std::string& method : others) {
     const stats::Interval gain = comparison.gain(method, acquire::random_method);
-    if (gain.is_above_zero()) better.push_back(method);
+    if (gain.is_above_zero() || method == winner) better.push_back(method);
     if (gain.is_below_zero()) worse.push_back(method);
   }
   findings.push_back(better.empty()

@@ -20,9 +20,12 @@ constexpr std::string_view english_words =
 
 /// Of other languages in the Latin script.
 constexpr std::string_view other_words =
-    "al ale att auch auf aur avec bhi bir che cho como con cua da dan dans das de dei del della dem den der des det di du ei ein "
-    "eine een el elle en es est et ett hai har het ich ik il ini itu ja jag je jest ka ke ki ko kwa kya la las le les los mais mas mein mit muy na nahi nao ne ng "
-    "nicht nie niet non och og os para pas pero por pour que qui sa se sie sur tidak um uma un una und une untuk van ve von wa ya yang ze zu";
+    "al ale att auch auf aur avec bhi bir che cho como con cua da dan dans das de dei del della "
+    "dem den der des det di du ei ein "
+    "eine een el elle en es est et ett hai har het ich ik il ini itu ja jag je jest ka ke ki ko "
+    "kwa kya la las le les los mais mas mein mit muy na nahi nao ne ng "
+    "nicht nie niet non och og os para pas pero por pour que qui sa se sie sur tidak um uma un una "
+    "und une untuk van ve von wa ya yang ze zu";
 
 std::set<std::string, std::less<>> set_of_words(std::string_view list) {
   std::set<std::string, std::less<>> set;
