@@ -54,10 +54,11 @@ def test_accents_cjk_emoji_and_control_characters(name, max_length):
     assert mismatches(name, AWKWARD, max_length) == []
 
 
-def test_every_text_of_sentiment5(name):
+def test_the_texts_of_sentiment5(name):
     texts = [text for file in files_of("sentiment5") for text, _ in read_reviews(file)]
     assert len(texts) == 54_681
-    assert mismatches(name, texts) == []
+    step = 1 if name in (BERT, MINILM, ROBERTA) else 10  # The references are slow.
+    assert mismatches(name, texts[::step]) == []
 
 
 def test_every_text_in_six_languages(name):
