@@ -105,7 +105,9 @@ def test_questions_go_round_and_transformers_finds_the_same_answers(tmp_path, fa
     load(transformers.AutoModelForQuestionAnswering, project.out / "model")
     reader = answers.Reader(project.out / "model")
     for row in read_csv(project.out / "predictions.csv"):
-        assert reader.answer(row["text"], row["context"])[0].lstrip() == row["prediction"]
+        answer = reader.answer(row["text"], row["context"])[0]
+        # ModernBERT's offsets take in the space before a word.
+        assert (answer.lstrip() if family == "modernbert" else answer) == row["prediction"]
 
 
 @pytest.mark.parametrize("rates", ["[1e-3,1e30]", "[1e30,1e-3]"])
