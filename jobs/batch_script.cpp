@@ -7,12 +7,16 @@
 #include <regex>
 #include <sstream>
 
+#include "domsweep/cluster/launch.hpp"
 #include "domsweep/core/error.hpp"
+#include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
 #include "jobs/built_in_files.hpp"
 
 namespace domsweep::jobs {
 namespace {
+
+constexpr const char* srun_with_pmix = "srun --mpi=pmix --kill-on-bad-exit=1";
 
 std::string shell_word(const std::string& text) {
   return "'" + std::regex_replace(text, std::regex("'"), R"('\'')") + "'";
@@ -42,17 +46,41 @@ std::string directives(const config::Slurm& slurm, const Submission& submission)
   return fmt::format("#SBATCH {}", fmt::join(options, "\n#SBATCH "));
 }
 
+std::string launch_line(const config::Slurm& slurm, const Submission& submission) {
+  std::string launch = submission.launcher == "srun" ? srun_with_pmix : submission.launcher;
+  std::vector<std::string> words;
+  if (submission.launcher == "mpirun") {
+    launch.clear();
+    words = cluster::mpirun_on_nodes(submission.nodes, slurm.ranks_per_node);
+  }
+  words.insert(words.end(), submission.command.begin(), submission.command.end());
+  for (const std::string& word : words) launch += (launch.empty() ? "" : " ") + shell_word(word);
+  return launch;
+}
+
 std::string settings(const config::Slurm& slurm, const Submission& submission) {
-  std::string launch = slurm.launcher;
-  for (const std::string& word : submission.command) launch += " " + shell_word(word);
-  // Some versions of srun do not take --cpus-per-task over from sbatch.
-  return fmt::format(
-      "max_restarts={}\nmax_requeues={}\nrecords={}\nlaunch=({})\nexport SRUN_CPUS_PER_TASK={}",
-      slurm.max_restarts, slurm.max_requeues, shell_word(submission.records), launch,
-      slurm.cpus_per_rank);
+  std::string lines = fmt::format("max_restarts={}\nmax_requeues={}\nrecords={}\nlaunch=({})",
+                                  slurm.max_restarts, slurm.max_requeues,
+                                  shell_word(submission.records), launch_line(slurm, submission));
+  // Some versions of srun do not take --cpus-per-task over from sbatch. But mpirun uses srun to
+  // start one task a node, whose ranks would then share so many cores.
+  if (submission.launcher == "mpirun") return lines;
+  return lines + fmt::format("\nexport SRUN_CPUS_PER_TASK={}", slurm.cpus_per_rank);
 }
 
 }  // namespace
+
+std::string choose_launcher(const config::Slurm& slurm) {
+  const std::string& wanted = slurm.launcher;
+  const bool tries_pmix =
+      wanted == "auto" || wanted == "srun" || wanted.find("--mpi=pmix") != std::string::npos;
+  if (!tries_pmix || !cluster::srun_lacks_pmix()) return wanted == "auto" ? "srun" : wanted;
+  if (wanted != "auto")
+    throw InputError(
+        "slurm.launcher needs PMIx, which srun cannot load here; set it to \"mpirun\"");
+  log::info("srun cannot load PMIx here, so mpirun will start the ranks.");
+  return "mpirun";
+}
 
 std::string make_batch_script(const config::Slurm& slurm, const Submission& submission) {
   std::map<std::string, std::string> blanks{

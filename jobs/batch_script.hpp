@@ -11,10 +11,15 @@ namespace domsweep::jobs {
 struct Submission {
   std::string name;
   std::size_t nodes = 1;
-  fs::path records;  ///< Absolute. The job's log and its records of restarts go here.
+  fs::path records;      ///< Absolute. The job's log and its records of restarts go here.
+  std::string launcher;  ///< "srun", "mpirun" or shell words.
   std::vector<std::string> command;  ///< Without the launcher.
   bool one_at_a_time = false;        ///< Among the user's jobs of this name.
 };
+
+/// What slurm.launcher comes to on this site. Throws InputError if that needs PMIx and srun has
+/// none.
+std::string choose_launcher(const config::Slurm& slurm);
 
 /// Fills in the template. Every word of the command stays one word, whatever it holds.
 std::string make_batch_script(const config::Slurm& slurm, const Submission& submission);

@@ -1,9 +1,11 @@
 // The grid: method x target x budget x seed, beside each target's model with no source rows.
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "domsweep/core/wording.hpp"
+#include "domsweep/stats/race.hpp"
 #include "jobs/analyses/diagnostics.hpp"
 #include "jobs/analyses/methods.hpp"
 #include "jobs/job.hpp"
@@ -39,9 +41,9 @@ struct Arm {
 };
 
 /// In order of name.
-std::vector<Arm> arms_of(const config::Grid& grid) {
+std::vector<Arm> arms_of(const config::Grid& grid, MethodList methods) {
   std::vector<Arm> arms;
-  for (const config::MethodExpression& method : grid.methods) {
+  for (const config::MethodExpression& method : methods) {
     const std::string& name = method.name;
     arms.push_back({name, method});
     if (std::ranges::count(grid.domains_or_examples, name) == 0) continue;
@@ -55,10 +57,11 @@ std::vector<Arm> arms_of(const config::Grid& grid) {
 bool needs_task_embeddings(const acquire::Needs& needs) {
   return needs.embedding == acquire::Embedding::task;
 }
+
 Scope grid_scope(const config::Study& study) {
   const config::Grid& grid = study.grid;
-  const auto cells =
-      static_cast<double>(grid.targets.size() * arms_of(grid).size() * grid.budgets.size());
+  const auto cells = static_cast<double>(grid.targets.size() * arms_of(grid, grid.methods).size() *
+                                         grid.budgets.size());
   const auto repeats = static_cast<double>(study.seeds.size() * study.train.settings.size());
   return {.written = grid.written,
           .targets = grid.targets,
@@ -75,6 +78,32 @@ void require_grid_pool(const config::Study& study, const data::Corpus& /*corpus*
       "grid.budgets asks for {} rows, but the pool for {} has {}; lower the budget, or "
       "raise split.pool",
       with_commas(study.grid.budgets.back()), target.name, with_commas(target.pool_size()));
+}
+
+void require_imported_rows(const Materials& materials) {
+  const config::Study& study = materials.study;
+  for (const std::string& name : study.grid.rankings | std::views::keys) {
+    for (const Target& target : materials.targets) {
+      for (const std::size_t seed : study.seeds)
+        materials.imported_ranking(name).require_rows(target, seed, study.grid.budgets.back());
+    }
+  }
+}
+
+void note_unranked_rows(const Materials& materials, Reduction& reduction) {
+  for (const std::string& name : materials.study.grid.rankings | std::views::keys) {
+    std::size_t ranked = 0;
+    std::size_t offered = 0;
+    for (const Target& target : materials.targets) {
+      ranked +=
+          materials.imported_ranking(name).count_ranked(target, materials.study.seeds.front());
+      offered += target.pool_size();
+    }
+    if (ranked == offered) continue;
+    reduction.caveats.push_back(
+        fmt::format("The file of {} ranks {} of the pools' {}; the others come last.", name,
+                    with_commas(ranked), count_of(offered, "row")));
+  }
 }
 
 TrialRequest top_of(const Materials& materials, const Target& target, const Arm& arm,
@@ -100,7 +129,7 @@ std::string summarize(const Materials& materials, const std::map<CellKey, Verdic
   };
   show(no_method, 0);
   for (const std::size_t budget : grid.budgets) {
-    for (const Arm& arm : arms_of(grid)) show(arm.name, budget);
+    for (const Arm& arm : arms_of(grid, grid.methods)) show(arm.name, budget);
   }
   return format_table(rows);
 }
@@ -108,26 +137,62 @@ std::string summarize(const Materials& materials, const std::map<CellKey, Verdic
 class GridPlan final : public Plan {
  public:
   explicit GridPlan(const Materials& materials) : materials_(materials) {
-    for (std::size_t target = 0; target < materials.targets.size(); ++target) {
-      for (const std::size_t seed : study().seeds) add_cells(target, seed);
-      if (study().grid.distance_rows > 0) add_distances_of(target);
+    require_imported_rows(materials);
+    const std::size_t seeds = study().seeds.size();
+    add_round(
+        study().grid.races ? stats::seeds_in_first_round(materials.targets.size(), seeds) : seeds,
+        study().grid.methods);
+  }
+
+  /// A race's next round: its seeds in all, and then its methods' numbers.
+  Choice choose(const store::Store& store) const override {
+    if (seeds_run_ == study().seeds.size()) return {};
+    GridScores scores;
+    Scoreboard board = make_board(store);
+    score_cells(store, board, scores);
+    if (!scores.is_complete) return {};
+    std::erase_if(scores.dev, [&](const auto& entry) {
+      return std::ranges::count(runners_, entry.first) == 0;
+    });
+    const stats::RaceRound round =
+        stats::next_round({scores.dev, materials_.score_grain()}, seeds_run_, study().seeds.size(),
+                          acquire::random_method);
+    if (round.methods.empty()) return {};
+    Choice choice{{round.seeds}, {}};
+    for (std::size_t number = 0; number < study().grid.methods.size(); ++number) {
+      if (std::ranges::count(round.methods, study().grid.methods[number].name) > 0)
+        choice.back().push_back(number);
     }
+    return choice;
+  }
+
+  void extend(const Choice& choice) override {
+    config::Methods methods;
+    for (const std::size_t number : choice.back()) methods.push_back(study().grid.methods[number]);
+    add_round(choice.front().front(), methods);
   }
 
   Reduction reduce(const store::Store& store) const override {
     const auto find = [&](const auto& planned) { return find_result(store, graph, planned); };
     GridScores scores;
-    Reduction reduction = score_cells(store, scores);
+    Scoreboard board = make_board(store);
+    const std::string summary = summarize(materials_, score_cells(store, board, scores));
+    const std::string caption =
+        study().grid.races ? study().metric + " in percent, mean of the seeds that each ran"
+                           : board.caption();
+    Reduction reduction = board.finish("Test " + caption + "\n" + summary);
     link_results(links_, graph, store, reduction.details);
 
     const stats::Comparison comparison = compare_methods(materials_, scores);
-    reduction.findings = method_findings(study(), comparison);
+    reduction.findings = method_findings(study(), scores, comparison);
     analyse_methods(materials_, scores, comparison, reduction);
     analyse_distances(materials_, distances_, find, comparison, reduction);
     std::vector<std::vector<double>> agreements;
     for (const auto& each : agreements_) {
       if (const auto result = find(each)) agreements.push_back(result->taus());
     }
+    note_unranked_rows(materials_, reduction);
+    reduction.tables["data"] = describe_data(materials_);
     reduction.tables["agreement"] = analyse_agreement(study(), agreements);
     return reduction;
   }
@@ -135,7 +200,19 @@ class GridPlan final : public Plan {
  private:
   const config::Study& study() const { return materials_.study; }
 
-  void add_cells(std::size_t index, std::size_t seed) {
+  void add_round(std::size_t seeds, MethodList methods) {
+    for (std::size_t target = 0; target < materials_.targets.size(); ++target) {
+      for (const std::size_t seed : std::span(study().seeds).first(seeds).subspan(seeds_run_)) {
+        if (seeds_run_ == 0) add_baseline(target, seed);
+        add_cells(target, seed, methods);
+      }
+      if (seeds_run_ == 0 && study().grid.distance_rows > 0) add_distances_of(target);
+    }
+    seeds_run_ = seeds;
+    runners_ = config::names_of({methods.begin(), methods.end()});
+  }
+
+  void add_baseline(std::size_t index, std::size_t seed) {
     const Target& target = materials_.targets[index];
     std::optional<Planned<FineTune>> trained;
     if (any_needs(study().grid.methods, &acquire::Needs::full_model))
@@ -143,9 +220,12 @@ class GridPlan final : public Plan {
     cells_[{index, no_method, 0}].push_back(
         {.seed = seed,
          .trials = add_trials(graph, materials_, target, {"no source rows", seed}, trained)});
+  }
 
+  void add_cells(std::size_t index, std::size_t seed, MethodList methods) {
+    const Target& target = materials_.targets[index];
     std::vector<Planned<Rank>> rankings;
-    for (const Arm& arm : arms_of(study().grid)) {
+    for (const Arm& arm : arms_of(study().grid, methods)) {
       const bool ranks_by_budget = any_needs({&arm.method, 1}, &acquire::Needs::budget);
       Planned<Rank> ranking;
       for (const std::size_t budget : study().grid.budgets) {
@@ -157,7 +237,7 @@ class GridPlan final : public Plan {
       }
       if (arm.within == WithinSource::best) rankings.push_back(ranking);
     }
-    if (rankings.size() < 2) return;
+    if (rankings.size() < std::max<std::size_t>(2, study().grid.methods.size())) return;
     const auto compared =
         static_cast<double>(rankings.size() * rankings.size() * target.pool_size());
     agreements_.push_back(materials_.add(
@@ -177,9 +257,13 @@ class GridPlan final : public Plan {
       add("task", acquire::Embedding::task);
   }
 
-  Reduction score_cells(const store::Store& store, GridScores& scores) const {
-    Scoreboard::Known known;
-    Scoreboard board(materials_, graph, store, {"target", "method", "budget", "seed"}, known);
+  Scoreboard make_board(const store::Store& store) const {
+    return {materials_, graph, store, {"target", "method", "budget", "seed"}, known_};
+  }
+
+  /// Returns the means over seeds.
+  std::map<CellKey, Verdict> score_cells(const store::Store& store, Scoreboard& board,
+                                         GridScores& scores) const {
     std::map<CellKey, Verdict> means;
     for (const auto& [key, runs] : cells_) {
       const Target& target = materials_.targets[key.target];
@@ -187,6 +271,7 @@ class GridPlan final : public Plan {
       for (const Run& run : runs) {
         const auto ranking = run.ranking ? find_result(store, graph, *run.ranking) : std::nullopt;
         const bool unknown_rows = run.ranking && !ranking;
+        scores.is_complete &= !unknown_rows;
         const std::vector<std::size_t> taken =
             ranking ? ranking->count_taken(key.budget, target.sources.size())
                     : std::vector<std::size_t>(target.sources.size());
@@ -201,7 +286,8 @@ class GridPlan final : public Plan {
       }
       means[key] = over_seeds(verdicts);
     }
-    return board.finish("Test " + board.caption() + "\n" + summarize(materials_, means));
+    scores.is_complete &= board.unfinished() == 0;
+    return means;
   }
 
   const Materials& materials_;
@@ -209,6 +295,9 @@ class GridPlan final : public Plan {
   ResultLinks links_;
   std::vector<Planned<CompareRankings>> agreements_;
   std::vector<TargetDistances> distances_;
+  std::size_t seeds_run_ = 0;
+  std::vector<std::string> runners_;  ///< The methods of the last round.
+  mutable Scoreboard::Known known_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "domsweep/data/readers.hpp"
 #include "jobs/outputs/kept_labels.hpp"
 #include "jobs/outputs/run_notes.hpp"
+#include "jobs/outputs/variants.hpp"
 #include "jobs/planning/shares.hpp"
 #include "jobs/problems/problem.hpp"
 
@@ -44,9 +45,11 @@ config::Catalog::Task describe(const ProblemKind& kind) {
   return task;
 }
 
-std::vector<std::int64_t> ids_seen(const store::Record& results, const std::string& target) {
+std::vector<std::int64_t> ids_seen(const store::Record& results, const std::string& group,
+                                   const std::string& target) {
   const auto examples = [&](std::string_view name) -> const store::Integers& {
-    const std::string key = fmt::format("search/examples/{}/{}", store::escape_name(target), name);
+    const std::string key =
+        fmt::format("{}examples/{}/{}", group, store::escape_name(target), name);
     return store::field<store::Integers>(results, key.c_str());
   };
   std::vector<std::int64_t> ids;
@@ -69,14 +72,18 @@ bool wants_multilingual(const config::Study& study, const Output& output) {
 }
 
 /// Each target's pick, if a search has finished in this folder.
-std::map<std::string, config::Searched> read_search(const Output& output) {
+std::map<std::string, config::Searched> read_search(const config::Variant& variant,
+                                                    const Output& output) {
   std::map<std::string, config::Searched> all;
   const store::Record results = output.gather();
-  const Table picks = Table::from(results, "search/picks");
+  const std::optional<std::string> group = group_of(variant, results, "search");
+  if (!group) return all;
+  const Table picks = Table::from(results, *group + "picks");
   for (const Table::Row& row : picks.rows()) {
     const auto& target = std::get<std::string>(picks.cell(row, "target"));
-    all[target].ids_seen = ids_seen(results, target);
-    for (const auto& source : store::field<std::vector<std::string>>(results, "search/domains")) {
+    all[target].ids_seen = ids_seen(results, *group, target);
+    for (const auto& source :
+         store::field<std::vector<std::string>>(results, (*group + "domains").c_str())) {
       all[target].shares[source] =
           static_cast<double>(std::get<std::int64_t>(picks.cell(row, "n_" + source)));
     }
@@ -84,32 +91,38 @@ std::map<std::string, config::Searched> read_search(const Output& output) {
   return all;
 }
 
-}  // namespace
-
-config::Study load_study(const config::Document& source, std::span<const std::string> overrides,
-                         config::Use use) {
+config::Catalog make_catalog() {
   config::Catalog catalog{.formats = data::format_names()};
   for (const ProblemKind& kind : problem_kinds()) catalog.tasks[kind.task.name] = describe(kind);
-  return config::load_study(source, overrides, catalog, use);
+  return catalog;
 }
 
-config::Study load_study(const Job& job, const config::Document& source,
-                         std::span<const std::string> overrides, const Output& output) {
-  config::Study study = load_study(source, overrides, job.use);
-  if (study.takes_returned_labels && !study.select.multilingual &&
-      wants_multilingual(study, output)) {
+}  // namespace
+
+config::Study load_study(const config::Document& source, std::span<const std::string> overrides) {
+  return config::load_variants(source, overrides, make_catalog()).front();
+}
+
+Variants load_variants(const Job& job, const config::Document& source,
+                       std::span<const std::string> overrides, const Output& output) {
+  Variants variants = config::load_variants(source, overrides, make_catalog(), job.use);
+  if (const config::Study& study = variants.front(); study.takes_returned_labels &&
+                                                     !study.select.multilingual &&
+                                                     wants_multilingual(study, output)) {
     std::vector<std::string> more(overrides.begin(), overrides.end());
     more.emplace_back(multilingual_setting);
-    study = load_study(source, more, job.use);
+    variants = config::load_variants(source, more, make_catalog(), job.use);
   }
-  if (config::Train& train = study.train; job.needs_fp32) {
-    using enum config::Precision;
-    const bool is_free = study.select.is_auto && train.precision == automatic;
-    train.precision = is_free ? fp32_predictions : fp32;
+  for (config::Study& study : variants) {
+    if (config::Train& train = study.train; job.needs_fp32) {
+      using enum config::Precision;
+      const bool is_free = study.select.is_auto && train.precision == automatic;
+      train.precision = is_free ? fp32_predictions : fp32;
+    }
+    if (study.takes_returned_labels) add_labels_kept_in(output, study);
+    if (needs_search(job.scope(study).methods)) study.searched = read_search(study.variant, output);
   }
-  if (study.takes_returned_labels) add_labels_kept_in(output, study);
-  if (needs_search(job.scope(study).methods)) study.searched = read_search(output);
-  return study;
+  return variants;
 }
 
 std::vector<const Job*> jobs_in(const config::Study& study) {

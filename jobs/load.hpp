@@ -5,12 +5,14 @@
 
 namespace domsweep::jobs {
 
-config::Study load_study(const config::Document& source, std::span<const std::string> overrides,
-                         config::Use use = config::Use::study);
+using Variants = std::vector<config::Study>;
+
+/// Its first variant, for what they all share.
+config::Study load_study(const config::Document& source, std::span<const std::string> overrides);
 
 /// As the job reads it, with what it takes from earlier jobs in the output folder.
-config::Study load_study(const Job& job, const config::Document& source,
-                         std::span<const std::string> overrides, const Output& output);
+Variants load_variants(const Job& job, const config::Document& source,
+                       std::span<const std::string> overrides, const Output& output);
 
 /// Those whose sections it has or, if it has none, the grid and the search.
 std::vector<const Job*> jobs_in(const config::Study& study);

@@ -5,34 +5,24 @@
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/programs.hpp"
 #include "jobs/built_in_files.hpp"
-#include "jobs/load.hpp"
-#include "jobs/outputs/provenance.hpp"
+#include "jobs/last_run.hpp"
 #include "jobs/outputs/run_notes.hpp"
-#include "jobs/run.hpp"
+#include "jobs/outputs/variants.hpp"
+#include "jobs/planning/materials.hpp"
 
 namespace domsweep::jobs {
 namespace {
-
-using store::field;
 
 constexpr const char* page_name = "report.html";
 constexpr const char* drawn_name = "report";
 
 store::Record reduce_afresh(const Output& output, const Job& job) {
-  const auto start = output.logs().find(job.name + "-start");
-  if (!start) throw Error("its record of its config is missing");
-  const config::Study study =
-      load_study(job,
-                 config::Document{.text = field<std::string>(*start, "config"),
-                                  .name = "the config of the " + job.name,
-                                  .folder = field<std::string>(*start, "folder")},
-                 {}, output);
-  const nn::Device device{.name = field<std::string>(*start, "device"),
-                          .arithmetic = field<std::string>(*start, "precision")};
-  const auto materials = load_materials(job, study, Weights::fetch, {device});
-  const auto plan = job.plan(*materials);
-  plan->catch_up(output.store());
-  return to_part(study, with_provenance(plan->reduce(output.store()), *materials));
+  JoinedVariants reduced;
+  config::Study last;
+  reduce_last_run(output, job, [&](const Materials& materials, Reduction own) {
+    reduced.add(last = materials.study, std::move(own));
+  });
+  return to_part(last, std::move(reduced).finish());
 }
 
 Files files_in(const fs::path& folder) {

@@ -13,6 +13,7 @@
 #include "jobs/outputs/folder_owner.hpp"
 #include "jobs/outputs/provenance.hpp"
 #include "jobs/outputs/run_notes.hpp"
+#include "jobs/outputs/variants.hpp"
 #include "jobs/planning/accounting.hpp"
 #include "jobs/planning/materials.hpp"
 #include "jobs/planning/method_needs.hpp"
@@ -36,12 +37,40 @@ CheckedData check_data(const Job& job, const config::Study& study) {
   return checked;
 }
 
-ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
-                  const Output& output, const cluster::GraphRun& run,
+/// Adds a later run, which started so many seconds in and took `carried` tasks as done.
+void add_run(const cluster::GraphRun& later, double started, std::size_t carried,
+             cluster::GraphRun& all) {
+  all.progress = later.progress.after(all.progress, carried);
+  for (const auto& [rank, kind, start, end, worker] : later.spans)
+    all.spans.push_back({rank, kind, started + start, started + end, worker});
+}
+
+void announce_start(const Job& job, const ReadyJob& ready, const Site& site, const Output& output) {
+  const Materials& materials = ready.materials();
+  const sweep::TaskGraph& graph = ready.plan().graph;
+  const config::Variant& variant = materials.study.variant;
+  note_start(output, job.name, materials, site.world.size());
+  if (variant.is_listed()) log::info("With {}", variant.title());
+  for (const std::string& line : account_for_rows(materials)) log::write(line);
+  log::info("{}: {} on {} with {} each, on {}", job.name,
+            ready.plan().forgets_rounds() ? "tasks" : count_of(graph.size(), "task"),
+            count_of(site.world.size(), "rank"), count_of(site.placement.threads, "thread"),
+            ready.describe_device());
+  if (const auto advice =
+          advise_against_sharing(graph, sweep::stored_in(output.store(), graph), site.world.size(),
+                                 materials.study.train.ranks_per_trial))
+    log::warn("on {}", *advice);
+}
+
+ExitCode conclude(const Job& job, const config::Study& study, Reduction reduction,
+                  std::size_t variants_left, const Output& output, const cluster::GraphRun& run,
                   sweep::StatusReporter& reporter) {
-  const Reduction reduction = with_provenance(plan.reduce(output.store()), materials);
+  if (variants_left > 0)
+    reduction.caveats.push_back(
+        fmt::format("Not yet begun: {}.", count_of(variants_left, "variant")));
   sweep::Progress progress = run.progress;
-  const bool interrupted = progress.left() > 0 && !progress.out_of_storage;
+  const bool has_work_left = progress.left() + variants_left > 0;
+  const bool interrupted = has_work_left && !progress.out_of_storage;
   progress.diverged = reduction.diverged;
 
   ExitCode code = ExitCode::done;
@@ -49,7 +78,7 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   if (interrupted) code = ExitCode::stopped;
   std::string where;
   try {
-    where = output.publish(job.name, materials.study, reduction);
+    where = output.publish(job.name, study, reduction);
     note_timeline(output, job.name, run.spans);
   } catch (const std::exception&) {
     reporter.close(progress, "failed");
@@ -57,7 +86,7 @@ ExitCode conclude(const Job& job, const Materials& materials, const Plan& plan,
   }
   const char* state = code == ExitCode::done ? "finished" : (interrupted ? "stopped" : "failed");
   log::info("{} {}: {}", job.name, state, reporter.close(progress, state).summary());
-  if (progress.left() > 0) log::info("Run the same command again to resume.");
+  if (has_work_left) log::info("Run the same command again to resume.");
   fmt::print("\n{}", reduction.summary);
   for (const auto* lines : {&reduction.caveats, &reduction.findings}) {
     for (const std::string& line : *lines) fmt::print("{}\n", line);
@@ -128,10 +157,7 @@ cluster::GraphRun ReadyJob::run(const store::Store& store, const sweep::Observer
       whole.cost_left += outlook.cost;
       observe(whole);
     };
-    const cluster::GraphRun round = run_round(store, observe_whole, first);
-    all.progress = round.progress.after(all.progress, first);
-    for (const auto& [rank, kind, start, end, worker] : round.spans)
-      all.spans.push_back({rank, kind, started + start, started + end, worker});
+    add_run(run_round(store, observe_whole, first), started, first, all);
 
     Plan::Choice choice;
     site_.world.on_root([&] {
@@ -145,33 +171,50 @@ cluster::GraphRun ReadyJob::run(const store::Store& store, const sweep::Observer
   }
 }
 
-ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
+ExitCode run_job(const Site& site, const Job& job, std::span<const config::Study> variants,
                  const Output& output) {
   const cluster::Ranks& world = site.world;
-  ReadyJob ready(site, job, study, output);
   world.on_root([&] {
-    claim_folder(output, ready.materials());
-    log::copy_to(output.log_file(job.name));
-    note_start(output, job.name, ready.materials(), world.size());
-    for (const std::string& line : account_for_rows(ready.materials())) log::write(line);
-    log::info("{}: {} on {} with {} each, on {}", job.name,
-              ready.plan().forgets_rounds() ? "tasks" : count_of(ready.plan().graph.size(), "task"),
-              count_of(world.size(), "rank"), count_of(site.placement.threads, "thread"),
-              ready.describe_device());
-    const sweep::TaskGraph& graph = ready.plan().graph;
-    if (const auto advice = advise_against_sharing(graph, sweep::stored_in(output.store(), graph),
-                                                   world.size(), study.train.ranks_per_trial))
-      log::warn("on {}", *advice);
+    // A mistake in a later one should not wait for the others to finish.
+    for (const config::Study& study : variants.subspan(1))
+      job.plan(*load_materials(job, study, Weights::fetch));
   });
-  for (const std::string& warning : ready.warnings()) log::warn("{}", warning);
+  std::optional<ReadyJob> ready(std::in_place, site, job, variants.front(), output);
+  world.on_root([&] {
+    claim_folder(output, ready->materials());
+    log::copy_to(output.log_file(job.name));
+  });
 
   sweep::StatusReporter reporter(output.status_file(job.name));
-  const cluster::GraphRun run =
-      ready.run(output.store(), std::bind_front(&sweep::StatusReporter::update, &reporter));
+  const Stopwatch running;
+  cluster::GraphRun all;
+  JoinedVariants reduced;
+  std::size_t begun = 0;
+  const auto run_variant = [&] {
+    world.on_root([&] { announce_start(job, *ready, site, output); });
+    for (const std::string& warning : ready->warnings()) log::warn("{}", warning);
+    const double started = running.seconds();
+    const auto observe = [&](const sweep::Progress& own) {
+      reporter.update(own.after(all.progress, 0));
+    };
+    add_run(ready->run(output.store(), observe), started, 0, all);
+    world.on_root([&] {
+      reduced.add(variants[begun],
+                  with_provenance(ready->plan().reduce(output.store()), ready->materials()));
+    });
+    const bool is_cut_short = all.progress.left() > 0 || all.progress.out_of_storage;
+    return ++begun < variants.size() && world.broadcast(is_cut_short ? "stop" : "").empty();
+  };
+  try {
+    while (run_variant()) ready.emplace(site, job, variants[begun], output);
+  } catch (const Stopped&) {
+    if (begun == 0) throw;
+  }
 
   ExitCode code = ExitCode::done;
   world.on_root([&] {
-    code = conclude(job, ready.materials(), ready.plan(), output, run, reporter);
+    code = conclude(job, variants.front(), std::move(reduced).finish(), variants.size() - begun,
+                    output, all, reporter);
     if (site.draws_report) report_at_end(output);
   });
   return static_cast<ExitCode>(world.broadcast({static_cast<char>(code)}).front());

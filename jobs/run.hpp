@@ -46,9 +46,9 @@ class ReadyJob {
   std::vector<std::string> warnings_;
 };
 
-/// Collective. Runs what the store lacks, and on rank 0 writes the outputs and prints the summary.
-/// Every rank gets the same code or error.
-ExitCode run_job(const Site& site, const Job& job, const config::Study& study,
+/// Collective. Runs what the store lacks of each variant in turn, and on rank 0 writes the outputs
+/// and prints the summary. Every rank gets the same code or error.
+ExitCode run_job(const Site& site, const Job& job, std::span<const config::Study> variants,
                  const Output& output);
 
 /// The same checks in one process, which writes nothing. Throws InputError.

@@ -157,6 +157,13 @@ class ScalingStudy {
 
 const Job& scaled_job(const config::Study& study) { return job_named(study.scaling.job); }
 
+void require_one_variant(const config::Study& study) {
+  for (const config::Variant::Axis& axis : study.variant.axes) {
+    if (axis.is_listed)
+      throw InputError("scaling takes one {}, and no list; give it with --set", axis.column);
+  }
+}
+
 ExitCode measure_scaling(const Site& site, const config::Study& study, const Output& output,
                          bool print_table) {
   const ScalingStudy scaling(site, study, output);

@@ -13,4 +13,7 @@ const Job& scaled_job(const config::Study& study);
 ExitCode measure_scaling(const Site& site, const config::Study& study, const Output& output,
                          bool print_table);
 
+/// Throws InputError if an axis is a list.
+void require_one_variant(const config::Study& study);
+
 }  // namespace domsweep::jobs

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "domsweep/core/wording.hpp"
+#include "jobs/analyses/diagnostics.hpp"
 #include "jobs/analyses/mixtures.hpp"
 #include "jobs/job.hpp"
 #include "jobs/planning/add_training.hpp"
@@ -136,11 +137,13 @@ class SearchPlan final : public Plan {
       const Reduction own = board.finish("");
       reduction.tables[table] = own.rows;
       std::ranges::copy(own.diverged, std::back_inserter(reduction.diverged));
+      std::ranges::copy(own.runs, std::back_inserter(reduction.runs));
       for (const std::string& caveat : own.caveats) reduction.caveats.push_back(where + caveat);
     };
     attach(boards.heats, "heats", "In the heats, ");
     attach(boards.finals, "fresh_scores", "Among the finalists, ");
     analyse_mixtures(materials_, searches, reduction);
+    reduction.tables["data"] = describe_data(materials_);
     return reduction;
   }
 

@@ -9,7 +9,6 @@
 #include "jobs/outputs/output.hpp"
 #include "jobs/outputs/own_columns.hpp"
 #include "jobs/planning/add_training.hpp"
-#include "jobs/problems/multilabel.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -135,15 +134,6 @@ class TrainPlan final : public Plan {
     return target().dev.size() > 0 && !retrains() ? target().dev : own_rows();
   }
 
-  std::string spelled_label(const data::Row& row) const {
-    if (materials_.study.task.of_label_sets())
-      return spell_label_set(row.classes, materials_.corpus.spellings_scored());
-    if (materials_.study.task.has_one_class_a_row() &&
-        row.class_number < std::ssize(materials_.corpus.spellings))
-      return materials_.corpus.spellings[row.class_number];
-    return row.passage ? row.answers.front() : row.label;
-  }
-
   /// The target's own, if it has any. Rows that a method chose are harder than its texts will be.
   const RowSet& own_rows() const {
     return target().train.size() > 0 ? target().train : target().labelled;
@@ -214,7 +204,7 @@ class TrainPlan final : public Plan {
     for (const data::Row* row : rows) {
       Table::Row cells{row->code(), row->text};
       if (!row->other_text().empty()) cells.emplace_back(std::string(row->other_text()));
-      cells.emplace_back(spelled_label(*row));
+      cells.emplace_back(materials_.spelled_label(*row));
       cells.emplace_back(materials_.problem->spell(Input(row), predictions[table.rows().size()]));
       table.add(std::move(cells));
     }

@@ -1,6 +1,8 @@
 """What a section of the report is made of."""
 
+import hashlib
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -23,6 +25,11 @@ class Listing:
     header: list[str]
     rows: list[list[str]]
     text_columns: int = 1
+    bold: set[tuple[int, int]] = field(default_factory=set)  # Each a row and a column.
+
+    def __post_init__(self) -> None:
+        if any(cell.startswith("*") for row in self.rows for cell in row[self.text_columns :]):
+            self.caption += " A star marks a score that counts a run which collapsed to one class."
 
 
 @dataclass
@@ -51,6 +58,16 @@ class Section:
 def first_open(exhibits: Iterable[Exhibit], title: str) -> list[Exhibit]:
     listed = list(exhibits)
     return listed if len(listed) <= 2 else [listed[0], Folded(title, listed[1:])]
+
+
+def file_name(text: str) -> str:
+    """Of the user's text, safe anywhere, and not the same as another text's."""
+    plain = re.sub(r"[^a-z0-9_-]+", "-", text.lower())[:60]
+    return plain if plain == text else f"{plain}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+
+
+def starred(text: str, has_collapsed: object) -> str:
+    return f"*{text}" if has_collapsed else text
 
 
 def number(value: float, form: str = ".2f") -> str:

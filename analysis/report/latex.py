@@ -12,6 +12,7 @@ SPECIAL = {letter: "\\" + letter for letter in "#$%&_{}"} | {
     "[": "{[}",  # At the start of a row, these two would be read as part of the line break.
     "*": "{*}",
     "–": "--",
+    "±": r"$\pm$",
 }
 
 
@@ -20,17 +21,21 @@ def escape(text: str) -> str:
 
 
 def to_latex(listing: Listing) -> str:
-    def line(cells: list[str]) -> str:
-        return " & ".join(map(escape, cells)) + r" \\"
+    def line(row: int, texts: list[str]) -> str:
+        cells = (
+            rf"\textbf{{{cell}}}" if (row, column) in listing.bold else cell
+            for column, cell in enumerate(map(escape, texts))
+        )
+        return " & ".join(cells) + r" \\"
 
     alignment = ("l" * listing.text_columns).ljust(len(listing.header), "r")
     lines = [
         f"% {escape(listing.caption)}",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        line(listing.header),
+        line(-1, listing.header),
         r"\midrule",
-        *map(line, listing.rows),
+        *(line(*each) for each in enumerate(listing.rows)),
         r"\bottomrule",
         r"\end{tabular}",
     ]

@@ -6,11 +6,30 @@ from collections.abc import Iterator
 from matplotlib.ticker import StrMethodFormatter
 
 from .drawing import BLUE, GREY, ORANGE, SKY, heat_map, panels, row_plot
-from .exhibits import Exhibit, Folded, Listing, Plot, Section, first_open, interval, number
-from .results import Results, Table
+from .exhibits import (
+    Exhibit,
+    Folded,
+    Listing,
+    Plot,
+    Section,
+    file_name,
+    first_open,
+    interval,
+    number,
+    starred,
+)
+from .results import Results, Row, Table
+from .scores import score_tables
 
 
-def gains_over_random(gains: Table, metric: str, source: str) -> Iterator[Exhibit]:
+def gains_over_random(
+    gains: Table, collapsed: Table, metric: str, source: str
+) -> Iterator[Exhibit]:
+    def shown(row: Row) -> str:
+        runs = collapsed.where(target=row["target"]) if row["target"] else collapsed
+        has_collapsed = {row["method"], "random"} & set(runs["method"])
+        return starred(interval(row["gain"], row["low"], row["high"]), has_collapsed)
+
     overall = gains.where(target="")
     places = range(len(overall))
     figure, axes = row_plot(overall["method"], f"Gain over random, in points of test {metric}")
@@ -33,17 +52,13 @@ def gains_over_random(gains: Table, metric: str, source: str) -> Iterator[Exhibi
     rows = [
         [
             row["method"],
-            interval(row["gain"], row["low"], row["high"]),
+            shown(row),
             number(row["published"], "+.2f"),
         ][: len(header)]
         for row in overall
     ]
-    credit = f" Published figures are from {source}." if has_published else ""
-    by_target = [
-        [row["target"], row["method"], interval(row["gain"], row["low"], row["high"])]
-        for row in gains
-        if row["target"]
-    ]
+    credit = f" Published figures are from {source}" if has_published else ""
+    by_target = [[row["target"], row["method"], shown(row)] for row in gains if row["target"]]
     listing = Listing("gains", f"Gain over random.{credit}", header, rows)
     own = Listing(
         "gains-by-target",
@@ -104,16 +119,24 @@ def learning_curves(curves: Table, metric: str) -> Plot:
     return Plot("learning-curves", caption, figure)
 
 
-def score_tables(means: Table, metric: str) -> Iterator[Exhibit]:
-    methods, targets = means.distinct("method"), means.distinct("target")
-    for budget in sorted(means.distinct("budget")):
-        scores = means.where(budget=budget).pivot("test", "method", methods, "target", targets)
-        yield Listing(
-            f"scores-{budget}",
-            f"Test {metric} at a budget of {budget:,}, as the mean over seeds.",
-            ["Method", *targets],
-            [[name, *map(number, row)] for name, row in zip(methods, scores, strict=True)],
-        )
+def family_table(families: Table) -> Listing:
+    return Listing(
+        "families",
+        "Each family's mean gain over random, and in how many combinations of target and budget "
+        "one of its methods is among the top three.",
+        ["Family", "Best method", "Methods", "Gain [95% interval]", "In the top three"],
+        [
+            [
+                row["family"],
+                row["best"],
+                str(row["methods"]),
+                interval(row["gain"], row["low"], row["high"]),
+                f"{row['in_top_three']} of {row['settings']}",
+            ]
+            for row in families
+        ],
+        2,
+    )
 
 
 def domains_or_examples(table: Table) -> Listing:
@@ -128,13 +151,13 @@ def domains_or_examples(table: Table) -> Listing:
 
 
 def allocations(shares: Table) -> Iterator[Exhibit]:
-    for index, target in enumerate(shares.distinct("target"), 1):
+    for target in shares.distinct("target"):
         budget = min(shares.where(target=target)["budget"])
         own = shares.where(target=target, budget=budget)
         methods, sources = own.distinct("method"), own.distinct("source")
         values = own.pivot("share", "method", methods, "source", sources)
         yield Plot(
-            f"allocation-{index}",
+            f"allocation-{file_name(target)}",
             f"Where each method takes its first {budget:,} rows from, for {target}.",
             heat_map(values, methods, sources, "Share in percent", (0, 100)),
         )
@@ -144,12 +167,15 @@ def sections(results: Results) -> Iterator[Section]:
     metric = results.value("grid/metric")
     exhibits: list[Exhibit] = []
     if gains := results.table("grid/gains"):
-        exhibits += gains_over_random(gains, metric, results.value("grid/published_in"))
+        collapsed = results.table("grid/scores").where(status="collapsed")
+        exhibits += gains_over_random(gains, collapsed, metric, results.published("grid"))
+    if families := results.table("grid/families"):
+        exhibits.append(family_table(families))
     if boxes := results.table("grid/boxes"):
         exhibits.append(box_plots(boxes, metric))
     if curves := results.table("grid/curves"):
         exhibits.append(learning_curves(curves, metric))
-    exhibits += first_open(score_tables(results.table("grid/means"), metric), "Other budgets")
+    exhibits += first_open(score_tables(results), "Other budgets")
     if table := results.table("grid/domains_or_examples"):
         exhibits.append(domains_or_examples(table))
     yield Section("Methods", exhibits)

@@ -1,16 +1,36 @@
 """The search's scores."""
 
+import statistics
 from collections.abc import Iterator
 
 from .drawing import BLUE, GREY, ORANGE, ROW_INCHES, name_rows, new_figure, row_plot
-from .exhibits import Exhibit, Folded, Listing, Plot, Section, interval, number
-from .results import Results, Table
+from .exhibits import Exhibit, Folded, Listing, Plot, Section, file_name, interval, number, starred
+from .results import Results, Row, Table
+
+
+def mean_row(table: Table, columns: list[str], form: str = ".2f") -> list[list[str]]:
+    """None for one target."""
+    return [[number(statistics.fmean(table[name]), form) for name in columns]] * (len(table) > 1)
 
 
 def chosen_table(chosen: Table, metric: str) -> Listing:
-    def named(name: str, score: float) -> str:
-        return f"{number(score)} ({name})" if name else "–"
+    def named(row: Row, kind: str) -> str:
+        text = f"{number(row[f'{kind}_test'])} ({row[kind]})" if row[kind] else "–"
+        return starred(text, row.get(f"{kind}_collapsed"))
 
+    rows = [
+        [
+            row["target"],
+            row["mixture"],
+            starred(interval(row["test"], row["low"], row["high"], ".2f"), row.get("collapsed")),
+            number(row["plain_maximum"]),
+            number(row["mean"]),
+            named(row, "single"),
+            named(row, "method"),
+        ]
+        for row in chosen
+    ]
+    scores = ["test", "plain_maximum", "mean", "single_test", "method_test"]
     return Listing(
         "mixture-or-method",
         f"Test {metric} of each target's mixture, chosen on dev and retrained on fresh seeds. The "
@@ -25,33 +45,23 @@ def chosen_table(chosen: Table, metric: str) -> Listing:
             "Single source",
             "Method",
         ],
-        [
-            [
-                row["target"],
-                row["mixture"],
-                interval(row["test"], row["low"], row["high"], ".2f"),
-                number(row["plain_maximum"]),
-                number(row["mean"]),
-                named(row["single"], row["single_test"]),
-                named(row["method"], row["method_test"]),
-            ]
-            for row in chosen
-        ],
+        rows + [["Mean", "", *means] for means in mean_row(chosen, scores)],
         2,
     )
 
 
 def published_table(published: Table, source: str) -> Listing:
     columns = ["optimal", "mean", "single", "method"]
+    rows = [[row["target"], *(number(row[name], ".1f") for name in columns)] for row in published]
     return Listing(
         "mixture-or-method-published",
-        f"The same as published, from {source}.",
+        f"The same as published, from {source}",
         ["Target", "Plain maximum", "Mean", "Single source", "Method"],
-        [[row["target"], *(number(row[name], ".1f") for name in columns)] for row in published],
+        rows + [["Mean", *means] for means in mean_row(published, columns, ".1f")],
     )
 
 
-def ranked_plot(ranked: Table, target: str, index: int, metric: str) -> Plot:
+def ranked_plot(ranked: Table, target: str, metric: str) -> Plot:
     sources = [name[2:] for name in ranked.rows[0] if name.startswith("n_") and name[2:] != target]
     strip_inches = 0.2 + 0.8 * ROW_INCHES * len(sources)
     figure = new_figure(2.4 + strip_inches)
@@ -73,10 +83,10 @@ def ranked_plot(ranked: Table, target: str, index: int, metric: str) -> Plot:
     strip.locator_params(axis="x", integer=True)
     figure.colorbar(image, label="Rows", aspect=8 * strip_inches)
     caption = f"The mixtures for {target}, and below each, how many rows it takes from each source."
-    return Plot(f"mixtures-{index}", caption, figure)
+    return Plot(f"mixtures-{file_name(target)}", caption, figure)
 
 
-def marginal_plot(marginal: Table, target: str, index: int, metric: str) -> Plot:
+def marginal_plot(marginal: Table, target: str, metric: str) -> Plot:
     ordered = Table(sorted(marginal, key=lambda row: -row["value"]))
     figure, axes = row_plot(ordered["source"], f"Marginal value, in points of test {metric}")
     axes.axvline(0, color=GREY, linewidth=0.8)
@@ -86,19 +96,21 @@ def marginal_plot(marginal: Table, target: str, index: int, metric: str) -> Plot
         f"What one increment from each source adds for {target}, against one from the average "
         "source. Each line is a 95% interval of its own, and needs two seeds or more."
     )
-    return Plot(f"marginal-{index}", caption, figure)
+    return Plot(f"marginal-{file_name(target)}", caption, figure)
 
 
-def finalist_table(finalists: Table, target: str, index: int) -> Listing:
+def finalist_table(finalists: Table, target: str) -> Listing:
     return Listing(
-        f"finalists-{index}",
+        f"finalists-{file_name(target)}",
         f"The finalists for {target} on fresh seeds, with 95% intervals.",
         ["Mixture", "Dev", "Test", "The first one's lead"],
         [
             [
                 row["mixture"],
                 number(row["dev"]),
-                interval(row["test"], row["low"], row["high"], ".2f"),
+                starred(
+                    interval(row["test"], row["low"], row["high"], ".2f"), row.get("collapsed")
+                ),
                 interval(row["lead"], row["lead_low"], row["lead_high"]),
             ]
             for row in finalists
@@ -112,15 +124,15 @@ def sections(results: Results) -> Iterator[Section]:
         results.table(f"search/{name}") for name in ("ranked", "marginal", "finalists")
     )
     exhibits: list[Exhibit] = []
-    if chosen := results.table("mixture_or_method"):
+    if chosen := results.table("mixture_or_method").where(**results.axes):
         exhibits.append(chosen_table(chosen, metric))
     if published := results.table("search/published"):
-        exhibits.append(published_table(published, results.value("search/published_in")))
+        exhibits.append(published_table(published, results.published("search")))
     for index, target in enumerate(ranked.distinct("target"), 1):
-        own: list[Exhibit] = [ranked_plot(ranked.where(target=target), target, index, metric)]
+        own: list[Exhibit] = [ranked_plot(ranked.where(target=target), target, metric)]
         if table := marginal.where(target=target):
-            own.append(marginal_plot(table, target, index, metric))
+            own.append(marginal_plot(table, target, metric))
         if table := finalists.where(target=target):
-            own.append(finalist_table(table, target, index))
+            own.append(finalist_table(table, target))
         exhibits += own if index == 1 else [Folded(target, own)]
     yield Section("Mixtures", exhibits)

@@ -9,10 +9,11 @@ from pathlib import Path
 import h5py
 import jinja2
 
-from . import diagnostics, methods, mixtures, model, orders, runs, selection
-from .exhibits import Listing, Plot
+from . import diagnostics, methods, mixtures, model, orders, runs, scores, selection
+from .exhibits import Listing, Plot, Section
 from .latex import to_latex
 from .results import Results
+from .subjects import by_variant, shared_subject
 
 QUESTIONS = {
     "grid": "Which method?",
@@ -37,6 +38,19 @@ def what_is_missing(results: Results) -> Iterator[str]:
         if blocked:
             text += f" {blocked:,} wait on one that failed."
         yield text if is_current else f"{text} This page lacks the results of that run."
+
+
+def all_sections(results: Results) -> Iterator[Section]:
+    yield from model.sections(results)
+    yield from selection.sections(results)
+    yield from scores.variant_sections(results)
+    yield from by_variant(results, "grid", methods.sections)
+    yield from by_variant(results, "search", mixtures.sections)
+    yield from by_variant(results, "order", orders.sections)
+    yield from by_variant(results, "grid", diagnostics.sections)
+    studied = "grid" if results.names("grid") else "search"
+    yield from by_variant(results, studied, scores.data_sections)
+    yield from runs.sections(results)
 
 
 def write_report(source: Path, folder: Path) -> None:
@@ -70,16 +84,11 @@ def write_report(source: Path, folder: Path) -> None:
         page = templates.get_template("page.html").render(
             missing=list(what_is_missing(results)),
             answers=[
-                (question, findings, results.value(f"{job}/caveats"))
+                (question, shared_subject(results, job), findings, results.value(f"{job}/caveats"))
                 for job, question in QUESTIONS.items()
                 if (findings := results.value(f"{job}/findings"))
             ],
-            sections=[
-                section
-                for part in (model, selection, methods, mixtures, orders, diagnostics, runs)
-                for section in part.sections(results)
-                if section.exhibits
-            ],
+            sections=[section for section in all_sections(results) if section.exhibits],
             save_plot=save_plot,
             save_listing=save_listing,
             pixels_an_inch=PIXELS_AN_INCH,

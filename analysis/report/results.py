@@ -35,18 +35,32 @@ class Table:
 
 
 class Results:
-    def __init__(self, file: h5py.File) -> None:
+    def __init__(self, file: h5py.File, job: str = "", variant: int | None = None) -> None:
+        """With a variant, that stands in for its job's whole group."""
         self.file = file
+        self.moved = {} if variant is None else {job: f"{job}/variants/{variant}"}
+        self.axes: Row = next(iter(self.table(f"{job}/axes")), {})
+
+    def variants(self, job: str) -> list["Results"]:
+        count = len(self.names(f"{job}/variants"))
+        return [Results(self.file, job, number) for number in range(count)] or [self]
 
     def names(self, group: str) -> list[str]:
         return list(self.file.get(group, ()))
 
     def value(self, name: str, absent: Any = "") -> Any:
+        job, slash, rest = name.partition("/")
+        name = self.moved.get(job, job) + slash + rest
         if name not in self.file:
             return absent
         dataset = self.file[name]
         values = dataset.asstr(errors="replace")[()] if dataset.dtype == object else dataset[()]
         return values if isinstance(values, str) else values.tolist()
+
+    def published(self, job: str) -> str:
+        """The source of the job's published figures, and what to bear in mind about them."""
+        source = self.value(f"{job}/published_in")
+        return " ".join([f"{source}.", *self.value(f"{job}/published_notes", [])])
 
     def table(self, group: str) -> Table:
         names = self.value(f"{group}/columns", [])

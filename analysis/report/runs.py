@@ -115,9 +115,8 @@ def reproduction(results: Results, job: str) -> Iterator[Exhibit]:
     for name in ("precision", "threads", "ranks", "folder"):
         if value := results.value(f"runs/{job}/{name}"):
             facts.append([name, str(value)])
-    facts += [
-        [f"{row['kind']} {row['name']}", row["digest"]] for row in results.table(f"{job}/inputs")
-    ]
+    inputs = (row for each in results.variants(job) for row in each.table(f"{job}/inputs"))
+    facts += map(list, dict.fromkeys((f"{r['kind']} {r['name']}", r["digest"]) for r in inputs))
     yield Listing(
         f"setup-{job}", "Versions, hardware, and digests of the inputs.", ["", "Value"], facts, 2
     )

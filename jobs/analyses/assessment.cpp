@@ -4,7 +4,6 @@
 #include "domsweep/core/wording.hpp"
 #include "domsweep/stats/calibration.hpp"
 #include "domsweep/stats/summaries.hpp"
-#include "jobs/problems/multilabel.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -94,10 +93,10 @@ void list_classes(const Materials& materials, std::vector<stats::ClassCounts> cl
   Table& table = reduction.tables["classes"] =
       Table({"label", "trained_on", "scored_on", "precision", "recall", "f1"});
   for (std::size_t number = 0; number < labels.size(); ++number) {
-    const auto [actual, predicted, right] = classes[number];
+    const stats::ClassCounts& own = classes[number];
     table.add_rounded({labels[number], whole(trained[number]),
-                       whole(static_cast<std::size_t>(actual)), 100 * right / predicted,
-                       100 * right / actual, 200 * right / (actual + predicted)});
+                       whole(static_cast<std::size_t>(own.actual)), own.precision(), own.recall(),
+                       own.f1()});
   }
 }
 
@@ -165,12 +164,12 @@ void assess_model(const Materials& materials, const HeldOut& held_out, Reduction
   }
   if (materials.problem->has_collapsed(held_out.rows, held_out.predictions))
     reduction.caveats.emplace_back("The model has collapsed: it gives all rows scored one class.");
-  if (materials.study.task.of_label_sets())
-    list_classes(materials, count_by_label(held_out.rows, held_out.predictions), reduction);
-  if (!materials.study.task.has_one_class_a_row()) return;
-  list_classes(materials, stats::count_by_class(classes_of(held_out.rows), held_out.predictions),
-               reduction);
-  list_confusions(materials, held_out, reduction);
+  const config::TaskKind& task = materials.study.task;
+  if (task.of_label_sets() || task.has_one_class_a_row()) {
+    list_classes(materials, materials.problem->count_by_class(held_out.rows, held_out.predictions),
+                 reduction);
+  }
+  if (task.has_one_class_a_row()) list_confusions(materials, held_out, reduction);
 }
 
 void list_doubtful_labels(const Materials& materials, Matrix logits, double temperature,

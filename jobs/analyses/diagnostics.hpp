@@ -23,4 +23,7 @@ void analyse_distances(
     const std::function<std::optional<Distance::Result>(const Planned<Distance>&)>& find,
     const stats::Comparison& comparison, Reduction& reduction);
 
+/// The paper's Table 1: each domain's rows in use, their mean length, and each label's share.
+Table describe_data(const Materials& materials);
+
 }  // namespace domsweep::jobs

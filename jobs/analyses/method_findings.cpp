@@ -18,6 +18,10 @@ std::string list_names(std::span<const std::string> names) {
                      names.size() - most_names);
 }
 
+std::size_t most_seeds(const Comparison& comparison) {
+  return comparison.finalists().count_distinct(&Cell::seed);
+}
+
 std::string verdict(const Comparison& comparison) {
   const std::string& leader = comparison.methods().front();
   if (comparison.winner())
@@ -25,7 +29,7 @@ std::string verdict(const Comparison& comparison) {
                        leader);
   if (comparison.methods().size() == 1)
     return fmt::format("No winner: only {} has scores, so there is nothing to compare.", leader);
-  if (comparison.count_distinct(&Cell::seed) == 1) {
+  if (most_seeds(comparison) == 1) {
     return fmt::format(
         "No winner: with one seed, a lead cannot be told from luck. {} has the highest mean; add "
         "seeds to test that.",
@@ -42,7 +46,7 @@ void compare_with_random(const Comparison& comparison, std::vector<std::string>&
   findings.push_back(
       fmt::format("Against choosing at random, {} scores {}.", others.front(),
                   describe_gain(comparison.gain(others.front(), acquire::random_method))));
-  if (comparison.count_distinct(&Cell::seed) == 1) return;
+  if (most_seeds(comparison) == 1) return;
 
   const std::optional<std::string> winner = comparison.winner();
   std::vector<std::string> better;
@@ -71,9 +75,30 @@ std::string describe_power(const Comparison& comparison) {
                      : fmt::format(", and with twice the targets {:.1f}", points(2, 1)));
 }
 
-std::string coverage(const config::Study& study, const Comparison& comparison) {
+std::string describe_race(const config::Study& study, const GridScores& scores,
+                          const Comparison& comparison) {
+  std::size_t cells_run = 0;
+  for (const std::string& method : comparison.methods()) cells_run += scores.test.at(method).size();
   const config::Grid& grid = study.grid;
-  const std::size_t planned = grid.targets.size() * grid.budgets.size() * study.seeds.size();
+  std::string text = fmt::format(
+      "The race has used {} of the full grid's {}. {} ran {} of {}", with_commas(cells_run),
+      count_of(grid.methods.size() * grid.targets.size() * grid.budgets.size() * study.seeds.size(),
+               "cell"),
+      list_names(comparison.finalists().methods()), most_seeds(comparison),
+      count_of(study.seeds.size(), "seed"));
+  if (scores.is_complete && most_seeds(comparison) < study.seeds.size())
+    text += "; by the dev scores, more were unlikely to change the verdict";
+  if (&comparison.finalists() == &comparison) return text + ".";
+  return text +
+         ". The others were dropped as clearly behind on dev, and are compared on the seeds that "
+         "they ran.";
+}
+
+std::string coverage(const config::Study& study, const Comparison& all) {
+  const config::Grid& grid = study.grid;
+  const Comparison& comparison = all.finalists();
+  const std::size_t seeds = grid.races ? most_seeds(all) : study.seeds.size();
+  const std::size_t planned = grid.targets.size() * grid.budgets.size() * seeds;
   std::string text = fmt::format("This rests on test {} over {}, {} and {}.", study.metric,
                                  count_of(comparison.count_distinct(&Cell::target), "target"),
                                  count_of(comparison.count_distinct(&Cell::budget), "budget"),
@@ -83,7 +108,7 @@ std::string coverage(const config::Study& study, const Comparison& comparison) {
                         comparison.cells().size(), count_of(planned, "cell"));
   }
   std::vector<std::string> absent = config::names_of(grid.methods);
-  for (const std::string& method : comparison.methods()) std::erase(absent, method);
+  for (const std::string& method : all.methods()) std::erase(absent, method);
   if (!absent.empty())
     text += fmt::format(" Left out, with no score at all: {}.", list_names(absent));
   return text;
@@ -97,13 +122,15 @@ std::vector<std::string> compare_in_words(const Comparison& comparison) {
   return findings;
 }
 
-std::vector<std::string> method_findings(const config::Study& study, const Comparison& comparison) {
+std::vector<std::string> method_findings(const config::Study& study, const GridScores& scores,
+                                         const Comparison& comparison) {
   if (comparison.cells().empty())
     return {"No winner: there is no cell yet in which every method has a score."};
   std::vector<std::string> findings = compare_in_words(comparison);
-  if (comparison.methods().size() > 1 && comparison.count_distinct(&Cell::seed) > 1)
+  if (comparison.methods().size() > 1 && most_seeds(comparison) > 1)
     findings.push_back(describe_power(comparison));
   findings.push_back(coverage(study, comparison));
+  if (study.grid.races) findings.push_back(describe_race(study, scores, comparison));
   return findings;
 }
 

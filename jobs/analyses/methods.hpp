@@ -17,14 +17,16 @@ struct GridScores {
   std::map<std::string, stats::CellScores> dev;
   std::map<std::string, stats::CellScores> test;
 
-  /// RowList from each source, by method.
+  /// Rows from each source, by method.
   std::map<std::string, std::map<stats::Cell, std::vector<std::size_t>>> taken;
+
+  bool is_complete = true;  ///< No task that they wait on is left.
 };
 
 /// Of the grid's methods, leaving out any that has no score at all.
 stats::Comparison compare_methods(const Materials& materials, const GridScores& scores);
 
-/// Adds the tables "gains", "means", "boxes", "curves", "best", "allocations" and
+/// Adds the tables "gains", "means", "boxes", "curves", "best", "families", "allocations" and
 /// "domains_or_examples".
 void analyse_methods(const Materials& materials, const GridScores& scores,
                      const stats::Comparison& comparison, Reduction& reduction);
@@ -33,7 +35,7 @@ void analyse_methods(const Materials& materials, const GridScores& scores,
 std::vector<std::string> compare_in_words(const stats::Comparison& comparison);
 
 /// That, and what it rests on.
-std::vector<std::string> method_findings(const config::Study& study,
+std::vector<std::string> method_findings(const config::Study& study, const GridScores& scores,
                                          const stats::Comparison& comparison);
 
 }  // namespace domsweep::jobs

@@ -31,6 +31,10 @@ Interval test_interval(const MixtureScores& own, const MixtureScores* baseline =
       .within(baseline != nullptr ? -100 : 0, 100);
 }
 
+Table::Cell count_collapsed(const MixtureScores& scores) {
+  return whole(std::ranges::count(scores.by_seed, Verdict::Status::collapsed, &Verdict::status));
+}
+
 class TargetAnalysis {
  public:
   TargetAnalysis(const Materials& materials, const Target& target, const TargetSearch& search)
@@ -90,7 +94,7 @@ class TargetAnalysis {
       const Interval test = test_interval(each);
       const Interval lead = &each == &chosen() ? Interval{blank, blank, blank} : lead_over(each);
       table.add_rounded({target_.name, title(each), each.mean().dev, test.mean, test.low, test.high,
-                         lead.mean, lead.low, lead.high});
+                         lead.mean, lead.low, lead.high, count_collapsed(each)});
     }
   }
 
@@ -104,7 +108,9 @@ class TargetAnalysis {
     const bool has_single = single != search_.finalists.end();
     table.add_rounded({target_.name, whole(study().search.budget), title(chosen()), test.mean,
                        test.low, test.high, std::ranges::max(tests), stats::mean(tests),
-                       has_single ? title(*single) : "", has_single ? single->mean().test : blank});
+                       has_single ? title(*single) : "", has_single ? single->mean().test : blank,
+                       count_collapsed(chosen()),
+                       has_single ? count_collapsed(*single) : whole(0)});
   }
 
   std::string finding() const {
@@ -198,10 +204,10 @@ void analyse_mixtures(const Materials& materials, std::span<const TargetSearch> 
   });
   Table picks(columns);
   Table marginal({"target", "source", "value", "low", "high"});
-  Table finalists(
-      {"target", "mixture", "dev", "test", "low", "high", "lead", "lead_low", "lead_high"});
+  Table finalists({"target", "mixture", "dev", "test", "low", "high", "lead", "lead_low",
+                   "lead_high", "collapsed"});
   Table chosen({"target", "budget", "mixture", "test", "low", "high", "plain_maximum", "mean",
-                "single", "single_test"});
+                "single", "single_test", "collapsed", "single_collapsed"});
   for (std::size_t index = 0; index < searches.size(); ++index) {
     const TargetAnalysis analysis(materials, materials.targets[index], searches[index]);
     analysis.add_ranked(ranked);

@@ -82,7 +82,8 @@ Models open_models(const config::Study& study, bool needs_embeddings, Weights we
   return {
       .task = open_task_model(study.model, weights),
       .sentence = needs_embeddings ? open_sentence_model(study.embedding, weights) : std::nullopt,
-      .weights = weights};
+      .weights = weights,
+      .imports_embeddings = needs_embeddings && study.embedding.is_file};
 }
 
 text::TokenizerFiles read_tokenizer_files(const hub::ModelFiles& files,
@@ -106,7 +107,7 @@ TextModel open_task_model(const config::Model& settings, Weights weights) {
 }
 
 std::optional<TextModel> open_sentence_model(const config::Model& settings, Weights weights) {
-  if (settings.name == config::builtin_hashed) return std::nullopt;
+  if (settings.is_file || settings.name == config::builtin_hashed) return std::nullopt;
   const SentenceFiles files = SentenceFiles::read(hub::ModelFiles(settings.name));
   TextModel model = open_files(files.encoder, settings);
   model.pooling = files.pooling;

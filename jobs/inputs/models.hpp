@@ -54,8 +54,9 @@ enum class Weights : unsigned char { fetch, skip };
 
 struct Models {
   TextModel task;
-  std::optional<TextModel> sentence;  ///< Empty if it is builtin:hashed, or unneeded.
+  std::optional<TextModel> sentence;  ///< Empty if it is builtin:hashed, a file, or unneeded.
   Weights weights = Weights::fetch;
+  bool imports_embeddings = false;
 };
 
 Models open_models(const config::Study& study, bool needs_embeddings, Weights weights);
@@ -66,7 +67,7 @@ text::TokenizerFiles read_tokenizer_files(const hub::ModelFiles& files,
 TextModel open_task_model(const config::Model& settings, Weights weights);
 
 /// With the pooling, casing, prompt and length that the model's sentence-transformers files name.
-/// Empty for builtin:hashed.
+/// Empty for builtin:hashed or a file.
 std::optional<TextModel> open_sentence_model(const config::Model& settings, Weights weights);
 
 }  // namespace domsweep::jobs

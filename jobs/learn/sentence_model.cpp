@@ -11,6 +11,10 @@ namespace domsweep::jobs {
 /// Questions on one passage lie side by side, and share its embedding.
 Matrix SentenceModel::embed(std::span<const Input> rows, acquire::Embedding part,
                             const train::Compute& compute) const {
+  if (imported != nullptr) {
+    if (part == acquire::Embedding::whole) return imported->of(rows);
+    throw acquire::Undefined("a file has no embeddings of questions or passages alone");
+  }
   std::vector<std::string> texts;
   std::vector<std::size_t> text_of_row;
   for (const Input& row : rows) {
@@ -34,7 +38,13 @@ Matrix SentenceModel::embed(std::span<const Input> rows, acquire::Embedding part
   return vectors;
 }
 
+std::size_t SentenceModel::width() const {
+  if (imported != nullptr) return imported->width();
+  return files != nullptr ? files->config.width : text::hashed_embedding("").size();
+}
+
 Digest SentenceModel::key() const {
+  if (imported != nullptr) return imported->key();
   return files != nullptr ? digest_of(files->digest(), arithmetic)
                           : digest_of(config::builtin_hashed);
 }

@@ -2,20 +2,22 @@
 
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/train/team.hpp"
-#include "jobs/inputs/keyed_rows.hpp"
+#include "jobs/inputs/imported.hpp"
 #include "jobs/learn/starting_weights.hpp"
 
 namespace domsweep::jobs {
 
-/// A frozen sentence encoder, or hashed words.
+/// A frozen sentence encoder, hashed words, or a file of embeddings.
 struct SentenceModel {
   Matrix embed(std::span<const Input> rows, acquire::Embedding part,
                const train::Compute& compute) const;
+  std::size_t width() const;
   Digest key() const;
 
-  const TextModel* files = nullptr;  ///< Null for builtin:hashed.
+  const TextModel* files = nullptr;  ///< Of an encoder.
   std::string arithmetic;
   const StartingWeights* weights = nullptr;  ///< Those of the files.
+  const ImportedEmbeddings* imported = nullptr;
 };
 
 /// What the sentence encoder reads of a row.

@@ -61,6 +61,7 @@ store::Record answer_or_reason(const std::function<store::Record()>& work);
 struct Listing {
   std::string title;
   double cost = 0;
+  double bytes = 0;
   bool scaffolding = false;
 };
 
@@ -71,6 +72,7 @@ Planned<Operation> add_operation(sweep::TaskGraph& graph, Operation operation, L
   const auto kept = std::make_shared<const Operation>(std::move(operation));
   sweep::Task task{kept->kind(),  key.settings(),           key.inputs,
                    key.shortcuts, std::move(listing.title), listing.cost};
+  task.bytes = listing.bytes;
   task.kind.scaffolding = listing.scaffolding;
   task.run = [kept, machine, tasks = task.prerequisites()](sweep::Inputs results,
                                                            sweep::Saved saved) {

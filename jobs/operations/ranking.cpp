@@ -31,6 +31,10 @@ struct Ranker {
                : acquire::allocate(parts[0], parts[1], source_sizes(pool));
   }
 
+  acquire::Ranking operator()(const Rank::Imported& how) const {
+    return acquire::sort_pool({how.scores}, acquire::First::highest, how.seed);
+  }
+
   acquire::Ranking operator()(const auto& matching) const {
     return acquire::match_shares(context[matching.inner].ranking(pool),
                                  matching.bins(pool, context));
@@ -43,6 +47,7 @@ struct Ranker {
 struct PoolFinder {
   const Pool& operator()(const Rank::ByMethod& how) const { return how.evidence.pool; }
   const Pool& operator()(const Rank::Combined& how) const { return how.parts.front()->pool(); }
+  const Pool& operator()(const Rank::Imported& how) const { return how.pool; }
   const Pool& operator()(const auto& matching) const { return matching.inner->pool(); }
 };
 

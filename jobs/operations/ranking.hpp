@@ -43,11 +43,17 @@ struct Rank {
     std::vector<Planned<Rank>> parts;
   };
 
+  struct Imported {
+    Pool pool;
+    std::vector<float> scores;
+    std::uint64_t seed = 0;
+  };
+
   static sweep::TaskKind kind() { return {.name = "ranking", .version = 2}; }
   const Pool& pool() const;
   store::Record run(Context& context) const;
 
-  std::variant<ByMethod, Combined, MatchInputs, MatchLabels> how;
+  std::variant<ByMethod, Combined, Imported, MatchInputs, MatchLabels> how;
 };
 
 /// Kendall's tau between each two rankings of one pool, row by row. NaN for one with no answer.

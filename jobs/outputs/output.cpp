@@ -46,6 +46,7 @@ store::Record to_part(const config::Study& study, const Reduction& reduction) {
                {"caveats", reduction.caveats},
                {"metric", study.metric},
                {"published_in", study.published.source},
+               {"published_notes", study.published.notes},
                {"config", study.resolved}});
   for (const auto& [name, version] : versions()) part["versions/" + name] = version;
   return part;
@@ -106,6 +107,17 @@ store::Record Output::gather(Parts newer) const {
 store::Record Output::published() const {
   const std::optional<store::Record> results = store::Store(folder_).find(results_name);
   return results ? *results : gather();
+}
+
+std::vector<std::string> Output::weights_in_use() const {
+  std::vector<std::string> names;
+  for (const std::string& job : job_names()) {
+    const auto part = store_.find(part_name(job));
+    if (!part || !part->contains(weights_field)) continue;
+    std::ranges::copy(store::field<std::vector<std::string>>(*part, weights_field),
+                      std::back_inserter(names));
+  }
+  return names;
 }
 
 void Output::until_settled(const std::function<void()>& write) const {

@@ -56,6 +56,9 @@ class Output {
   /// What results.h5 holds now. Empty if there is none.
   store::Record published() const;
 
+  /// The stored weights that `select` and `train` last rested on.
+  std::vector<std::string> weights_in_use() const;
+
   /// Two jobs may end at once. So each writes again until no part has changed meanwhile, and
   /// whoever writes last has seen them all.
   void until_settled(const std::function<void()>& write) const;

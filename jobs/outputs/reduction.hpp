@@ -9,6 +9,12 @@ namespace domsweep::jobs {
 
 class Output;
 
+/// A row of a job's table, and the stored trial that it is the score of.
+struct ScoredRun {
+  Table::Row row;
+  std::string trial;
+};
+
 /// What a job makes of its stored results.
 struct Reduction {
   Table rows;                           ///< The job's CSV file.
@@ -18,6 +24,7 @@ struct Reduction {
   std::vector<std::string> findings;    ///< In plain words, as are the caveats.
   std::vector<std::string> caveats;
   std::vector<sweep::Failure> diverged;
+  std::vector<ScoredRun> runs;
   /// Stored weights that it rests on. Those of the job's last run that are not among them go.
   std::optional<std::vector<std::string>> weights;
   /// Writes the job's own files in place of the CSV file, and says where they are.

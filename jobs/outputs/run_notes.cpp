@@ -29,7 +29,7 @@ std::vector<cluster::Span> joined_if_many(std::span<const cluster::Span> spans) 
 
 void note_start(const Output& output, const std::string& job, const Materials& materials,
                 int ranks) {
-  output.logs().write(job + "-start", {{"config", materials.study.resolved},
+  output.logs().write(job + "-start", {{"config", materials.study.whole_config()},
                                        {"folder", materials.study.folder},
                                        {"precision", std::string(materials.precision())},
                                        {"device", materials.compute.device.name},

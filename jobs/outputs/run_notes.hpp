@@ -17,10 +17,10 @@ struct Materials;
 void note_start(const Output& output, const std::string& job, const Materials& materials,
                 int ranks);
 
-/// Keeps which rank ran what and when, unless nothing ran.
 /// The resolved config of the job's last run in this folder.
 std::optional<std::string> config_at_start(const Output& output, const std::string& job);
 
+/// Keeps which rank ran what and when, unless nothing ran.
 void note_timeline(const Output& output, const std::string& job,
                    std::span<const cluster::Span> spans);
 

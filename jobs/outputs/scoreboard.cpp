@@ -137,6 +137,7 @@ Verdict Scoreboard::add(const Table::Row& keys, const Target& target,
   };
 
   const Scored* best = nullptr;
+  sweep::TaskId best_trial = 0;
   const std::size_t unfinished_before = unfinished_;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const Scored* trial = find(trials[i], target, materials_.study.train.settings[i]);
@@ -149,7 +150,8 @@ Verdict Scoreboard::add(const Table::Row& keys, const Target& target,
       best = trial;
     } else {
       all_trials_.add(full_row(*trial));
-      if (best == nullptr || trial->verdict.dev > best->verdict.dev) best = trial;
+      if (best == nullptr || trial->verdict.dev > best->verdict.dev)
+        std::tie(best, best_trial) = std::pair(trial, trials[i]);
     }
   }
   if (unfinished_ > unfinished_before || best == nullptr) {
@@ -158,6 +160,8 @@ Verdict Scoreboard::add(const Table::Row& keys, const Target& target,
   }
   if (best->verdict.status == Status::collapsed) ++collapsed_;
   best_.add(full_row(*best));
+  if (best->verdict.has_scores())
+    runs_.push_back({best_.rows().back(), graph_.name_of(best_trial)});
   return best->verdict;
 }
 
@@ -168,7 +172,8 @@ std::string Scoreboard::caption() const {
 }
 
 Reduction Scoreboard::finish(std::string summary) const {
-  Reduction reduction{.rows = best_, .summary = std::move(summary), .diverged = diverged_};
+  Reduction reduction{
+      .rows = best_, .summary = std::move(summary), .diverged = diverged_, .runs = runs_};
   std::vector<std::string>& caveats = reduction.caveats;
   if (collapsed_ > 0) {
     const bool has_other_recipe =

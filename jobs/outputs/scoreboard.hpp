@@ -78,6 +78,7 @@ class Scoreboard {
   Table best_;
   Table all_trials_;
   std::vector<sweep::Failure> diverged_;
+  std::vector<ScoredRun> runs_;
   std::size_t collapsed_ = 0;
   std::size_t missing_ = 0;
   std::size_t unfinished_ = 0;

@@ -82,6 +82,18 @@ void Table::add(Row row) {
   rows_.push_back(std::move(row));
 }
 
+void Table::append(const Table& keys, const Table& other) {
+  if (rows_.empty()) {
+    columns_ = keys.columns_;
+    columns_.insert(columns_.end(), other.columns_.begin(), other.columns_.end());
+  }
+  for (const Row& own : other.rows_) {
+    Row row = keys.rows_.empty() ? Row() : keys.rows_.front();
+    row.insert(row.end(), own.begin(), own.end());
+    add(std::move(row));
+  }
+}
+
 std::string Table::as_text(const Cell& cell) {
   if (const auto* text = std::get_if<std::string>(&cell)) return *text;
   return std::visit([](const auto& number) { return csv_cell(number); }, cell);

@@ -11,7 +11,7 @@
 
 namespace domsweep::jobs {
 
-/// RowList that become both a CSV file and HDF5 columns.
+/// Rows that become both a CSV file and HDF5 columns.
 class Table {
  public:
   using Cell = std::variant<std::string, std::int64_t, double>;  ///< NaN is an empty cell.
@@ -26,6 +26,9 @@ class Table {
 
   /// To four decimals.
   void add_rounded(Row row);
+
+  /// Adds the other's rows, each after the one row of `keys`. The first call sets the columns.
+  void append(const Table& keys, const Table& other);
 
   const std::vector<std::string>& columns() const { return columns_; }
   const std::vector<Row>& rows() const { return rows_; }

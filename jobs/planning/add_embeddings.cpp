@@ -35,13 +35,15 @@ Planned<Embed> add_embeddings(sweep::TaskGraph& graph, const Materials& material
     return materials.add(graph,
                          Embed{Embed::Frozen{materials.sentence_model(), kind}, rows.texts()},
                          {fmt::format("embed {} of {}", count_of(rows.size(), "row"), domain),
-                          flops_per_row * static_cast<double>(rows.size())});
+                          flops_per_row * static_cast<double>(rows.size()),
+                          bytes_of_vectors(rows, materials.sentence_model().width())});
   }
   const RowSet& trained_on = kind == acquire::Embedding::task ? target.half_a : target.labelled;
   const Planned<FineTune> model = add_model(graph, materials, trained_on, seed);
   return materials.add(
       graph, Embed{model, rows.texts()},
-      {fmt::format("embed {} after: {}", domain, graph[model.task].title), materials.flops(rows)});
+      {fmt::format("embed {} after: {}", domain, graph[model.task].title), materials.flops(rows),
+       bytes_of_vectors(rows, materials.models.task.config.width)});
 }
 
 Distances add_distances(sweep::TaskGraph& graph, const Materials& materials, const Target& target,

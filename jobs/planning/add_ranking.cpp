@@ -13,6 +13,7 @@ using acquire::Embedding;
 using store::escape_name;
 
 constexpr double flops_per_ranked_row = 1e6;
+constexpr double bytes_per_ranked_row = (4 * sizeof(std::int64_t)) + sizeof(float);
 
 struct EvidencePlanner : RankingPlanner {
   EvidenceSources plan(const acquire::Needs& needs) const {
@@ -50,10 +51,14 @@ struct EvidencePlanner : RankingPlanner {
   std::vector<Planned<DropoutPasses>> add_passes(std::optional<DropoutPasses::Kept> kept) const {
     return over_pool([&, trained = model()](const RowSet& rows, std::size_t /*number*/) {
       const DropoutPasses passes{trained, rows.texts(), method_seed, kept};
+      const std::size_t numbers = kept == DropoutPasses::Kept::probabilities
+                                      ? passes.count() * materials.corpus.labels.size()
+                                      : 3;
       return materials.add(graph, passes,
                            {fmt::format("score {} with dropout after: {}",
                                         materials.domain_name(rows), graph[trained.task].title),
-                            static_cast<double>(passes.count()) * materials.flops(rows)});
+                            static_cast<double>(passes.count()) * materials.flops(rows),
+                            bytes_of_vectors(rows, numbers)});
     });
   }
 
@@ -169,6 +174,11 @@ Rank matching_labels(const RankingPlanner& planner, const config::Wrapper& varia
 }
 
 Rank plan_rank(const RankingPlanner& planner, const config::MethodExpression& method) {
+  if (method.is_imported) {
+    const ImportedRanking& file = planner.materials.imported_ranking(method.name);
+    return {Rank::Imported{planner.target.pool(), file.scores(planner.target, planner.seed),
+                           planner.method_seed}};
+  }
   if (method.parts.empty()) return by_method(planner, acquire::method_named(method.name));
   std::vector<Planned<Rank>> parts;
   parts.reserve(method.parts.size());
@@ -184,7 +194,8 @@ Planned<Rank> RankingPlanner::add(const config::MethodExpression& method) const 
   Planned<Rank> planned =
       materials.add(graph, plan_rank(*this, method),
                     {fmt::format("{}: rank by {}, seed {}", target.name, method.name, seed),
-                     flops_per_ranked_row * static_cast<double>(target.pool_size())});
+                     flops_per_ranked_row * static_cast<double>(target.pool_size()),
+                     bytes_per_ranked_row * static_cast<double>(target.pool_size())});
   links[fmt::format("rankings/{}/{}/{}", escape_name(target.name), escape_name(method.name),
                     seed)] = planned.task;
   return planned;

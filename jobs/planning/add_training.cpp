@@ -23,7 +23,8 @@ Planned<FineTune> add_fine_tune(sweep::TaskGraph& graph, const Materials& materi
   return materials.add(graph, FineTune{learner, rows},
                        {fmt::format("train on {} of {}, seed {}", count_of(rows.size(), "row"),
                                     materials.domain_name(rows), learner.training.seed),
-                        cost_of_training(materials, learner, materials.flops(rows)), scaffolding});
+                        cost_of_training(materials, learner, materials.flops(rows)),
+                        materials.weight_bytes(), scaffolding});
 }
 
 /// The target's own unlabelled rows if they are enough, or else the sources' too, in turns. Each
@@ -72,7 +73,9 @@ Planned<Predict> add_predictions(sweep::TaskGraph& graph, const Materials& mater
   return materials.add(
       graph, predict,
       {fmt::format("score {} after: {}", materials.domain_name(rows), graph[model.task].title),
-       materials.flops(rows)});
+       materials.flops(rows),
+       bytes_of_vectors(rows,
+                        std::tuple_size_v<acquire::Uncertainty> + materials.corpus.labels.size())});
 }
 
 Planned<TrainChild> add_child(sweep::TaskGraph& graph, const Materials& materials,
@@ -103,6 +106,11 @@ std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& 
     } else {
       listing.cost += cost_of_training(materials, trial.learner,
                                        materials.flops(target.train) + request.forward_flops);
+    }
+    for (const RowSet* rows : {&target.dev, &target.test}) {
+      listing.bytes += static_cast<double>(
+          rows->size() * materials.problem->count_predictions(*rows->list().front()) *
+          sizeof(Prediction));
     }
     trials.push_back(materials.add(graph, std::move(trial), std::move(listing)).task);
   }

@@ -5,6 +5,7 @@
 #include "domsweep/text/token_cache.hpp"
 #include "domsweep/train/pass_runner.hpp"
 #include "jobs/inputs/small_models.hpp"
+#include "jobs/problems/multilabel.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -71,6 +72,7 @@ Materials::Materials(config::Study settings, data::Corpus data, std::vector<Targ
     if (models.sentence)
       sentence_lengths.push_back(measure_for_embedding(*models.sentence, domain));
   }
+  if (models.imports_embeddings) imported_embeddings.emplace(study, corpus, targets);
   if (!compute.device.gpu) return;
   compute.kept_runners = std::make_shared<train::KeptRunners>(task_model.network());
   models.task.tokenizer = text::with_cache(std::move(models.task.tokenizer));
@@ -93,11 +95,22 @@ Learner Materials::learner(const config::Setting& setting, std::size_t seed) con
   return learner;
 }
 
+std::string Materials::spelled_label(const data::Row& row) const {
+  if (study.task.of_label_sets()) return spell_label_set(row.classes, corpus.spellings_scored());
+  if (study.task.has_one_class_a_row() && row.class_number < std::ssize(corpus.spellings))
+    return corpus.spellings[row.class_number];
+  return row.passage ? row.answers.front() : row.label;
+}
+
 double Materials::class_balance() const { return study.metric == "macro_f1" ? 1 : 0; }
 
 SentenceModel Materials::sentence_model() const {
   return {models.sentence ? &*models.sentence : nullptr, std::string(precision()),
-          &sentence_weights};
+          &sentence_weights, imported_embeddings ? &*imported_embeddings : nullptr};
+}
+
+const ImportedRanking& Materials::imported_ranking(const std::string& name) const {
+  return imported_rankings_.try_emplace(name, name, study).first->second;
 }
 
 std::vector<RowList> in_chunks(const data::Domain& domain) {

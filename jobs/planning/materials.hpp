@@ -38,6 +38,7 @@ struct Materials {
   std::size_t workers = 1;  ///< That run tasks side by side. No result depends on it.
 
   StartingWeights sentence_weights;
+  std::optional<ImportedEmbeddings> imported_embeddings;
 
   /// Empty unless each row has one class, and their names say something.
   std::vector<data::Row> name_rows;
@@ -45,6 +46,9 @@ struct Materials {
 
   Learner learner(const config::Setting& setting, std::size_t seed) const;
   SentenceModel sentence_model() const;
+
+  /// Read when first asked for, as only a grid needs them. Throws InputError.
+  const ImportedRanking& imported_ranking(const std::string& name) const;
 
   /// How far the auto recipe and probes even out the classes. It suits the study's metric.
   double class_balance() const;
@@ -65,11 +69,18 @@ struct Materials {
     return corpus.domains[set.domain].name;
   }
 
+  /// Its label, tags or first answer, spelt as a prediction is.
+  std::string spelled_label(const data::Row& row) const;
+
   /// Of the task model's forward pass.
   double flops(std::size_t domain, std::size_t rows) const {
     return task_lengths[domain].flops_per_row * static_cast<double>(rows);
   }
   double flops(const RowSet& set) const { return flops(set.domain, set.size()); }
+
+  double weight_bytes() const {
+    return static_cast<double>(task_model.network()->layout().size()) * sizeof(float);
+  }
 
   /// The least change that a test score can show.
   double score_grain() const { return 100 / static_cast<double>(study.split.test); }
@@ -80,7 +91,13 @@ struct Materials {
 
  private:
   std::optional<ValidationSet> model_selection_;  ///< If training stops early.
+  mutable std::map<std::string, ImportedRanking> imported_rankings_;
 };
+
+/// Of an id and so many numbers for each row.
+inline double bytes_of_vectors(const RowSet& rows, std::size_t numbers) {
+  return static_cast<double>(rows.size() * (sizeof(std::int64_t) + (numbers * sizeof(float))));
+}
 
 /// Some thousands at a time, so that their tokens take little memory.
 std::vector<RowList> in_chunks(const data::Domain& domain);

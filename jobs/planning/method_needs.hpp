@@ -33,6 +33,7 @@ inline bool needs_sentence_model(const config::Study& study, MethodList methods)
 }
 
 inline std::string family_of(const config::MethodExpression& method) {
+  if (method.is_imported) return "imported";
   return method.parts.empty() ? acquire::method_named(method.name).family : "combined";
 }
 

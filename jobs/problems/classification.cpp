@@ -59,6 +59,11 @@ class Classification final : public WholeRowProblem {
     return stats::classification_scores(classes_of(rows), predictions);
   }
 
+  std::vector<stats::ClassCounts> count_by_class(const RowList& rows,
+                                                 Predictions predictions) const override {
+    return stats::count_by_class(classes_of(rows), predictions);
+  }
+
   bool is_right(const data::Row& row, Predictions own) const override {
     return own.front() == row.class_number;
   }

@@ -97,12 +97,29 @@ class Multilabel final : public WholeRowProblem {
   std::size_t count_predictions(const data::Row& /*row*/) const override { return labels_.size(); }
 
   std::vector<double> score(const RowList& rows, Predictions predictions) const override {
-    const std::vector<stats::ClassCounts> counts = count_by_label(rows, predictions);
+    const std::vector<stats::ClassCounts> counts = count_by_class(rows, predictions);
     double right = 0;
     for (std::size_t row = 0; const Predictions own : by_row(rows, predictions))
       right += is_right(*rows[row++], own) ? 1 : 0;
     return {stats::micro_f1(counts), stats::mean_f1(counts),
             100 * right / static_cast<double>(rows.size())};
+  }
+
+  /// With any label that only the rows have.
+  std::vector<stats::ClassCounts> count_by_class(const RowList& rows,
+                                                 Predictions predictions) const override {
+    const std::size_t known = predictions.size() / rows.size();
+    std::vector<stats::ClassCounts> counts(known);
+    for (const data::Row* row : rows) {
+      for (const std::int64_t each : classes_in(predictions.first(known))) ++counts[each].predicted;
+      for (const std::size_t each : row->classes) {
+        counts.resize(std::max(counts.size(), each + 1));
+        ++counts[each].actual;
+        counts[each].correct += each < known && predictions[each] != 0 ? 1 : 0;
+      }
+      predictions = predictions.subspan(known);
+    }
+    return counts;
   }
 
   bool is_right(const data::Row& row, Predictions own) const override {
@@ -146,21 +163,6 @@ std::vector<std::string> labels_in_set(std::string_view spelled) {
   for (const auto label : std::views::split(spelled == no_label_applies ? "" : spelled, '|'))
     labels.emplace_back(label.begin(), label.end());
   return labels;
-}
-
-std::vector<stats::ClassCounts> count_by_label(const RowList& rows, Predictions predictions) {
-  const std::size_t known = predictions.size() / rows.size();
-  std::vector<stats::ClassCounts> counts(known);
-  for (const data::Row* row : rows) {
-    for (const std::int64_t each : classes_in(predictions.first(known))) ++counts[each].predicted;
-    for (const std::size_t each : row->classes) {
-      counts.resize(std::max(counts.size(), each + 1));
-      ++counts[each].actual;
-      counts[each].correct += each < known && predictions[each] != 0 ? 1 : 0;
-    }
-    predictions = predictions.subspan(known);
-  }
-  return counts;
 }
 
 ProblemKind multilabel() {

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "domsweep/stats/metrics.hpp"
 #include "jobs/problems/problem.hpp"
 
 /// A row may have any number of labels. Its predictions are a 0 or 1 for each.
@@ -14,8 +13,5 @@ inline double logit_of(double probability) { return std::log(probability / (1 - 
 std::string spell_label_set(std::span<const std::int64_t> classes,
                             std::span<const std::string> names);
 std::vector<std::string> labels_in_set(std::string_view spelled);
-
-/// By label, with any that only the rows have.
-std::vector<stats::ClassCounts> count_by_label(const RowList& rows, Predictions predictions);
 
 }  // namespace domsweep::jobs

@@ -8,6 +8,7 @@
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/matrix.hpp"
 #include "domsweep/nn/model.hpp"
+#include "domsweep/stats/metrics.hpp"
 #include "jobs/inputs/keyed_rows.hpp"
 #include "jobs/inputs/models.hpp"
 
@@ -65,6 +66,11 @@ class Problem {
 
   /// Percentages, in the order of the task's metrics.
   virtual std::vector<double> score(const RowList& rows, Predictions predictions) const = 0;
+  /// Of each class, label or tag. Answers have none.
+  virtual std::vector<stats::ClassCounts> count_by_class(const RowList& /*rows*/,
+                                                         Predictions /*predictions*/) const {
+    return {};
+  }
   virtual bool is_right(const data::Row& row, Predictions own) const = 0;
   virtual bool has_collapsed(const RowList& /*rows*/, Predictions /*predictions*/) const {
     return false;

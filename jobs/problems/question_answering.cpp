@@ -18,16 +18,39 @@ std::string_view answer_in(const Input& row, Prediction prediction) {
       .of(*row.passage());
 }
 
+/// Each of the separators becomes one token: the one that ends a text.
+text::Pieces split_passage(std::string_view passage, const text::Tokenizer& tokenizer,
+                           std::span<const std::string> separators) {
+  text::Pieces all;
+  for (std::size_t start = 0; start < passage.size();) {
+    std::size_t end = passage.size();
+    std::size_t mark_size = 0;
+    for (const std::string& mark : separators) {
+      const std::size_t found = passage.substr(0, end + mark.size()).find(mark, start);
+      if (found <= end) std::tie(end, mark_size) = std::pair(found, mark.size());
+    }
+    const text::Pieces part = tokenizer.split(passage.substr(start, end - start),
+                                              std::numeric_limits<std::size_t>::max());
+    const auto range = [start](std::size_t begin, std::size_t stop) {
+      return ByteRange{static_cast<std::uint32_t>(start + begin),
+                       static_cast<std::uint32_t>(start + stop)};
+    };
+    for (std::size_t i = 0; i < part.size(); ++i)
+      all.add(part.tokens[i], range(part.origins[i].begin, part.origins[i].end));
+    if (mark_size > 0) all.add(tokenizer.marks().last, range(end - start, end - start + mark_size));
+    start = end + mark_size;
+  }
+  return all;
+}
+
 class EncodedQuestions final : public Encoded {
  public:
   EncodedQuestions(std::span<const Input> rows, const text::Tokenizer& tokenizer,
-                   const text::WindowSizes& sizes, std::size_t longest_answer)
-      : longest_answer_(longest_answer), overlap_(sizes.overlap) {
+                   const text::WindowSizes& sizes, const config::Questions& settings)
+      : longest_answer_(settings.answer_length), overlap_(sizes.overlap) {
     for (const Input& row : rows) {
-      if (questions_.empty() || *questions_.back().row.passage() != *row.passage()) {
-        passages_.push_back(
-            tokenizer.split(*row.passage(), std::numeric_limits<std::size_t>::max()));
-      }
+      if (questions_.empty() || *questions_.back().row.passage() != *row.passage())
+        passages_.push_back(split_passage(*row.passage(), tokenizer, settings.separators));
       const text::Pieces asked = tokenizer.split(row.text(), sizes.question + 1);
       const Question& question = questions_.emplace_back(
           row, &passages_.back(),
@@ -125,7 +148,7 @@ class QuestionAnswering final : public Problem {
   QuestionAnswering(const config::Questions& settings, const TextModel& model)
       : model_(model),
         sizes_{model.max_length, settings.question_length, settings.overlap},
-        longest_answer_(settings.answer_length) {
+        settings_(settings) {
     const std::size_t least =
         sizes_.question + sizes_.overlap + model.tokenizer->marks().between.size() + 3;
     if (sizes_.length >= least) return;
@@ -138,10 +161,12 @@ class QuestionAnswering final : public Problem {
     return std::make_unique<nn::SpanFinder>(config);
   }
   std::unique_ptr<Encoded> encode(std::span<const Input> rows) const override {
-    return std::make_unique<EncodedQuestions>(rows, *model_.tokenizer, sizes_, longest_answer_);
+    return std::make_unique<EncodedQuestions>(rows, *model_.tokenizer, sizes_, settings_);
   }
   Digest digest() const override {
-    return digest_of("qa", sizes_.question, sizes_.overlap, longest_answer_);
+    Digest all = digest_of("qa", sizes_.question, sizes_.overlap, settings_.answer_length);
+    for (const std::string& mark : settings_.separators) all = digest_of(all, mark);
+    return all;
   }
 
   std::vector<double> score(const RowList& rows, Predictions predictions) const override {
@@ -171,7 +196,7 @@ class QuestionAnswering final : public Problem {
  private:
   const TextModel& model_;
   text::WindowSizes sizes_;
-  std::size_t longest_answer_;
+  config::Questions settings_;
 };
 
 }  // namespace

@@ -145,6 +145,11 @@ class Tagging final : public Problem {
     return scores;
   }
 
+  std::vector<stats::ClassCounts> count_by_class(const RowList& rows,
+                                                 Predictions predictions) const override {
+    return stats::count_by_class(tags_of(rows), predictions);
+  }
+
   bool is_right(const data::Row& row, Predictions own) const override {
     return std::ranges::equal(row.tags, own);
   }

@@ -7,7 +7,6 @@
 #include "domsweep/core/random.hpp"
 
 namespace domsweep::acquire {
-namespace {
 
 Ranking sort_pool(Scores scores, First first, std::uint64_t seed) {
   scores.on_ties.resize(scores.main.size());
@@ -26,8 +25,6 @@ Ranking sort_pool(Scores scores, First first, std::uint64_t seed) {
   }
   return ranking;
 }
-
-}  // namespace
 
 Ranking rank(const Method& method, const Evidence& evidence) {
   Scores scores = method.score(evidence);

@@ -1,8 +1,9 @@
 #include <algorithm>
-#include <cctype>
 #include <numeric>
+#include <ranges>
 
 #include "domsweep/acquire/method.hpp"
+#include "domsweep/core/method_name.hpp"
 
 namespace domsweep::acquire {
 
@@ -99,12 +100,7 @@ const std::vector<Method>& methods() { return all_methods(); }
 
 void add_method(Method method) {
   const std::string& name = method.name;
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '_';
-  };
-  const bool is_taken =
-      name == "none" || name == "optimal" || std::ranges::count(methods(), name, &Method::name) > 0;
-  if (name.empty() || is_taken || !std::ranges::all_of(name, is_plain))
+  if (!is_free_method_name(name, methods() | std::views::transform(&Method::name)))
     throw InputError(
         "a method cannot be named \"{}\": it needs a name of its own, of letters, digits, - and _",
         name);

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <ranges>
 #include <set>
 
 #include "commands.hpp"
@@ -59,9 +60,7 @@ std::string describe_a_row(const data::Domain& domain) {
   return line;
 }
 
-/// For jobs that read the config alike.
-void check_for(const Options& options, std::span<const jobs::Job* const> alike) {
-  const config::Study study = options.load(*alike.front());
+void check_variant(const config::Study& study, std::span<const jobs::Job* const> alike) {
   data::Corpus corpus = data::load_corpus(study);
   fmt::print("{}\n", describe_domains(corpus));
   fmt::print("{}\n\n", fmt::join(jobs::account_for_files(corpus), "\n"));
@@ -84,11 +83,28 @@ void check_for(const Options& options, std::span<const jobs::Job* const> alike) 
   const jobs::Materials materials(study, std::move(corpus), std::move(targets),
                                   jobs::open_models(study, needs_embeddings, jobs::Weights::skip));
   fmt::print("{}\n", fmt::join(jobs::account_for_counts(materials), "\n"));
+  for (const std::string& name : study.grid.rankings | std::views::keys) {
+    for (const jobs::Target& target : materials.targets) {
+      fmt::print(
+          "{} ranks {} of the pool for {}\n", name,
+          count_of(materials.imported_ranking(name).count_ranked(target, study.seeds.front()),
+                   "row"),
+          target.name);
+    }
+  }
   for (const data::Domain& domain : materials.corpus.domains) {
     if (!study.task.of_questions() || domain.rows.empty() || domain.rows.front().answers.empty())
       continue;
     fmt::print("{}: the gold spans reach {:.2f} {}\n", domain.name,
                jobs::gold_score(materials, domain), study.metric);
+  }
+}
+
+/// For jobs that read the config alike.
+void check_for(const Options& options, std::span<const jobs::Job* const> alike) {
+  for (const config::Study& study : options.load(*alike.front())) {
+    if (study.variant.is_listed()) fmt::print("\nWith {}:\n", study.variant.title());
+    check_variant(study, alike);
   }
 }
 

@@ -107,6 +107,27 @@ void add_job_options(CLI::App& command, Options& options) {
   add_ranks(command, options);
 }
 
+void add_inspect_options(CLI::App& command, Options& options) {
+  command.add_option("job", options.job, "The job")
+      ->required()
+      ->check(CLI::IsMember({"grid", "search"}));
+  add_folder(command, options);
+  jobs::Inspection& wanted = options.inspection;
+  command.add_option("conditions", wanted.conditions, "Which rows of its CSV file [all]")
+      ->type_name("COLUMN=VALUE");
+  command
+      .add_option("--predictions", wanted.predictions,
+                  "Write each dev and test row's label and prediction")
+      ->type_name("FILE");
+  command.add_option("--classes", wanted.classes, "Write each class's precision, recall and F1")
+      ->type_name("FILE");
+}
+
+void add_tflops(CLI::App& command, Options& options) {
+  command.add_option("--tflops", options.tflops, "A rank's speed, in place of timing it here")
+      ->check(CLI::PositiveNumber);
+}
+
 class Parser {
  public:
   Parser() {
@@ -139,9 +160,7 @@ class Parser {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::Range(1, max_simulated_ranks));
-    plan_command
-        .add_option("--tflops", options_.tflops, "A rank's speed, in place of timing it here")
-        ->check(CLI::PositiveNumber);
+    add_tflops(plan_command, options_);
     plan_command.add_flag("--json", options_.json, "Print JSON");
 
     for (const jobs::Job* job : jobs::all_jobs()) {
@@ -186,8 +205,9 @@ class Parser {
         ->check(CLI::IsMember(jobs::job_names()));
     add_config_options(submit_command, options_);
     add_work_options(submit_command, options_);
+    add_tflops(submit_command, options_);
     submit_command.add_flag("--dry-run", options_.dry_run,
-                            "Print the batch script, and do no more");
+                            "Print the batch script, and queue nothing");
 
     add_folder(
         add("status", "Progress and failures of the jobs in an output folder", "out/study", status),
@@ -195,6 +215,16 @@ class Parser {
     add_folder(
         add("report", "Draw the report, also of a job that has not ended", "out/study", report),
         options_);
+    add_inspect_options(
+        add("inspect", "Per-class scores and per-example predictions of some runs",
+            "grid out/study target=books method=knn --predictions knn.csv", inspect),
+        options_);
+    CLI::App& clean_command =
+        add("clean", "Free the space of what can be made again", "out/study --dry-run", clean);
+    add_folder(clean_command, options_);
+    clean_command.add_flag("--all", options_.cleans_all,
+                           "Also what a rerun would then compute again");
+    clean_command.add_flag("--dry-run", options_.dry_run, "Only say how much");
     add("doctor", "Check this machine's GPUs, MPI and Slurm, and print what a bug report needs",
         "> doctor.txt", doctor)
         .add_flag("--mpi-only", options_.mpi_only)

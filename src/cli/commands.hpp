@@ -8,8 +8,10 @@
 namespace domsweep::cli {
 
 ExitCode check(const Options& options);
+ExitCode clean(const Options& options);
 ExitCode doctor(const Options& options);
 ExitCode fetch(const Options& options);
+ExitCode inspect(const Options& options);
 ExitCode plan(const Options& options);
 ExitCode predict(const Options& options);
 ExitCode status(const Options& options);

@@ -83,8 +83,8 @@ void check_slurm() {
     fmt::print("  Not installed; only `submit` needs it\n");
   } else if (!works("timeout 10 scontrol ping >/dev/null 2>&1")) {
     fmt::print("  warning: its controller does not answer; see `scontrol ping`\n");
-  } else if (!works("timeout 10 srun --mpi=list 2>&1 | grep -q pmix")) {
-    fmt::print("  warning: srun has no PMIx; set slurm.launcher = \"mpirun\"\n");
+  } else if (cluster::srun_lacks_pmix()) {
+    fmt::print("  srun cannot load PMIx, so `submit` will use mpirun\n");
   } else {
     works("echo \"  ok: $(sbatch --version) answers, and srun has PMIx\"");
   }

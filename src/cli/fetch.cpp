@@ -48,8 +48,10 @@ ExitCode fetch(const Options& options) {
     worst = std::max(worst, reporting_errors([&] { return step(), ExitCode::done; }));
   };
   attempt([&] {
-    for (const jobs::Job* job : jobs::jobs_in(study))
-      jobs::open_models_of(*job, options.load(*job), jobs::Weights::fetch);
+    for (const jobs::Job* job : jobs::jobs_in(study)) {
+      for (const config::Study& variant : options.load(*job))
+        jobs::open_models_of(*job, variant, jobs::Weights::fetch);
+    }
   });
   for (const config::Domain& domain : study.domains) {
     for (std::size_t index = 0; index < domain.paths.size(); ++index)

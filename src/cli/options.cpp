@@ -6,14 +6,15 @@
 
 namespace domsweep::cli {
 
-cluster::DeviceRequest Options::device_request(const config::Study& study) const {
+cluster::DeviceRequest Options::device_request(std::span<const config::Study> variants) const {
+  const config::Study& study = variants.front();
   cluster::DeviceRequest request{
       .kind = device, .cuda_graphs = study.train.cuda_graphs, .threads = threads};
   request.bf16_on_cpu = study.train.precision == config::Precision::fp32_predictions;
   if (study.train.precision == config::Precision::fp32 || request.bf16_on_cpu)
     request.precision = at::kFloat;
   if (study.train.precision == config::Precision::fp16) request.precision = at::kHalf;
-  if (!jobs::uses_small_model(study)) return request;
+  if (std::ranges::none_of(variants, jobs::uses_small_model)) return request;
   if (device == "cuda")
     throw InputError("--device cuda: the small built-in models run on CPUs alone");
   request.kind = "cpu";
@@ -41,11 +42,11 @@ void Options::set_column(std::string_view role, const std::string& column) {
       fmt::format("columns.{}={}", role, is_number ? column : dump_json(Json(column))));
 }
 
-config::Study Options::load(const jobs::Job& reader) const {
+jobs::Variants Options::load(const jobs::Job& reader) const {
   if (config.empty() && shorthand.target.empty() && shorthand.sources.empty())
     throw InputError(
         "give a config, or your labelled rows as --target FILE, or rows to label as --source FILE");
-  return jobs::load_study(
+  return jobs::load_variants(
       reader,
       config.empty() ? config::Document{.name = "the options"} : config::Document::read(config),
       all_overrides(), jobs::Output(output_folder()));

@@ -5,11 +5,8 @@
 
 #include "domsweep/cluster/placement.hpp"
 #include "domsweep/config/study.hpp"
+#include "jobs/inspect.hpp"
 #include "shorthand.hpp"
-
-namespace domsweep::jobs {
-struct Job;
-}
 
 namespace domsweep::cli {
 
@@ -28,7 +25,9 @@ struct Options {
   std::string job;
   std::string model;  ///< For `predict`, as is the input.
   fs::path input;
+  jobs::Inspection inspection;
   bool dry_run = false;
+  bool cleans_all = false;
   bool no_report = false;
 
   // Only for domsweep's own use.
@@ -36,14 +35,14 @@ struct Options {
   bool no_table = false;
   bool mpi_only = false;
 
-  cluster::DeviceRequest device_request(const config::Study& study) const;
+  cluster::DeviceRequest device_request(std::span<const config::Study> variants) const;
 
   /// For --text and --label, which stand for the keys of [columns].
   void set_column(std::string_view role, const std::string& column);
   std::vector<std::string> all_overrides() const;
 
   fs::path output_folder() const;
-  config::Study load(const jobs::Job& reader) const;
+  std::vector<config::Study> load(const jobs::Job& reader) const;
   /// For what all jobs read alike.
   config::Study load() const;
 };

@@ -7,6 +7,7 @@
 #include "jobs/estimate.hpp"
 #include "jobs/load.hpp"
 #include "jobs/run.hpp"
+#include "jobs/survey.hpp"
 
 namespace domsweep::cli {
 namespace {
@@ -51,12 +52,12 @@ void add_estimates(std::span<const jobs::Estimate> estimates, const sweep::Pace&
       count_of(jobs::useful_ranks(estimates), "rank"), 100 * jobs::useful_busy_share);
 }
 
-bool allows(config::Precision precision, std::string_view arithmetic) {
-  if (precision == config::Precision::fp32) return arithmetic.starts_with("fp32");
-  if (precision == config::Precision::fp16) return arithmetic.starts_with("fp16");
-  if (precision == config::Precision::fp32_predictions)
-    return arithmetic.starts_with("fp32") || !arithmetic.ends_with("GPU");
-  return arithmetic != "fp32 on a GPU";
+void add_footprint(const jobs::Footprint& footprint, Answer& answer) {
+  answer.json.update({{"files", footprint.files},
+                      {"disk_bytes", saturated(footprint.disk)},
+                      {"memory_bytes_per_rank", saturated(footprint.memory)},
+                      {"checkpoint_bytes", saturated(footprint.checkpoint)}});
+  answer.text += fmt::format("  The rest needs {}.\n", footprint.describe());
 }
 
 class Planner {
@@ -65,32 +66,34 @@ class Planner {
       : options_(options),
         output_(options.output_folder()),
         placement_(cluster::place_alone(
-            options.device_request(options.load(*jobs::jobs_in(options.load()).back())))) {
-    if (options.tflops > 0) pace_ = {.flops_per_second = options.tflops * 1e12};
-  }
+            options.device_request(options.load(*jobs::jobs_in(options.load()).back())))) {}
 
   /// What is done follows from the tasks' keys, and so from the data and the models.
   void look_closer(const jobs::Job& job, const config::Study& study, Answer& answer) {
     const auto materials = jobs::load_materials(
         job, study, output_.exists() ? jobs::Weights::fetch : jobs::Weights::skip,
         {placement_.device});
-    const Survey found = survey(job, *materials);
+    const auto found = jobs::Survey::of(job, *materials, output_);
     if (found.outlook) return look_ahead(found, *materials, answer);
     answer.json.update({{"tasks", found.progress.total}, {"tasks_done", found.progress.done()}});
     answer.text += fmt::format("  {} of {} done in {}\n", with_commas(found.progress.done()),
                                count_of(found.progress.total, "task"), output_.folder().string());
     if (found.progress.left() == 0) return;
+    add_footprint(found.footprint, answer);
 
-    if (!pace_) pace_ = jobs::calibrate(*materials);
+    const sweep::Pace pace = pace_of(*materials);
     const std::string source =
         options_.tflops > 0 ? "as given"
                             : fmt::format("as timed here on {} with {}", placement_.device.name,
                                           count_of(placement_.threads, "thread"));
-    const auto is_stored = [&](sweep::TaskId task) { return found.stored[task]; };
+    const auto is_stored = std::bind_front(&jobs::Survey::is_stored, &found);
     const std::size_t sharing = study.train.ranks_per_trial;
     const auto estimates =
-        jobs::estimate(found.graph, is_stored, *pace_, sharing, options_.rank_counts);
-    add_estimates(estimates, *pace_, source, answer);
+        jobs::estimate(found.graph, is_stored, pace, sharing, options_.rank_counts);
+    add_estimates(estimates, pace, source, answer);
+    answer.text += fmt::format(
+        "  {}\n",
+        jobs::describe_checkpoints(found.footprint, jobs::useful_ranks(estimates), study));
     for (const jobs::Estimate& each : std::views::reverse(estimates)) {
       const auto advice = jobs::advise_against_sharing(found.graph, is_stored, each.ranks, sharing);
       if (!advice) continue;
@@ -100,61 +103,63 @@ class Planner {
   }
 
  private:
-  struct Survey {
-    sweep::TaskGraph graph;
-    std::vector<bool> stored;
-    sweep::Progress progress;
-    std::optional<jobs::Plan::Outlook> outlook;  ///< If the graph is only the next round's.
+  sweep::Pace pace_of(const jobs::Materials& materials) {
+    if (options_.tflops > 0) return {.flops_per_second = options_.tflops * 1e12};
+    const std::string& model = materials.study.model.name;
+    if (!paces_.contains(model)) paces_[model] = jobs::calibrate(materials);
+    return paces_[model];
+  }
 
-    std::size_t left() const { return progress.left() + (outlook ? outlook->tasks : 0); }
-  };
-
-  void look_ahead(const Survey& found, const jobs::Materials& materials, Answer& answer) {
+  void look_ahead(const jobs::Survey& found, const jobs::Materials& materials, Answer& answer) {
     answer.json["tasks_left"] = found.left();
     answer.text += fmt::format("  About {} left in {}\n", count_of(found.left(), "task"),
                                output_.folder().string());
     if (found.left() == 0) return;
-    if (!pace_) pace_ = jobs::calibrate(materials);
-    const double seconds =
-        (found.progress.cost_left + found.outlook->cost) / pace_->flops_per_second;
+    const double seconds = found.cost_left() / pace_of(materials).flops_per_second;
     answer.json["rank_hours"] = seconds / 3600;
     answer.text += fmt::format("  Very roughly {} on one rank, since training stops early.\n",
                                format_duration(seconds));
   }
 
-  /// The job may have run on GPUs that this machine lacks, so every precision is looked for.
-  Survey survey(const jobs::Job& job, jobs::Materials& materials) const {
-    std::optional<Survey> furthest;
-    for (const std::string_view arithmetic : nn::arithmetics) {
-      if (furthest && !output_.exists()) break;
-      if (!allows(materials.study.train.precision, arithmetic)) continue;
-      materials.compute.device.arithmetic = arithmetic;
-      const auto plan = job.plan(materials);
-      plan->catch_up(output_.store());
-      Survey found{.graph = std::move(plan->graph)};
-      if (plan->forgets_rounds()) found.outlook = plan->outlook();
-      const auto is_stored = sweep::stored_in(output_.store(), found.graph);
-      for (sweep::TaskId task = 0; task < found.graph.size(); ++task)
-        found.stored.push_back(is_stored(task));
-      found.progress = sweep::Scheduler(found.graph, [&](sweep::TaskId task) {
-                         return found.stored[task];
-                       }).progress();
-      const auto is_further = [&] {
-        return found.outlook ? found.left() < furthest->left()
-                             : found.progress.done() > furthest->progress.done();
-      };
-      if (!furthest || is_further()) furthest = std::move(found);
-    }
-    materials.compute.device = placement_.device;
-    return std::move(*furthest);
-  }
-
   const Options& options_;
-
   jobs::Output output_;
   cluster::Placement placement_;
-  std::optional<sweep::Pace> pace_;
+  std::map<std::string, sweep::Pace> paces_;  ///< By model.
 };
+
+Answer plan_variant(const jobs::Job& job, const config::Study& study, Planner& planner) {
+  if (job.scope(study).written) jobs::require_within_limit(job, study);
+  Answer answer = count_work(job, study);
+  if (&job == &jobs::grid_job() && study.grid.races)
+    answer.text += "  That is at most. The rest is of the race's next round alone.\n";
+  try {
+    planner.look_closer(job, study, answer);
+  } catch (const InputError& error) {
+    log::warn("the {} has counts alone: {}", job.name, error.what());
+  }
+  return answer;
+}
+
+Answer plan_job(const jobs::Job& job, const jobs::Variants& variants, Planner& planner) {
+  const config::Study& first = variants.front();
+  if (&job == &jobs::grid_job() && (first.seeds.size() < 2 || first.grid.methods.size() < 2))
+    log::warn("this grid can name no winner, which takes two or more seeds and methods");
+  if (!first.variant.is_listed()) return plan_variant(job, first, planner);
+
+  Answer all{.json = Json::object()};
+  for (const config::Study& study : variants) {
+    Answer own = plan_variant(job, study, planner);
+    for (const char* count : {"fine_tunes", "tasks", "tasks_done", "files", "disk_bytes"}) {
+      if (own.json.contains(count))
+        all.json[count] =
+            all.json.value(count, std::uint64_t{0}) + own.json[count].get<std::uint64_t>();
+    }
+    own.json["variant"] = study.variant.title();
+    all.json["variants"].push_back(own.json);
+    all.text += fmt::format("[{}] {}", study.variant.title(), own.text);
+  }
+  return all;
+}
 
 }  // namespace
 
@@ -163,16 +168,7 @@ ExitCode plan(const Options& options) {
   Planner planner(options);
   Answer all{.json = {{"seeds", study.seeds.size()}, {"settings", study.train.settings.size()}}};
   for (const jobs::Job* job : jobs::jobs_in(study)) {
-    const config::Study own = options.load(*job);
-    if (job->scope(own).written) jobs::require_within_limit(*job, own);
-    if (job == &jobs::grid_job() && (own.seeds.size() < 2 || own.grid.methods.size() < 2))
-      log::warn("this grid can name no winner, which takes two or more seeds and methods");
-    Answer answer = count_work(*job, own);
-    try {
-      planner.look_closer(*job, own, answer);
-    } catch (const InputError& error) {
-      log::warn("the {} has counts alone: {}", job->name, error.what());
-    }
+    const Answer answer = plan_job(*job, options.load(*job), planner);
     all.json[job->name] = answer.json;
     all.text += answer.text;
   }

@@ -5,6 +5,7 @@
 #include "domsweep/cluster/world.hpp"
 #include "domsweep/core/environment.hpp"
 #include "jobs/demo.hpp"
+#include "jobs/load.hpp"
 #include "jobs/predict.hpp"
 #include "jobs/scaling.hpp"
 
@@ -13,8 +14,8 @@ namespace {
 
 /// Both are collective.
 struct RankJob {
-  std::function<config::Study(const cluster::Ranks&)> load;
-  std::function<ExitCode(const jobs::Site&, const config::Study&)> run;
+  std::function<jobs::Variants(const cluster::Ranks&)> load;
+  std::function<ExitCode(const jobs::Site&, const jobs::Variants&)> run;
 };
 
 ExitCode work_in(const cluster::World& world, const cluster::CrashLog& crashes,
@@ -24,10 +25,10 @@ ExitCode work_in(const cluster::World& world, const cluster::CrashLog& crashes,
     throw InputError("--ranks is {}, but the launcher started {}; leave --ranks out", options.ranks,
                      world.size());
   }
-  const config::Study study = work.load(world);
-  return work.run({world, crashes, cluster::place_rank(world, options.device_request(study)),
+  const jobs::Variants variants = work.load(world);
+  return work.run({world, crashes, cluster::place_rank(world, options.device_request(variants)),
                    !options.no_report},
-                  study);
+                  variants);
 }
 
 /// Starts the ranks that --ranks asks for or, if this process is one, does the work in it.
@@ -53,19 +54,19 @@ ExitCode on_ranks(const Options& options, const RankJob& work) {
   return ExitCode::done;  // The batch script reads the file, and srun has nothing to complain of.
 }
 
-config::Study load_on_all(const Options& options, const jobs::Job& job,
-                          const cluster::Ranks& world) {
-  config::Study study;
-  world.together([&] { study = options.load(job); });
-  return study;
+jobs::Variants load_on_all(const Options& options, const jobs::Job& job,
+                           const cluster::Ranks& world) {
+  jobs::Variants variants;
+  world.together([&] { variants = options.load(job); });
+  return variants;
 }
 
 }  // namespace
 
 ExitCode run(const jobs::Job& job, const Options& options) {
   return on_ranks(options, {std::bind_front(load_on_all, options, job),
-                            [&](const jobs::Site& site, const config::Study& study) {
-                              return jobs::run_job(site, job, study,
+                            [&](const jobs::Site& site, const jobs::Variants& variants) {
+                              return jobs::run_job(site, job, variants,
                                                    jobs::Output(options.output_folder()));
                             }});
 }
@@ -78,15 +79,16 @@ ExitCode predict(const Options& options) {
     };
     world.on_root(read);  // It may download.
     world.together(read);
-    return study;
+    return jobs::Variants{study};
   };
-  return on_ranks(options, {load, [&](const jobs::Site& site, const config::Study& study) {
-                              jobs::predict(site, study, options.out);
+  return on_ranks(options, {load, [&](const jobs::Site& site, const jobs::Variants& variants) {
+                              jobs::predict(site, variants.front(), options.out);
                               return ExitCode::done;
                             }});
 }
 
 ExitCode scaling(const Options& options) {
+  jobs::require_one_variant(options.load());
   if (options.ranks == 0 && !cluster::was_launched()) {
     cluster::refuse_separate_worlds(1);
     const auto counts = options.load().scaling.ranks;
@@ -101,8 +103,8 @@ ExitCode scaling(const Options& options) {
   Options fixed = options;
   fixed.threads = std::max(1, options.threads);  // A share of the cores would vary with the ranks.
   return on_ranks(fixed, {std::bind_front(load_on_all, options, jobs::grid_job()),
-                          [&](const jobs::Site& site, const config::Study& study) {
-                            return jobs::measure_scaling(site, study,
+                          [&](const jobs::Site& site, const jobs::Variants& variants) {
+                            return jobs::measure_scaling(site, variants.front(),
                                                          jobs::Output(options.output_folder()),
                                                          !options.no_table);
                           }});
@@ -124,7 +126,7 @@ ExitCode demo(const Options& options) {
     generated.config = world.broadcast(file);
     return load_on_all(generated, jobs::grid_job(), world);
   };
-  const auto run_both = [&](const jobs::Site& site, const config::Study& study) {
+  const auto run_both = [&](const jobs::Site& site, const jobs::Variants& study) {
     const ExitCode code = jobs::run_job({site.world, site.crashes, site.placement, false},
                                         jobs::grid_job(), study, output);
     return code == ExitCode::done ? jobs::run_job(site, jobs::search_job(), study, output) : code;

@@ -26,6 +26,15 @@ void prefer_shared_memory() {
   ::setenv("OMPI_MCA_btl", "self,sm", 0);
 }
 
+bool is_open_mpi() { return mpi_version().starts_with("Open MPI"); }
+
+std::vector<std::string> mpirun_for(std::size_t ranks) {
+  std::vector<std::string> command{built_with_mpirun, "-n", std::to_string(ranks)};
+  if (is_open_mpi())
+    command.insert(command.end(), {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none"});
+  return command;
+}
+
 /// Set before mpirun and not in this process, which may go on to be a rank itself.
 void prepare_for_mpirun(const sigset_t& exit_codes) {
   // A process group of its own, since on Ctrl-C mpirun would kill the ranks before they reduce.
@@ -48,14 +57,24 @@ bool was_launched() {
   return environment_variable("PMIX_RANK") || environment_variable("PMI_RANK");
 }
 
+std::vector<std::string> mpirun_on_nodes(std::size_t nodes, std::size_t ranks_per_node) {
+  std::vector<std::string> command = mpirun_for(nodes * ranks_per_node);
+  command.emplace_back(is_open_mpi() ? "-N" : "-ppn");
+  command.push_back(std::to_string(ranks_per_node));
+  return command;
+}
+
+bool srun_lacks_pmix() {
+  const char* probe =
+      "case $(timeout 10 srun --mpi=pmix --test-only true 2>&1) in *mpi/pmix*) exit 0;; esac; exit "
+      "1";
+  return run_program({"/bin/sh", "-c", probe}) == 0;
+}
+
 ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
-  std::vector<std::string> command{built_with_mpirun, "-n", std::to_string(ranks)};
-  if (mpi_version().starts_with("Open MPI")) {
-    command.insert(command.end(), {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none"});
-  } else {
-    // Within a Slurm allocation, MPICH would otherwise go through srun.
-    command.insert(command.end(), {"-launcher", "fork"});
-  }
+  std::vector<std::string> command = mpirun_for(ranks);
+  // Within a Slurm allocation, MPICH would otherwise go through srun.
+  if (!is_open_mpi()) command.insert(command.end(), {"-launcher", "fork"});
   command.insert(command.end(), {"-host", fmt::format("localhost:{}", ranks), this_program()});
   command.insert(command.end(), arguments.begin(), arguments.end());
 
@@ -89,6 +108,9 @@ ExitCode hand_to_launcher(ExitCode code) {
 
 void prepare_rank() {
   if (!was_launched()) prefer_shared_memory();
+  // Slurm may offer munge first, which conda's PMIx lacks, and would then refuse to start.
+  if (environment_variable("PMIX_SECURITY_MODE").value_or("").find("native") != std::string::npos)
+    ::setenv("PMIX_MCA_psec", "native", 0);
   if (environment_variable(launcher_variable)) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error, like a full disk.
   stop_on_signals();

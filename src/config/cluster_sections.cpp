@@ -39,15 +39,14 @@ Slurm read_slurm(Section& root, const std::filesystem::path& folder) {
       root.section("slurm", {"partition", "account", "nodes", "gpus", "ranks_per_node",
                              "cpus_per_rank", "memory", "time", "options", "setup", "launcher",
                              "warning_seconds", "max_restarts", "max_requeues", "template"});
-  Slurm slurm{
-      .nodes = section.positive("nodes", 1),
-      .gpus = section.value<std::size_t>("gpus", 0),
-      .cpus_per_rank = section.positive("cpus_per_rank", 1),
-      .warning_seconds = section.positive("warning_seconds", 180),
-      .max_restarts = section.value<std::size_t>("max_restarts", 5),
-      .max_requeues = section.value<std::size_t>("max_requeues", 100),
-      .setup = section.scalars("setup"),
-      .launcher = section.value<std::string>("launcher", "srun --mpi=pmix --kill-on-bad-exit=1")};
+  Slurm slurm{.nodes = section.positive("nodes", 1),
+              .gpus = section.value<std::size_t>("gpus", 0),
+              .cpus_per_rank = section.positive("cpus_per_rank", 1),
+              .warning_seconds = section.positive("warning_seconds", 180),
+              .max_restarts = section.value<std::size_t>("max_restarts", 5),
+              .max_requeues = section.value<std::size_t>("max_requeues", 100),
+              .setup = section.scalars("setup"),
+              .launcher = section.value<std::string>("launcher", "auto")};
   slurm.ranks_per_node = section.positive("ranks_per_node", std::max<std::size_t>(slurm.gpus, 1));
   if (const auto file = section.optional<std::string>("template"))
     slurm.script_template = folder / *file;
@@ -70,8 +69,9 @@ Slurm read_slurm(Section& root, const std::filesystem::path& folder) {
   }
 
   // Slurm may warn up to a minute early, and a job that is warned at once would only ever requeue.
+  slurm.seconds = seconds_in(time);
   const auto warning = static_cast<double>(slurm.warning_seconds);
-  if (slurm.warning_seconds > longest_warning_seconds || seconds_in(time) < (2 * warning) + 60) {
+  if (slurm.warning_seconds > longest_warning_seconds || slurm.seconds < (2 * warning) + 60) {
     section.fail("time", fmt::format("{} leaves too little time to work before the warning {} s "
                                      "from its end; raise it, or lower slurm.warning_seconds",
                                      quote(time), slurm.warning_seconds));

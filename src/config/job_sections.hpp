@@ -17,7 +17,8 @@ std::vector<std::size_t> read_domain_list(Section& section, const std::string& k
 Methods read_methods(const Section& section, const std::string& key, const Names& names,
                      const Names& known, bool may_match_labels = false);
 
-Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog);
+Grid read_grid(Section& root, const Names& domains, const Catalog::Task& catalog,
+               const std::filesystem::path& folder);
 Search read_search(Section& root, const Names& domains);
 std::map<std::string, double> read_shares(Section& root, const Names& domains);
 Published read_published(Section& root);

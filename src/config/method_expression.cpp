@@ -32,6 +32,7 @@ MethodExpression MethodExpression::parse(const std::string& text) {
 }
 
 std::vector<std::string> MethodExpression::leaves() const {
+  if (is_imported) return {};
   if (parts.empty()) return {name};
   std::vector<std::string> all;
   for (const MethodExpression& part : parts)

@@ -43,4 +43,14 @@ Model read_model(Section section, const fs::path& folder, const std::string& fal
   return model;
 }
 
+Model read_embedding(Section section, const fs::path& folder, const std::string& fallback,
+                     Use use) {
+  const fs::path file = folder / section.value("name", fallback);
+  const std::vector<fs::path> table_endings{".parquet", ".jsonl", ".json", ".csv", ".tsv", ".gz"};
+  if (std::ranges::count(table_endings, file.extension()) == 0)
+    return read_model(section, folder, fallback, {builtin_hashed});
+  if (use != Use::study) section.fail("name", "only grid takes a file of embeddings; name a model");
+  return {.name = fs::absolute(file).lexically_normal(), .is_file = true};
+}
+
 }  // namespace domsweep::config

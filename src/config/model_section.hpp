@@ -13,4 +13,8 @@ std::string resolve_model(const Section& section, const std::string& key, const 
 Model read_model(Section section, const std::filesystem::path& folder, const std::string& fallback,
                  const std::vector<std::string>& builtins);
 
+/// A sentence encoder, or a file of embeddings.
+Model read_embedding(Section section, const std::filesystem::path& folder,
+                     const std::string& fallback, Use use);
+
 }  // namespace domsweep::config

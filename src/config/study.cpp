@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "axes.hpp"
 #include "cluster_sections.hpp"
 #include "document.hpp"
 #include "domain_section.hpp"
@@ -48,22 +49,21 @@ Split read_split(Section section, const Study& study, const Defaults& usual, Use
 
 /// At 512 tokens, these are the usual 64 and 128.
 Questions read_questions(Section& model, std::size_t max_length) {
+  Names separators = sorted(model.scalars("separators"));
+  if (std::ranges::count(separators, "") > 0) model.fail("separators", "one is empty");
   return {.question_length =
               model.positive("question_length", std::clamp<std::size_t>(max_length / 4, 1, 64)),
           .overlap = model.value<std::size_t>("overlap", max_length / 4),
-          .answer_length = model.positive("answer_length", 30)};
+          .answer_length = model.positive("answer_length", 30),
+          .separators = std::move(separators)};
 }
 
-}  // namespace
-
-Study load_study(const Document& source, std::span<const std::string> overrides,
-                 const Catalog& catalog, Use use) {
-  toml::table document = parse_document(source, overrides);
+Study read_study(toml::table& document, const Document& source, const Catalog& catalog, Use use) {
   const fs::path& folder = source.folder;
-  Section root(
-      document, "",
-      {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding", "train",
-       "grid", "search", "select", "order", "shares", "scaling", "slurm", "published", "columns"});
+  Section root(document, "",
+               {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding",
+                "train", "grid", "search", "select", "order", "shares", "scaling", "slurm",
+                "published", "columns", "rankings"});
   Names tasks;
   for (const auto& [name, task] : catalog.tasks) tasks.push_back(name);
   const Catalog::Task& task = catalog.tasks.at(root.choice("task", tasks));
@@ -108,7 +108,9 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   study.split = read_split(root.section("split", {"seed", "target_train", "dev", "test", "pool"}),
                            study, usual, use);
   Names model_keys{"name", "max_length", "dropout", "word_vectors"};
-  if (qa) model_keys.insert(model_keys.end(), {"question_length", "overlap", "answer_length"});
+  if (qa)
+    model_keys.insert(model_keys.end(),
+                      {"question_length", "overlap", "answer_length", "separators"});
   if (study.task.of_label_sets()) model_keys.emplace_back("threshold");
   Section model = root.section("model", model_keys);
   const auto max_length = model.value<std::size_t>("max_length", usual.max_length);
@@ -119,7 +121,7 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   Section embedding = root.section("embedding", {"name", "max_length", "pooling", "prefix"});
   if (usual.embedding_length && embedding.find("name") == nullptr)
     embedding.value("max_length", *usual.embedding_length);
-  study.embedding = read_model(embedding, folder, usual.embedding, {builtin_hashed});
+  study.embedding = read_embedding(embedding, folder, usual.embedding, use);
   study.model.usual_learning_rate = usual_learning_rate(study.model.name, study, use);
   for (Model& other : study.order.transfer_models)
     other.usual_learning_rate = usual_learning_rate(other.name, study, use);
@@ -131,7 +133,7 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
     study.train.patience = study.order.patience;
     study.model.has_mc_dropout = false;
   }
-  study.grid = read_grid(root, names, task);
+  study.grid = read_grid(root, names, task, folder);
   study.search = read_search(root, names);
   study.scaling = read_scaling(root);
   study.slurm = read_slurm(root, folder);
@@ -142,6 +144,20 @@ Study load_study(const Document& source, std::span<const std::string> overrides,
   resolved << document << '\n';
   study.resolved = resolved.str();
   return study;
+}
+
+}  // namespace
+
+std::vector<Study> load_variants(const Document& source, std::span<const std::string> overrides,
+                                 const Catalog& catalog, Use use) {
+  toml::table document = parse_document(source, overrides);
+  std::vector<Study> variants(count_variants(document, use));
+  for (std::size_t number = 0; Study& study : variants) {
+    // Parsed anew, since a copy would lose the lines that errors name.
+    study = read_variant(parse_document(source, overrides), number++,
+                         [&](toml::table& own) { return read_study(own, source, catalog, use); });
+  }
+  return variants;
 }
 
 }  // namespace domsweep::config

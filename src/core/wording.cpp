@@ -41,7 +41,16 @@ std::string format_duration(double seconds) {
   const long whole = std::lround(seconds);
   if (whole < 60) return fmt::format("{}s", whole);
   if (whole < 3600) return fmt::format("{}m{:02}s", whole / 60, whole % 60);
+  if (whole >= 72 * 3600L) return count_of(std::lround(seconds / 86400), "day");
   return fmt::format("{}h{:02}m", whole / 3600, whole / 60 % 60);
+}
+
+std::string format_bytes(double bytes) {
+  for (const char* unit : {"kB", "MB", "GB"}) {
+    bytes /= 1000;
+    if (bytes < 999.5) return fmt::format("{:.{}f} {}", bytes, bytes < 9.95 ? 1 : 0, unit);
+  }
+  return fmt::format("{:.1f} TB", bytes / 1000);
 }
 
 std::string quote(std::string_view text) {

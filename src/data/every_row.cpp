@@ -24,6 +24,7 @@ Row row_to_predict(const RawRow& raw, const config::Domain& domain) {
   Row row{.text = domain.of_tags() ? fmt::to_string(fmt::join(words_in(raw.text), " "))
                                    : std::string(trim(raw.text)),
           .second_text = std::string(trim(raw.second_text.value_or(""))),
+          .line = raw.line,
           .other_cells = {raw.other_cells.begin(), raw.other_cells.end()}};
   if (raw.second_text && row.second_text.empty()) row.text.clear();
   if (!raw.member.empty()) row.other_cells.push_back({"file", std::string(raw.member)});
@@ -34,6 +35,7 @@ Row row_to_predict(const RawRow& raw, const config::Domain& domain) {
 Row row_to_predict(const RawQuestion& raw) {
   Row row{.text = std::string(trim(raw.passage).empty() ? "" : trim(raw.question)),
           .passage = std::make_shared<std::string>(raw.passage),
+          .line = raw.line,
           .other_cells = {raw.other_cells.begin(), raw.other_cells.end()}};
   keep_as_cell("question", raw.question, row);
   keep_as_cell("context", raw.passage, row);

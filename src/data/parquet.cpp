@@ -59,6 +59,13 @@ Json to_json(const arrow::Scalar& value, const fs::path& path) {
     return to_json(*unwrap(coded->GetEncodedValue(), path), path);
   if (const auto* text = dynamic_cast<const arrow::BaseBinaryScalar*>(&value)) return text->view();
   if (const auto* list = dynamic_cast<const arrow::BaseListScalar*>(&value)) {
+    // An embedding has hundreds of numbers, and a scalar for each is slow.
+    if (list->value->null_count() == 0) {
+      if (const auto* floats = dynamic_cast<const arrow::FloatArray*>(list->value.get()))
+        return std::span(floats->raw_values(), floats->length());
+      if (const auto* doubles = dynamic_cast<const arrow::DoubleArray*>(list->value.get()))
+        return std::span(doubles->raw_values(), doubles->length());
+    }
     Json items = Json::array();
     for (std::int64_t i = 0; i < list->value->length(); ++i)
       items.push_back(to_json(*unwrap(list->value->GetScalar(i), path), path));
@@ -70,8 +77,8 @@ Json to_json(const arrow::Scalar& value, const fs::path& path) {
       fields[value.type->field(i)->name()] = to_json(*record->value[i], path);
     return fields;
   }
-  return arrow::is_integer(value.type->id()) ? Json::parse(value.ToString())
-                                             : Json(value.ToString());
+  const std::string text = value.ToString();
+  return arrow::is_numeric(value.type->id()) && Json::accept(text) ? Json::parse(text) : Json(text);
 }
 
 auto open(const fs::path& path) {
@@ -138,7 +145,7 @@ class ParquetTable final : public Table {
     if (arrow::is_nested(column.type_id())) {
       Json value = to_json(*unwrap(column.GetScalar(row), path_), path_);
       for (Json& item : value) {
-        if (!item.is_number()) continue;
+        if (classes.empty() || !item.is_number()) continue;
         if (const std::string* name = name_for(item.dump(), classes)) item = *name;
       }
       return {dump_json(value), true};

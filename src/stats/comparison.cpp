@@ -10,6 +10,12 @@ namespace {
 
 constexpr double tail_of_one_test = (1 - confidence) / 2;
 
+std::size_t count_seeds(const CellScores& scores) {
+  std::set<std::size_t> seeds;
+  for (const Cell& cell : scores | std::views::keys) seeds.insert(cell.seed);
+  return seeds.size();
+}
+
 }  // namespace
 
 /// Of each method's mean, once what all methods share in a cell is taken out.
@@ -50,6 +56,27 @@ Comparison::Comparison(std::map<std::string, CellScores> scores, double grain)
   }
   std::ranges::stable_sort(methods_, std::greater(),
                            [&](const std::string& method) { return totals[method]; });
+}
+
+Comparison Comparison::of_race(std::map<std::string, CellScores> scores, double grain) {
+  Comparison all(scores, grain);
+  if (all.cells_.empty()) return all;
+  const std::size_t fewest =
+      std::ranges::min(scores | std::views::values | std::views::transform(count_seeds));
+  std::erase_if(scores, [&](const auto& entry) { return count_seeds(entry.second) == fewest; });
+  if (scores.size() < 2) return all;
+
+  all.later_ = std::make_shared<Comparison>(of_race(scores, grain));
+  std::erase_if(all.methods_, [&](const std::string& method) { return scores.contains(method); });
+  all.methods_.insert(all.methods_.begin(), all.later_->methods_.begin(),
+                      all.later_->methods_.end());
+  return all;
+}
+
+const Comparison& Comparison::longest_with(const std::string& method,
+                                           const std::string& other) const {
+  const bool ran_on = later_ && later_->scores_.contains(method) && later_->scores_.contains(other);
+  return ran_on ? later_->longest_with(method, other) : *this;
 }
 
 std::size_t Comparison::count_distinct(std::size_t Cell::* part) const {
@@ -104,11 +131,16 @@ Interval Comparison::difference(const Noise& noise, const std::string& method,
 Interval Comparison::gain(const std::string& method, const std::string& baseline,
                           std::optional<std::size_t> target) const {
   const auto targets = static_cast<double>(target ? count_distinct(&Cell::target) : 1);
-  return difference(measure_noise(target), method, baseline, correction() * targets);
+  return difference(longest_with(method, baseline).measure_noise(target), method, baseline,
+                    correction() * targets);
 }
 
-double Comparison::detectable_gain(double times_targets, double times_seeds) const {
-  constexpr double share_missed = 0.2;
+Interval Comparison::lead(const std::string& method, const std::string& rival,
+                          double comparisons) const {
+  return difference(longest_with(method, rival).measure_noise({}), method, rival, comparisons);
+}
+
+Comparison::Forecast Comparison::forecast(double times_targets, double times_seeds) const {
   Noise noise = measure_noise({});
   MeanVariance& usual = noise.pooled;
   const bool has_one_target = count_distinct(&Cell::target) == 1;
@@ -124,24 +156,31 @@ double Comparison::detectable_gain(double times_targets, double times_seeds) con
   if (variance > 0)
     variance *= std::pow(moderated / (usual.over_units + noise.of_seeds()), 1 / times_blocks);
   usual.freedom = ((usual.freedom + 1) * times_blocks) - 1;
-  const double freedom =
-      std::min(2 * (usual.freedom + noise.prior_freedom()), noise.others() * usual.freedom);
+  return {std::max(variance, noise.of_rounding),
+          std::min(2 * (usual.freedom + noise.prior_freedom()), noise.others() * usual.freedom)};
+}
+
+double Comparison::detectable_gain(double times_targets, double times_seeds) const {
+  constexpr double share_missed = 0.2;
+  const auto [variance, freedom] = finalists().forecast(times_targets, times_seeds);
   return (t_quantile(freedom, tail_of_one_test / correction()) +
           t_quantile(freedom, share_missed)) *
-         std::sqrt(2 * std::max(variance, noise.of_rounding));
+         std::sqrt(2 * variance);
 }
 
 std::vector<std::string> Comparison::rivals_of_leader() const {
+  std::vector<std::string> rivals = later_ ? later_->rivals_of_leader() : decltype(rivals)();
   const Noise noise = measure_noise({});
-  std::vector<std::string> rivals;
-  for (const std::string& method : methods_ | std::views::drop(1)) {
+  for (const std::string& method :
+       methods_ | std::views::drop(later_ ? later_->methods_.size() : 1)) {
     if (!difference(noise, methods_.front(), method, 1).is_above_zero()) rivals.push_back(method);
   }
   return rivals;
 }
 
 std::optional<std::string> Comparison::winner() const {
-  if (methods_.size() < 2 || count_distinct(&Cell::seed) < 2 || !rivals_of_leader().empty())
+  if (methods_.size() < 2 || finalists().count_distinct(&Cell::seed) < 2 ||
+      !rivals_of_leader().empty())
     return std::nullopt;
   return methods_.front();
 }

@@ -29,7 +29,11 @@ V100_TFLOPS = 0.6  # At which a fine-tune of BERT-base takes about the paper's 4
 
 def simulate(folder, ranks, *settings):
     draw = random.Random(0)
-    settings = ("train={}", *settings)  # One setting, unless more are asked for.
+    settings = (
+        "train={}",
+        "seeds=0",
+        *settings,
+    )  # One of each, unless more are asked for.
     for name, words in MEAN_WORDS.items():
         middle = math.log(words * TOKENS_A_WORD) - 0.5
         lengths = (min(130, int(draw.lognormvariate(middle, 1))) for _ in range(12_000))
@@ -38,7 +42,7 @@ def simulate(folder, ranks, *settings):
         settings += (f'domains.{name}={{path="{folder / name}.tsv"}}',)
     words = [
         word
-        for setting in (*settings, "grid.methods=random", "embedding={name='builtin:hashed'}")
+        for setting in (*settings, "grid={methods='random'}", "embedding={name='builtin:hashed'}")
         for word in ("--set", setting)
     ]
     config = ROOT / "configs" / "paper-sentiment.toml"

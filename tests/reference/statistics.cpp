@@ -1,8 +1,8 @@
 #include "statistics.hpp"
 
 #include "domsweep/nn/vectors.hpp"
-#include "domsweep/stats/comparison.hpp"
 #include "domsweep/stats/kendall.hpp"
+#include "domsweep/stats/race.hpp"
 #include "domsweep/stats/transport.hpp"
 
 namespace domsweep {
@@ -41,13 +41,27 @@ auto mean_interval(const std::vector<std::vector<double>>& values, std::size_t c
   return as_tuple(stats::mean_interval(observations, comparisons));
 }
 
-stats::Comparison compare(const std::map<std::string, std::map<Key, double>>& by_method,
-                          double grain) {
+using ByMethod = std::map<std::string, std::map<Key, double>>;
+
+std::map<std::string, stats::CellScores> cell_scores(const ByMethod& by_method) {
   std::map<std::string, stats::CellScores> scores;
   for (const auto& [method, cells] : by_method) {
     for (const auto& [key, score] : cells) scores[method][{key[0], key[1], key[2]}] = score;
   }
-  return {scores, grain};
+  return scores;
+}
+
+stats::Comparison compare(const ByMethod& scores, double grain) {
+  return {cell_scores(scores), grain};
+}
+
+stats::Comparison compare_race(const ByMethod& scores, double grain) {
+  return stats::Comparison::of_race(cell_scores(scores), grain);
+}
+
+auto next_round(const stats::Comparison& runners, std::size_t seeds_run, std::size_t most_seeds) {
+  const auto [seeds, methods] = stats::next_round(runners, seeds_run, most_seeds, "random");
+  return std::pair(seeds, methods);
 }
 
 }  // namespace
@@ -55,7 +69,10 @@ stats::Comparison compare(const std::map<std::string, std::map<Key, double>>& by
 void bind_statistics(py::module_& module) {
   module.def("kendall_taus", kendall_taus)
       .def("wasserstein", wasserstein)
-      .def("mean_interval", mean_interval);
+      .def("mean_interval", mean_interval)
+      .def("seeds_in_first_round", stats::seeds_in_first_round)
+      .def("next_round", next_round)
+      .def("compare_race", compare_race);
   py::class_<stats::Comparison>(module, "Comparison")
       .def(py::init(&compare))
       .def("methods", &stats::Comparison::methods)

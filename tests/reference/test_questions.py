@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -136,6 +137,19 @@ def test_windows_and_their_labels(tmp_path, name):
         else:
             assert first == last == 0
     assert labelled >= 295
+
+
+def test_marks_in_a_passage_can_be_read_as_separators(tmp_path):
+    require_hub(MINILM)
+    passage = "[DOC] [TLE] Öl prices [PAR] They rose[PAR]to 90 dollars [DOC]"
+    write_mrqa(tmp_path / "marked.jsonl", [("How high?", passage, "90 dollars")])
+    marks = "model.separators=['[TLE]', '[DOC]', '[PAR]']"
+    ours = examine(tmp_path, tmp_path / "marked.jsonl", MINILM, marks, run_model=False)
+    reader = Reader(MINILM)
+    (window,) = reader.windows("How high?", re.sub(r"\[(TLE|DOC|PAR)]", "[SEP]", passage))
+    assert ours["ids"] == [window.ids]
+    first, last = np.reshape(ours["targets"][0], (-1, 2)).argmax(0)
+    assert window.tokens[first : last + 1] == ["90", "dollars"]
 
 
 @pytest.mark.parametrize("name", [MINILM, DISTILBERT_QA])

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 import engine
 from support.public_data import data_path
-from support.simulated_studies import coverage, false_claims, grid_study, verdict_rates
+from support.simulated_studies import coverage, false_claims, grid_study, race_rates, verdict_rates
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -137,6 +137,15 @@ def test_true_gains_are_found():
 def test_few_studies_find_what_is_not_there(truth):
     assert verdict_rates(500, 4, 3, **truth)["any finding"] < 0.06
     assert verdict_rates(500, 4, 3, gains=[8, 8], **truth)["any winner"] < 0.065
+
+
+@pytest.mark.parametrize("gains", [[5], [], [8, 8]])
+def test_a_race_reaches_the_full_grids_verdict_with_few_of_its_runs(gains):
+    rates = race_rates(200, 4, 10, gains)
+    assert rates["same verdict"] > 0.9
+    assert rates["fine-tunes"] < 0.4
+    assert gains == [5] or rates["any winner"] < 0.07
+    assert gains or rates["any finding"] < 0.07
 
 
 def test_the_detectable_gain_is_found_four_times_in_five():

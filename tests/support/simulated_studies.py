@@ -64,6 +64,47 @@ def verdict_rates(studies, *shape, **truth):
     )
 
 
+def by_cell(scores, seeds):
+    """From an array of methods x targets x seeds, so many seeds of each method."""
+    return {
+        str(method or "random"): {
+            (target, 0, seed): score
+            for (target, seed), score in np.ndenumerate(scores[method, :, :count])
+        }
+        for method, count in seeds.items()
+    }
+
+
+def race(dev, test, grain=0.02):
+    """The race's and the full grid's comparisons, and the race's share of the fine-tunes."""
+    methods, targets, most = test.shape
+    seeds = running = dict.fromkeys(range(methods), engine.seeds_in_first_round(targets, most))
+    while running:
+        runners = engine.Comparison(by_cell(dev, running), grain)
+        count, names = engine.next_round(runners, max(running.values()), most)
+        running = {0 if name == "random" else int(name): count for name in names}
+        seeds = seeds | running
+    full = engine.Comparison(by_cell(test, dict.fromkeys(range(methods), most)), grain)
+    return engine.compare_race(by_cell(test, seeds), grain), full, np.mean([*seeds.values()]) / most
+
+
+def race_rates(studies, targets, seeds, gains=(), noise=1.5, seed_spread=0.0):
+    """As in grid_study. A run's dev and test scores share two thirds of their noise."""
+    random = np.random.default_rng(0)
+    outcomes = []
+    for _ in range(studies):
+        truth = 60 + random.normal(0, 0.65 / 2**0.5 * (targets > 1), (17, targets, 1))
+        truth = truth + random.normal(0, seed_spread, (17, 1, seeds))
+        truth[1 : 1 + len(gains)] += np.reshape(gains, (-1, 1, 1))
+        luck, *own = random.normal(0, np.reshape(noise, (-1, 1, 1)), (3, 17, targets, seeds))
+        raced, full, share = race(*(truth + 0.8 * luck + 0.6 * each for each in own))
+        ends = [raced.gain(method)[1:] for method in raced.methods() if method != "random"]
+        differs = any(low > 0 or high < 0 for low, high in ends)
+        outcomes.append((raced.winner() == full.winner(), share, bool(raced.winner()), differs))
+    names = ["same verdict", "fine-tunes", "any winner", "any finding"]
+    return dict(zip(names, np.mean(outcomes, 0), strict=True))
+
+
 def coverage(studies, seed_spread, test_spread, fresh_seeds=5):
     """How often the chosen mixture's interval holds its true score, and how far the plain maximum
     overshoots. A test set's 20 parts are a sample, shared by the search and the fresh seeds."""

@@ -1,4 +1,4 @@
-"""A real two-node Slurm, confined to the loopback of a network namespace of its own."""
+"""A real two-node Slurm, confined to a network namespace of its own."""
 
 import contextlib
 import os
@@ -44,6 +44,10 @@ DAEMONS = """
 set -e
 ip link set lo up
 ip addr add 127.0.0.2/8 dev lo
+# mpirun's daemons ignore the loopback. Both ends of this link are within the namespace.
+ip link add near type veth peer name far
+ip addr add 192.0.2.1/24 dev near
+ip link set near up && ip link set far up
 mungekey --create --keyfile "$PWD/munge.key"
 munged --force --socket "$PWD/munge.sock" --key-file "$PWD/munge.key" --pid-file "$PWD/munge.pid" \\
   --log-file "$PWD/munge.log" --seed-file "$PWD/munge.seed"
@@ -90,6 +94,11 @@ class Slurm:
         return subprocess.check_output(
             [*self.enter, *command], env=self.environment, text=True, timeout=120
         ).strip()
+
+    def lose_pmix(self):
+        """As on a site where the plugin is listed, and its library is not installed."""
+        for library in Path("/usr/lib").glob("*/pmix2/lib/libpmix.so.2.*"):
+            self.run("mount", "--bind", "/dev/null", library)
 
     def show(self, job, field):
         return re.search(rf"\b{field}=(\S+)", self.run("scontrol", "show", "job", job))[1]

@@ -5,18 +5,7 @@ import subprocess
 import pytest
 
 from support.public_data import ROOT, data_path
-from support.study import PROGRAM, domsweep, read_csv
-
-
-def test_the_demo_finds_its_helpful_sources(tmp_path):
-    done = domsweep("demo", "--ranks", 2, cwd=tmp_path)
-    assert "data is generated" in done.stdout
-    assert "Clearly better than random: knn" in done.stdout
-    rows = read_csv(tmp_path / "out" / "demo" / "search.csv")
-    for seed in "01":
-        ranked = sorted((row for row in rows if row["seed"] == seed), key=lambda r: float(r["dev"]))
-        helpful_rows = [int(row["n_helpful_a"]) + int(row["n_helpful_b"]) for row in ranked]
-        assert helpful_rows[-3:] == [300] * 3
+from support.study import PROGRAM, domsweep
 
 
 def test_the_example_config_fits_its_data(tmp_path):

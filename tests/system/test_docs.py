@@ -7,7 +7,7 @@ import subprocess
 
 from support.public_data import ROOT
 from support.small_bert import write_bert
-from support.study import generate_rows
+from support.study import generate_rows, read_csv
 
 
 def blocks(page, language):
@@ -30,6 +30,15 @@ def test_the_tutorial(tmp_path):
     said = shell("".join(blocks("docs/tutorial.md", "sh")), tmp_path)
     for line in "".join(blocks("docs/tutorial.md", "text")).splitlines():
         assert line in said
+
+    # It starts with the demo, which must find what was planted in it.
+    assert "data is generated" in said
+    assert "Clearly better than random: knn" in said.split("Best mixtures")[0]
+    rows = read_csv(tmp_path / "out" / "demo" / "search.csv")
+    for seed in "01":
+        ranked = sorted((row for row in rows if row["seed"] == seed), key=lambda r: float(r["dev"]))
+        helpful_rows = [int(row["n_helpful_a"]) + int(row["n_helpful_b"]) for row in ranked]
+        assert helpful_rows[-3:] == [300] * 3
 
 
 def cache_a_small_model(cache):

@@ -49,12 +49,13 @@ def orders(out):
 
 
 @pytest.mark.parametrize(
-    ("name", "cells", "mixtures"), [("sentiment", 408, 1680), ("qa", 342, 420)]
+    ("name", "cells", "mixtures"), [("sentiment", 408 + 48, 1680), ("qa", 342 + 36, 420)]
 )
 def test_the_papers_presets_are_planned_without_data_or_model(tmp_path, name, cells, mixtures):
-    plan = json.loads(
-        domsweep("plan", ROOT / "configs" / f"paper-{name}.toml", "--json", cwd=tmp_path).stdout
-    )
+    """The paper's cells, and two more arms of one method for "domains or examples"."""
+    done = domsweep("plan", ROOT / "configs" / f"paper-{name}.toml", "--json", cwd=tmp_path)
+    assert "no winner" not in done.stderr
+    plan = json.loads(done.stdout)
     assert (plan["grid"]["cells"], plan["search"]["mixtures"]) == (cells, mixtures)
     assert list(tmp_path.iterdir()) == []
 

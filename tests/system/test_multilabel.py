@@ -91,15 +91,23 @@ def test_every_method_runs_or_is_refused_by_name(study):
         rows = [row | {"labels": json.dumps(row["labels"])} for row in labelled(name, 120)]
         write_csv(study.folder / f"{name}.csv", rows)
     settings = ["task=multilabel", "train.epochs=12"]
+    refusal = study.run("grid", *settings, "grid.methods=cal", expect=2).stderr
     methods = ["random", "herding", "margin", "core-set", "badge", "dsir", "knn", "knn-task"]
-    methods += ["conf-asc", "entr-desc", "eng-asc", "bald-desc", "dal-t", "rca", "longest"]
-    study.run("grid", *settings, f"grid.methods={methods}")
+    methods += [f"{m}-{end}" for m in ("conf", "entr", "eng", "bald") for end in ("asc", "desc")]
+    methods += ["dal-t", "dal-t-task", "dal-e", "dal-e-task", "rca", "rca-smooth", "longest"]
+    methods += ["max-entropy", "even", "shares", "search"]
+    assert sorted(refusal.strip().split("Known: ")[1].split(", ")) == sorted(methods)
+    for method in ("cal", "bald-vr", "bald-mi", "batchbald", "min-confidence", "knn-q"):
+        assert (
+            f'"{method}"' in study.run("grid", *settings, f"grid.methods={method}", expect=2).stderr
+        )
+
+    study.run("search", *settings, "search.increment=30")
+    study.run("grid", *settings, f"grid.methods={methods}", "shares={b=1, c=3}")
     rows = study.rows("grid")
-    assert {row["method"] for row in rows} >= set(methods)
-    assert np.median([float(row["test_micro_f1"]) for row in rows]) > 70
-    study.run("search", *settings)
+    assert {row["method"] for row in rows} == {"none", *methods}
+    assert {row["method"] for row in rows if row["status"] != "ok"} <= {"dal-e", "dal-e-task"}
+    assert np.median([float(row["test_micro_f1"] or 0) for row in rows]) > 70
     order = "order={target='a', batch=10, rounds=2, steps=2, greedy_steps=0, model_selection=10}"
-    study.run("order", *settings, order, "train.epochs=2")
+    study.run("order", *settings, order, "order.random_orders=2", "train.epochs=2")
     domsweep("report", study.out)
-    for method in ("cal", "bald-mi", "batchbald"):
-        assert method in study.run("grid", *settings, f"grid.methods={method}", expect=2).stderr

@@ -5,11 +5,12 @@ import re
 import shutil
 import signal
 import subprocess
+from statistics import fmean, stdev
 from xml.etree import ElementTree
 
 import pytest
 
-from support.study import ENDLESS_SEEDS, domsweep, generate_rows, wait_until
+from support.study import ENDLESS_SEEDS, domsweep, generate_rows, read_csv, wait_until
 
 DRAWING = {key: value for key, value in os.environ.items() if key != "DOMSWEEP_NO_REPORT"}
 ODD_NAME = r"<script>alert(1)</script> $\frac{x$ & 50%_"
@@ -42,6 +43,47 @@ def test_a_job_ends_with_a_report_that_keeps_names_as_text(study):
     escaped = r"\textless{}script\textgreater{}alert(1)\textless{}/script\textgreater{}"
     escaped += r" \$\textbackslash{}frac\{x\$ \& 50\%\_"
     assert escaped in (study.out / "tables" / "scores-20.tex").read_text()
+
+
+def test_the_tables_have_what_a_paper_needs(study):
+    settings = ["seeds=[0, 1]", "grid.targets=['a', 'b']", "search.targets=['a', 'b']"]
+    settings += ["grid.methods=['random', 'knn', 'knn-task', 'conf-asc']", "model.name=builtin:aoe"]
+    settings += ["search.increment=30", "search.fresh_seeds=2", "train.epochs=1"]
+    study.run("grid", *settings)
+    study.run("search", *settings, env=DRAWING)
+
+    def cells(name):
+        lines = (study.out / "tables" / f"{name}.tex").read_text().splitlines()
+        rows = [line.removesuffix(r" \\").split(" & ") for line in lines[3:] if "&" in line]
+        return {row[0]: row[1:] for row in rows}
+
+    def scores(methods, targets="ab", status=("ok", "collapsed")):
+        return [
+            float(row["test"])
+            for row in study.rows("grid")
+            if row["method"] in methods and row["target"] in targets and row["status"] in status
+        ]
+
+    table = cells("scores-20")
+    assert table.pop("Method") == ["a", "b", "Mean", "Seeds"]
+    assert set(table) == {"none", "random", "knn", "knn-task", "conf-asc"}
+    for method, (*shown, mean, _) in table.items():
+        for target, cell in zip("ab", shown, strict=True):
+            own = scores([method], target)
+            star = "{*}" * bool(scores([method], target, ["collapsed"]))
+            text = rf"{star}{fmean(own):.2f} $\pm$ {stdev(own):.2f}"
+            is_best = fmean(own) > max(fmean(scores([other], target)) for other in table) - 1e-3
+            assert cell == (rf"\textbf{{{text}}}" if is_best else text)
+        assert f"{fmean(scores([method])):.2f}" in mean
+    assert re.search(r">\*\d+\.\d\d ± ", page_of(study))
+
+    gain = fmean(scores(["knn", "knn-task"])) - fmean(scores(["random"]))
+    assert cells("families")["similarity"][2].startswith(f"{gain:+.2f}")
+    chosen = read_csv(study.out / "analysis" / "mixture_or_method.csv")
+    assert cells("mixture-or-method")["Mean"][1] == f"{fmean(float(r['test']) for r in chosen):.2f}"
+    ones = 100 * sum(label for _, label in generate_rows("a")) / 120
+    assert cells("data")["a"] == ["120", "3", f"{100 - ones:.1f}", f"{ones:.1f}"]
+    assert {"allocation-a", "mixtures-b"} < {file.stem for file in study.out.glob("figures/*")}
 
 
 def test_a_browser_shows_it_without_errors_or_requests(study):

@@ -1,8 +1,19 @@
 import os
+import pty
 import re
+import shlex
 import signal
+import subprocess
 
-from support.study import CONFIG, ENDLESS_SEEDS, ENDLESS_TRIALS, domsweep, parent_of, wait_until
+from support.study import (
+    CONFIG,
+    ENDLESS_SEEDS,
+    ENDLESS_TRIALS,
+    PROGRAM,
+    domsweep,
+    parent_of,
+    wait_until,
+)
 
 
 def submit(slurm, study, job, *settings):
@@ -105,6 +116,41 @@ def test_scaling_over_node_counts(slurm, study):
     assert [(row["parallelism"], row["nodes"]) for row in study.rows("scaling")] == [
         (parallelism, nodes) for parallelism in ("sweep", "data") for nodes in "12"
     ]
+
+
+def test_a_site_without_pmix_gets_mpirun_which_passes_on_the_warning(slurm, study):
+    slurm.lose_pmix()
+    arguments = study.arguments("search", ["slurm.launcher=srun"])
+    refused = domsweep("submit", *arguments, prefix=slurm.enter, env=slurm.environment, expect=2)
+    assert 'set it to "mpirun"' in refused.stderr
+
+    study.config.write_text(ENDLESS_SEEDS + CONFIG)
+    (job,) = submit(slurm, study, "search")
+    wait_for_start(slurm, study, job, 1)
+    wait_for_a_trial(study)
+    slurm.run("scancel", "--batch", "--signal=USR1", job)
+    slurm.wait_for(job, "PENDING")
+    assert len(study.rows("search")) == len(study.stored("trial"))
+    study.config.write_text(CONFIG)
+    slurm.wait_for(job, "COMPLETED")
+    assert "A rank died" not in log_of(study, job)
+    assert study.csv_bytes("search") == study.fresh_bytes("search")
+
+
+def test_a_site_whose_pmix_offers_munge_first(slurm):
+    srun = ["srun", "--mpi=pmix", "--nodes=2", "env", "PMIX_SECURITY_MODE=munge,native"]
+    done = domsweep("doctor", "--mpi-only", prefix=[*slurm.enter, *srun], env=slurm.environment)
+    assert "a sum over 2 ranks is right" in done.stdout
+    assert "munge" not in done.stderr
+
+
+def test_a_shell_under_srun_can_run_jobs(slurm, study):
+    command = shlex.join(map(str, [PROGRAM, *study.arguments("search", [])]))
+    _, terminal = pty.openpty()
+    srun = [*slurm.enter, "srun", "--ntasks=2", "--pty", "bash", "-c", command]
+    ends = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
+    subprocess.run(srun, env=slurm.environment, timeout=120, check=True, **ends)
+    assert len(study.rows("search")) == 4
 
 
 def test_srun_without_pmix_is_refused(slurm, study):

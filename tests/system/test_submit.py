@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -57,6 +58,15 @@ def test_paths_and_overrides_reach_the_job_as_they_are(study):
 )
 def test_a_mistake_in_the_section(study, setting, message):
     assert message in script_for(study, setting, expect=2).stderr
+
+
+def test_it_says_how_long_one_core_would_take_and_what_a_stop_must_write(study):
+    said = script_for(study, "train.epochs=1000000000").stderr
+    assert re.search(r"On 1 rank with 1 CPU core, it would take about [\d,]+ days", said)
+    assert "allow only 17 days" in said
+    said = script_for(study, "slurm={nodes=64, gpus=4, warning_seconds=10}").stderr
+    assert "256 ranks are stopped, 14 GB of checkpoints must be written within 10 s" in said
+    assert "Raise slurm.warning_seconds" in said
 
 
 def test_the_data_is_checked_before_anything_is_queued(study):

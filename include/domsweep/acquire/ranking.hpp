@@ -12,6 +12,7 @@ struct Ranking {
 };
 
 /// Ties break by a seeded shuffle, never by the pool's order.
+Ranking sort_pool(Scores scores, First first, std::uint64_t seed);
 Ranking rank(const Method& method, const Evidence& evidence);
 
 /// By mean place, counted from 1. Rows that tie in a ranking share the middle of their places.

@@ -15,6 +15,12 @@ void remove_stale_openmp_registration();
 /// Whether mpirun or srun started this process as a rank.
 bool was_launched();
 
+/// The mpirun that this program was built with, and its options for a Slurm allocation.
+std::vector<std::string> mpirun_on_nodes(std::size_t nodes, std::size_t ranks_per_node);
+
+/// Whether srun is here and cannot load its PMIx plugin. `srun --mpi=list` names it even then.
+bool srun_lacks_pmix();
+
 /// Runs this program again with `arguments`, as `ranks` ranks on this machine, and waits for them.
 ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments);
 

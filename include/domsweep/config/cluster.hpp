@@ -15,11 +15,12 @@ struct Slurm {
   std::size_t gpus = 0;  ///< Per node.
   std::size_t ranks_per_node = 1;
   std::size_t cpus_per_rank = 1;
+  double seconds = 0;  ///< Of each stretch.
   std::size_t warning_seconds = 0;
   std::size_t max_restarts = 0;
   std::size_t max_requeues = 0;
   std::vector<std::string> setup;  ///< Lines of shell.
-  std::string launcher;            ///< Shell words.
+  std::string launcher;            ///< "auto", "srun", "mpirun", or shell words.
   std::string script_template;     ///< A path, or empty for slurm/job.sbatch.
 };
 

@@ -32,6 +32,7 @@ struct MethodExpression {
   std::optional<Wrapper> wrapper;       ///< Around its one part.
   char sign = 0;                        ///< Between its parts, if there are several.
   std::vector<MethodExpression> parts;  ///< Empty for a method of the table.
+  bool is_imported = false;             ///< It is one of the config's [rankings].
 };
 
 using Methods = std::vector<MethodExpression>;

@@ -13,6 +13,7 @@
 #include "domsweep/config/cluster.hpp"
 #include "domsweep/config/method_expression.hpp"
 #include "domsweep/config/task_kind.hpp"
+#include "domsweep/config/variant.hpp"
 
 /// A config file, checked and typed. docs/config.md describes each key.
 namespace domsweep::config {
@@ -83,7 +84,8 @@ struct Split {
 };
 
 struct Model {
-  std::string name;  ///< A hub id, an absolute folder, or "builtin:...".
+  std::string name;      ///< A hub id, an absolute folder, or "builtin:...".
+  bool is_file = false;  ///< The name is that of a table of embeddings made elsewhere.
   double usual_learning_rate = 0;
   std::optional<std::size_t> max_length;
   std::optional<double> dropout;
@@ -101,6 +103,8 @@ struct Questions {
   std::size_t question_length = 0;
   std::size_t overlap = 0;
   std::size_t answer_length = 0;
+  std::vector<std::string>
+      separators;  ///< Marks in a passage that are read as the separator token.
 };
 
 inline constexpr const char* builtin_tiny = "builtin:tiny";
@@ -146,6 +150,8 @@ struct Grid {
   std::vector<std::size_t> budgets;
   std::vector<std::string> domains_or_examples;  ///< Some of the methods.
   std::size_t distance_rows = 0;                 ///< Per domain. With 0, no distances are measured.
+  bool races = false;
+  std::map<std::string, std::filesystem::path> rankings;  ///< Those of the methods that are files.
 };
 
 struct Search {
@@ -230,6 +236,7 @@ enum class Use : unsigned char { study, selection, order };
 /// Figures that the report shows beside the study's own.
 struct Published {
   std::string source;
+  std::vector<std::string> notes;
   std::map<std::pair<std::string, std::string>, double>
       figures;  ///< By table, and method or target.
 };
@@ -260,6 +267,12 @@ struct Study {
   Published published;
   std::filesystem::path folder;  ///< Absolute. The paths in `resolved` are relative to it.
   std::string resolved;          ///< As TOML, with the overrides and defaults filled in.
+  Variant variant;
+
+  /// The TOML that gives this study again, and its other variants.
+  const std::string& whole_config() const {
+    return variant.is_listed() ? variant.config : resolved;
+  }
 };
 
 /// Names that the config may use and that higher layers define.
@@ -289,8 +302,9 @@ struct Document {
   std::filesystem::path folder;
 };
 
-/// `overrides` are "section.key=VALUE". Reads no data. Throws InputError.
-Study load_study(const Document& source, std::span<const std::string> overrides,
-                 const Catalog& catalog, Use use = Use::study);
+/// A study for each combination of the values that its axes list, and so usually one. `overrides`
+/// are "section.key=VALUE". Reads no data. Throws InputError.
+std::vector<Study> load_variants(const Document& source, std::span<const std::string> overrides,
+                                 const Catalog& catalog, Use use = Use::study);
 
 }  // namespace domsweep::config

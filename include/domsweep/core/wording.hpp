@@ -17,8 +17,11 @@ std::string with_commas(std::uint64_t number);
 /// "1 row", "1,680 rows".
 std::string count_of(std::uint64_t number, std::string_view noun);
 
-/// "42s", "3m05s", "2h10m".
+/// "42s", "3m05s", "2h10m", "12 days".
 std::string format_duration(double seconds);
+
+/// "920 kB", "1.3 GB".
+std::string format_bytes(double bytes);
 
 /// Text from a file, in quotes, shortened, and with control characters escaped.
 std::string quote(std::string_view text);

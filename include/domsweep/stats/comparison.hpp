@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,17 +31,34 @@ class Comparison {
   /// `grain` is the step between possible scores.
   Comparison(std::map<std::string, CellScores> scores, double grain);
 
+  /// Of a race, whose methods stop after different numbers of seeds. Any two are compared on the
+  /// seeds that both ran.
+  static Comparison of_race(std::map<std::string, CellScores> scores, double grain);
+
+  /// The methods that ran longest, on all their seeds. But for a race, these are all.
+  const Comparison& finalists() const { return later_ ? later_->finalists() : *this; }
+
   const std::vector<Cell>& cells() const { return cells_; }
   const CellScores& scores(const std::string& method) const { return scores_.at(method); }
   std::size_t count_distinct(std::size_t Cell::* part) const;
 
-  /// By mean score, best first.
+  /// By mean score, best first. In a race, those that ran longer go before the others.
   const std::vector<std::string>& methods() const { return methods_; }
 
   /// The paired difference, corrected for setting one method against all others. That of one
   /// target is corrected for the number of targets too.
   Interval gain(const std::string& method, const std::string& baseline,
                 std::optional<std::size_t> target = {}) const;
+
+  /// The same, but wide enough for so many `comparisons` at once.
+  Interval lead(const std::string& method, const std::string& rival, double comparisons) const;
+
+  /// Of a typical method's mean, were there so many times the targets and the seeds.
+  struct Forecast {
+    double variance = 0;
+    double freedom = 0;  ///< Of a difference between two.
+  };
+  Forecast forecast(double times_targets, double times_seeds) const;
 
   /// The smallest gain over a baseline that would be found four times in five, were there so many
   /// times the targets and the seeds. With one target, it is of that target alone.
@@ -60,11 +78,13 @@ class Comparison {
   static Interval difference(const Noise& noise, const std::string& method,
                              const std::string& baseline, double comparisons);
   double correction() const;
+  const Comparison& longest_with(const std::string& method, const std::string& other) const;
 
   std::map<std::string, CellScores> scores_;
   double grain_;
   std::vector<Cell> cells_;
   std::vector<std::string> methods_;
+  std::shared_ptr<const Comparison> later_;  ///< Of the methods that have more seeds.
 };
 
 }  // namespace domsweep::stats

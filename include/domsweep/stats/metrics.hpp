@@ -13,6 +13,11 @@ struct ClassCounts {
   double actual = 0;
   double predicted = 0;
   double correct = 0;
+
+  // Percentages, or NaN with nothing to count.
+  double precision() const { return 100 * correct / predicted; }
+  double recall() const { return 100 * correct / actual; }
+  double f1() const { return 200 * correct / (actual + predicted); }
 };
 
 /// Percentages. With nothing to find and nothing predicted, they are 100.

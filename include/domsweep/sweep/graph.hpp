@@ -50,6 +50,7 @@ struct Task {
   std::string title;
   double cost = 0;  ///< A rough count of floating-point operations.
   std::function<store::Record(Inputs, Saved)> run;
+  double bytes = 0;  ///< A rough size of the result.
 
   std::vector<TaskId> prerequisites() const;
 };

@@ -58,6 +58,7 @@ class Scheduler {
   /// The task was interrupted, and is ready again.
   void put_back(TaskId task);
 
+  bool is_pending(TaskId task) const { return nodes_[task].pending; }
   const Progress& progress() const { return progress_; }
   const std::vector<TaskId>& finished() const { return finished_; }
 

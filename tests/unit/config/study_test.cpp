@@ -16,17 +16,18 @@ class Config : public testing::Test {
     return load_whole("[domains]\nb = \"b.csv\"\na = \"a.csv\"\n" + text, overrides);
   }
   Study load_whole(const std::string& text, const std::vector<std::string>& overrides = {}) const {
-    return load_study(Document::read(folder_.write("study.toml", text)), overrides,
-                      {.tasks = {{"classification",
-                                  {{},
-                                   {"random", "dal-e"},
-                                   {"random", "dal-e"},
-                                   "dal-e",
-                                   {"dal-e"},
-                                   {builtin_tiny},
-                                   "",
-                                   {"accuracy"}}}},
-                       .formats = {"csv"}});
+    return load_variants(Document::read(folder_.write("study.toml", text)), overrides,
+                         {.tasks = {{"classification",
+                                     {{},
+                                      {"random", "dal-e"},
+                                      {"random", "dal-e"},
+                                      "dal-e",
+                                      {"dal-e"},
+                                      {builtin_tiny},
+                                      "",
+                                      {"accuracy"}}}},
+                          .formats = {"csv"}})
+        .front();
   }
   std::string error_for(const std::string& text,
                         const std::vector<std::string>& overrides = {}) const {

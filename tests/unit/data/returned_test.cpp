@@ -33,10 +33,11 @@ class Returned : public testing::Test {
                                      .builtins = {config::builtin_tiny},
                                      .metrics = {"accuracy", "macro_f1"}};
     config::Study study =
-        config::load_study({.text = "domains = {mine = 'mine.csv', pool = 'pool.csv'}\nselect = "
-                                    "{target = 'mine', holdout = 0.2}",
-                            .folder = folder_.path()},
-                           settings_, {.tasks = {{kind_.name, task}}}, config::Use::selection);
+        config::load_variants({.text = "domains = {mine = 'mine.csv', pool = 'pool.csv'}\nselect = "
+                                       "{target = 'mine', holdout = 0.2}",
+                               .folder = folder_.path()},
+                              settings_, {.tasks = {{kind_.name, task}}}, config::Use::selection)
+            .front();
     study.select.kept = {folder_.path() / "labelled"};
     study.select.earlier_targets = earlier_;
     study.select.has_labels_or_model = true;

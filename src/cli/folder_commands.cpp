@@ -1,6 +1,8 @@
-#include "domsweep/sweep/status.hpp"
+// The commands that take an output folder.
 
 #include "commands.hpp"
+#include "domsweep/sweep/status.hpp"
+#include "jobs/clean.hpp"
 #include "jobs/outputs/output.hpp"
 #include "jobs/outputs/run_notes.hpp"
 #include "jobs/report.hpp"
@@ -25,6 +27,16 @@ ExitCode status(const Options& options) {
       fmt::print("  Run it again to resume.\n");
   }
   if (!any) fmt::print("No job has started work in {} yet.\n", options.out.string());
+  return ExitCode::done;
+}
+
+ExitCode inspect(const Options& options) {
+  jobs::inspect_runs(jobs::Output(options.out), jobs::job_named(options.job), options.inspection);
+  return ExitCode::done;
+}
+
+ExitCode clean(const Options& options) {
+  jobs::clean_store(jobs::Output(options.out), {options.cleans_all, options.dry_run});
   return ExitCode::done;
 }
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "jobs/planning/materials.hpp"
+
+namespace domsweep::jobs {
+
+/// What a job takes besides time, roughly. Sizes are in bytes.
+struct Footprint {
+  /// `is_left` tells the tasks that have yet to run.
+  static Footprint of(const Materials& materials, const sweep::TaskGraph& graph,
+                      const std::function<bool(sweep::TaskId)>& is_left);
+
+  /// Of this work and then the other.
+  Footprint& operator+=(const Footprint& other);
+
+  /// Of the disk and the memory.
+  std::string describe() const;
+
+  std::size_t files = 0;
+  double disk = 0;
+  double memory = 0;      ///< Of a rank on CPUs, at its peak.
+  double checkpoint = 0;  ///< Of one stopped fine-tune.
+};
+
+/// What so many ranks write when they are warned of the time limit, and how fast that must go.
+std::string describe_checkpoints(const Footprint& footprint, std::size_t ranks,
+                                 const config::Study& study);
+
+}  // namespace domsweep::jobs
