@@ -96,7 +96,7 @@ def test_every_method_runs_or_is_refused_by_name(study):
     methods += [f"{m}-{end}" for m in ("conf", "entr", "eng", "bald") for end in ("asc", "desc")]
     methods += ["dal-t", "dal-t-task", "dal-e", "dal-e-task", "rca", "rca-smooth", "longest"]
     methods += ["max-entropy", "even", "shares", "search"]
-    assert sorted(refusal.strip().split("Known: ")[1].split(", ")) == sorted(methods)
+    assert sorted(refusal.strip().split(": ")[-1].split(", ")) == sorted(methods)
     for method in ("cal", "bald-vr", "bald-mi", "batchbald", "min-confidence", "knn-q"):
         assert (
             f'"{method}"' in study.run("grid", *settings, f"grid.methods={method}", expect=2).stderr

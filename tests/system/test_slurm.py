@@ -146,8 +146,9 @@ def test_a_site_whose_pmix_offers_munge_first(slurm):
 
 def test_a_shell_under_srun_can_run_jobs(slurm, study):
     command = shlex.join(map(str, [PROGRAM, *study.arguments("search", [])]))
-    _, terminal = pty.openpty()
-    srun = [*slurm.enter, "srun", "--ntasks=2", "--pty", "bash", "-c", command]
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, f"{command} &>/dev/null; exit\n".encode())
+    srun = [*slurm.enter, "srun", "--ntasks=2", "--pty", "bash", "--norc"]
     ends = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
     subprocess.run(srun, env=slurm.environment, timeout=120, check=True, **ends)
     assert len(study.rows("search")) == 4
