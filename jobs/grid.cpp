@@ -1,7 +1,6 @@
 // The grid: method x target x budget x seed, beside each target's model with no source rows.
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <tuple>
 
 #include "domsweep/core/wording.hpp"
@@ -12,6 +11,7 @@
 #include "jobs/outputs/scoreboard.hpp"
 #include "jobs/planning/add_ranking.hpp"
 #include "jobs/planning/add_training.hpp"
+#include "jobs/planning/imported_rankings.hpp"
 #include "jobs/planning/method_needs.hpp"
 
 namespace domsweep::jobs {
@@ -78,32 +78,6 @@ void require_grid_pool(const config::Study& study, const data::Corpus& /*corpus*
       "grid.budgets asks for {} rows, but the pool for {} has {}; lower the budget, or "
       "raise split.pool",
       with_commas(study.grid.budgets.back()), target.name, with_commas(target.pool_size()));
-}
-
-void require_imported_rows(const Materials& materials) {
-  const config::Study& study = materials.study;
-  for (const std::string& name : study.grid.rankings | std::views::keys) {
-    for (const Target& target : materials.targets) {
-      for (const std::size_t seed : study.seeds)
-        materials.imported_ranking(name).require_rows(target, seed, study.grid.budgets.back());
-    }
-  }
-}
-
-void note_unranked_rows(const Materials& materials, Reduction& reduction) {
-  for (const std::string& name : materials.study.grid.rankings | std::views::keys) {
-    std::size_t ranked = 0;
-    std::size_t offered = 0;
-    for (const Target& target : materials.targets) {
-      ranked +=
-          materials.imported_ranking(name).count_ranked(target, materials.study.seeds.front());
-      offered += target.pool_size();
-    }
-    if (ranked == offered) continue;
-    reduction.caveats.push_back(
-        fmt::format("The file of {} ranks {} of the pools' {}; the others come last.", name,
-                    with_commas(ranked), count_of(offered, "row")));
-  }
 }
 
 TrialRequest top_of(const Materials& materials, const Target& target, const Arm& arm,
@@ -191,7 +165,7 @@ class GridPlan final : public Plan {
     for (const auto& each : agreements_) {
       if (const auto result = find(each)) agreements.push_back(result->taus());
     }
-    note_unranked_rows(materials_, reduction);
+    std::ranges::move(describe_unranked_rows(materials_), std::back_inserter(reduction.caveats));
     reduction.tables["data"] = describe_data(materials_);
     reduction.tables["agreement"] = analyse_agreement(study(), agreements);
     return reduction;

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "domsweep/stats/summaries.hpp"
+#include "jobs/analyses/families.hpp"
 #include "jobs/analyses/phrases.hpp"
-#include "jobs/planning/method_needs.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -111,39 +111,6 @@ class MethodTables {
     return table;
   }
 
-  /// A family's score in a cell is the mean of its methods'.
-  Table families() const {
-    std::map<std::string, std::vector<std::string>> members;  // Best first.
-    for (const std::string& method : comparison_.methods()) {
-      const config::Methods& all = materials_.study.grid.methods;
-      members[family_of(*std::ranges::find(all, method, &config::MethodExpression::name))]
-          .push_back(method);
-    }
-    Table table({"family", "methods", "best", "gain", "low", "high", "in_top_three", "settings"});
-    if (!members.contains(acquire::random_method)) return table;
-    std::map<std::string, CellScores> means;
-    for (const auto& [family, methods] : members) {
-      for (const std::string& method : methods) {
-        for (const auto& [cell, score] : comparison_.scores(method))
-          means[family][cell] += score / static_cast<double>(methods.size());
-      }
-    }
-    const Comparison of_families(means, materials_.score_grain());
-    const std::map<Cell, std::set<std::string>> leaders = top_three();
-    for (const std::string& family : of_families.methods()) {
-      if (family == acquire::random_method) continue;
-      const stats::Interval gain = of_families.gain(family, acquire::random_method);
-      const auto has_member = [&](const std::set<std::string>& top) {
-        return std::ranges::find_first_of(top, members[family]) != top.end();
-      };
-      table.add_rounded({family, whole(members[family].size()), members[family].front(), gain.mean,
-                         gain.low, gain.high,
-                         whole(std::ranges::count_if(leaders | std::views::values, has_member)),
-                         whole(leaders.size())});
-    }
-    return table;
-  }
-
   Table allocations() const {
     Table table({"target", "budget", "method", "source", "share"});
     for (const std::string& method : comparison_.methods()) {
@@ -189,23 +156,6 @@ class MethodTables {
                       [&](const Cell& cell) { return all.at(method).at(cell); });
   }
 
-  /// By target and budget, with any that tie for third.
-  std::map<Cell, std::set<std::string>> top_three() const {
-    std::map<Cell, std::multimap<double, std::string, std::greater<>>> ranked;
-    for (const std::string& method : comparison_.methods()) {
-      for (const auto& [cell, mean] : mean_of(scores_.test, method))
-        ranked[cell].emplace(rounded(mean), method);
-    }
-    std::map<Cell, std::set<std::string>> leaders;
-    for (const auto& [cell, methods] : ranked) {
-      const auto third =
-          std::next(methods.begin(), std::min<std::ptrdiff_t>(3, std::ssize(methods)) - 1);
-      for (auto each = methods.begin(); each != methods.upper_bound(third->first); ++each)
-        leaders[cell].insert(each->second);
-    }
-    return leaders;
-  }
-
   CellScores gains_over_none(const std::string& method) const {
     return over_seeds(cells_with_baseline_, [&](const Cell& cell) {
       return scores_.test.at(method).at(cell) - scores_.test.at(no_method).at(baseline_of(cell));
@@ -238,7 +188,7 @@ void analyse_methods(const Materials& materials, const GridScores& scores,
                            {"boxes", tables.boxes()},
                            {"curves", tables.curves()},
                            {"best", tables.best_on_dev()},
-                           {"families", tables.families()},
+                           {"families", compare_families(materials, comparison)},
                            {"allocations", tables.allocations()},
                            {"domains_or_examples", tables.domains_or_examples()}});
 }

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "domsweep/core/wording.hpp"
+#include "domsweep/stats/calibration.hpp"
 #include "domsweep/stats/summaries.hpp"
 #include "jobs/analyses/phrases.hpp"
 
@@ -91,7 +92,7 @@ class TargetAnalysis {
 
   void add_finalists(Table& table) const {
     for (const MixtureScores& each : search_.finalists) {
-      const Interval test = test_interval(each);
+      const Interval test = score_interval(each);
       const Interval lead = &each == &chosen() ? Interval{blank, blank, blank} : lead_over(each);
       table.add_rounded({target_.name, title(each), each.mean().dev, test.mean, test.low, test.high,
                          lead.mean, lead.low, lead.high, count_collapsed(each)});
@@ -103,7 +104,7 @@ class TargetAnalysis {
     std::vector<double> tests;
     tests.reserve(search_.ranked.size());
     for (const MixtureScores& each : search_.ranked) tests.push_back(each.mean().test);
-    const Interval test = test_interval(chosen());
+    const Interval test = score_interval(chosen());
     const auto single = std::ranges::find_if(search_.finalists, &MixtureScores::has_one_source);
     const bool has_single = single != search_.finalists.end();
     table.add_rounded({target_.name, whole(study().search.budget), title(chosen()), test.mean,
@@ -130,7 +131,7 @@ class TargetAnalysis {
     if (search_.finalists.empty())
       return text + ". No winner: it has not been tried on fresh seeds, and its score flatters it.";
 
-    const Interval test = test_interval(chosen());
+    const Interval test = score_interval(chosen());
     text += fmt::format(". On {} it scores {:.2f} on test ({:.0f}% interval {:.2f} to {:.2f})",
                         count_of(chosen().by_seed.size(), "fresh seed"), test.mean,
                         100 * stats::confidence, test.low, test.high);
@@ -147,6 +148,14 @@ class TargetAnalysis {
 
   std::string title(const MixtureScores& scores) const {
     return describe_mixture(materials_, target_, scores.mixture);
+  }
+
+  /// Runs that get every row right have no spread, and are not certain for that.
+  Interval score_interval(const MixtureScores& scores) const {
+    const Interval found = test_interval(scores);
+    if (found.low < found.high) return found;
+    const Interval wilson = stats::share_interval(found.mean / 100, target_.test.size());
+    return {found.mean, wilson.low, wilson.high};
   }
 
   Interval lead_over(const MixtureScores& other) const {

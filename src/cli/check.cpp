@@ -1,6 +1,5 @@
 #include <fmt/ranges.h>
 
-#include <ranges>
 #include <set>
 
 #include "commands.hpp"
@@ -9,6 +8,7 @@
 #include "jobs/job.hpp"
 #include "jobs/load.hpp"
 #include "jobs/planning/accounting.hpp"
+#include "jobs/planning/imported_rankings.hpp"
 #include "jobs/planning/method_needs.hpp"
 
 namespace domsweep::cli {
@@ -83,14 +83,9 @@ void check_variant(const config::Study& study, std::span<const jobs::Job* const>
   const jobs::Materials materials(study, std::move(corpus), std::move(targets),
                                   jobs::open_models(study, needs_embeddings, jobs::Weights::skip));
   fmt::print("{}\n", fmt::join(jobs::account_for_counts(materials), "\n"));
-  for (const std::string& name : study.grid.rankings | std::views::keys) {
-    for (const jobs::Target& target : materials.targets) {
-      fmt::print(
-          "{} ranks {} of the pool for {}\n", name,
-          count_of(materials.imported_ranking(name).count_ranked(target, study.seeds.front()),
-                   "row"),
-          target.name);
-    }
+  if (std::ranges::count(alike, &jobs::grid_job()) > 0) {
+    for (const std::string& line : jobs::describe_unranked_rows(materials))
+      fmt::print("{}\n", line);
   }
   for (const data::Domain& domain : materials.corpus.domains) {
     if (!study.task.of_questions() || domain.rows.empty() || domain.rows.front().answers.empty())

@@ -95,3 +95,6 @@ def test_embeddings_from_a_file_are_ranked_as_numpy_would(study, name):
     cosine = dict(zip(texts, vectors @ centre / np.linalg.norm(vectors, axis=1), strict=True))
     ranked = ranked_texts(study, "knn")
     assert ranked == sorted(ranked, key=cosine.get, reverse=True)
+
+    write_jsonl(study.folder / "vectors.jsonl", [rows[0] | {"embedding": [1] * 8}, *rows[1:]])
+    assert "ranking" in study.newly_run("grid", "embedding.name=vectors.jsonl", "grid.methods=knn")

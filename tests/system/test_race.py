@@ -60,6 +60,17 @@ def test_it_names_the_full_grids_winner_from_some_of_its_cells(planted):
     assert trials <= 0.4 * len(planted.rows("grid"))
 
 
+def test_a_search_that_gets_every_row_right_still_has_an_interval(planted):
+    settings = [
+        *SETTINGS,
+        "seeds=0",
+        "search={targets='a', budget=60, increment=60, fresh_seeds=2}",
+    ]
+    assert (
+        "100.00 on test (95% interval 96.30 to 100.00)" in planted.run("search", *settings).stdout
+    )
+
+
 def test_test_labels_do_not_decide_who_runs_on(planted):
     def seeds_run():
         planted.run("grid", *RACE)
