@@ -10,7 +10,7 @@ function(domsweep_unit_tests layer)
   target_compile_options(${layer}_tests PRIVATE -O0)
   target_link_libraries(${layer}_tests PRIVATE domsweep::${layer} GTest::gmock_main rapidcheck)
   gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-    PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1")
+    PROPERTIES TIMEOUT 120 ENVIRONMENT "RC_PARAMS=seed=1" ENVIRONMENT_MODIFICATION UCX_MEM_EVENTS=set:no)
 endfunction()
 
 foreach(layer core text config data train acquire store sweep cluster jobs)

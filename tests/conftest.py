@@ -8,6 +8,7 @@ from support.study import Study
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["DOMSWEEP_NO_REPORT"] = "1"
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
+os.environ["UCX_MEM_EVENTS"] = "no"  # As in ./run.
 
 
 @pytest.hookimpl(wrapper=True)

@@ -24,6 +24,7 @@ constexpr int exit_code_signal = SIGUSR2;
 void prefer_shared_memory() {
   ::setenv("OMPI_MCA_pml", "ob1", 0);
   ::setenv("OMPI_MCA_btl", "self,sm", 0);
+  ::setenv("UCX_MEM_EVENTS", "no", 0);
 }
 
 bool is_open_mpi() { return mpi_version().starts_with("Open MPI"); }

@@ -20,6 +20,8 @@ namespace {
 // A strip of the left matrix stays in the first-level cache while it meets each panel of a block
 // of the right one, which stays in the second.
 constexpr Index strip_rows = HWY_MAX_BYTES >= 64 ? 12 : 6;
+// A strip that lies in columns is copied by whole vectors, since AVX2's masked stores are slow.
+constexpr Index rows_copied_down = HWY_MAX_BYTES >= 64 ? strip_rows : 8;
 constexpr Index block_depth = 384;
 constexpr Index most_panels_in_block = 12;
 constexpr Index fewest_panels_in_block = 6;
@@ -29,6 +31,21 @@ struct Copies {
   Tile strip;
   Tile scratch;
 };
+
+/// One of so many shares of a matrix, into the second-level cache.
+HWY_INLINE void prefetch_share(const View& matrix, Index share, Index shares) {
+  constexpr Index floats_per_line = 16;
+  if (matrix.rows <= 0) return;
+  const View lying = matrix.column_stride == 1 ? matrix : matrix.transposed();
+  const bool is_wide = lying.columns > lying.rows;
+  const Index length = hwy::DivCeil(is_wide ? lying.columns : lying.rows, shares);
+  const View part = is_wide ? lying.part(0, lying.rows, share * length, length)
+                            : lying.part(share * length, length, 0, lying.columns);
+  for (Index row = 0; row < part.rows; ++row) {
+    for (Index column = part.columns - 1; column >= 0; column -= floats_per_line)
+      __builtin_prefetch(part.at(row, column), 0, 2);
+  }
+}
 
 /// `out` = `start` + `left` x `right`, on one thread.
 template <class Arithmetic>
@@ -47,6 +64,7 @@ HWY_NOINLINE void multiply_part(const View& out, const View& start, const View& 
     const View& addend = k == 0 ? start : out;
     for (Index row = 0; row < out.rows; row += strip_rows) {
       const View source = left.part(row, strip_rows, k, depth);
+      const View next = left.part(row + strip_rows, rows_copied_down, k, depth);
       const auto meet_panels = [&](Index row_stride,
                                    Index column_stride) __attribute__((always_inline)) {
         for (Index panel = 0; panel < panel_count; ++panel) {
@@ -56,6 +74,7 @@ HWY_NOINLINE void multiply_part(const View& out, const View& start, const View& 
             hwy::Prefetch(to.data + (i * to.row_stride));
             hwy::Prefetch(to.data + (i * to.row_stride) + lane_count());
           }
+          prefetch_share(next, panel, panel_count);
           const bool is_whole = to.rows == strip_rows && to.columns == block_columns();
           multiply_block<strip_rows, Arithmetic>(
               strided(strip[0], row_stride, column_stride), panels[panel][0], block_columns(),
@@ -76,8 +95,9 @@ HWY_NOINLINE void multiply_part(const View& out, const View& start, const View& 
         Arithmetic::load_along(strip, source, strip_rows, block_depth);
         meet_panels(block_depth, 1);
       } else {
-        Arithmetic::load_down(strip, source.transposed(), block_depth, strip_rows, scratch);
-        meet_panels(1, strip_rows);
+        Arithmetic::load_down(strip, left.part(row, rows_copied_down, k, depth).transposed(),
+                              block_depth, rows_copied_down, scratch);
+        meet_panels(1, rows_copied_down);
       }
     }
   }
