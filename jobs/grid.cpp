@@ -128,9 +128,13 @@ class GridPlan final : public Plan {
     std::erase_if(scores.dev, [&](const auto& entry) {
       return std::ranges::count(runners_, entry.first) == 0;
     });
+    const stats::Comparison runners(scores.dev, materials_.score_grain());
+    const std::size_t most_seeds = study().seeds.size();
     const stats::RaceRound round =
-        stats::next_round({scores.dev, materials_.score_grain()}, seeds_run_, study().seeds.size(),
-                          acquire::random_method);
+        runners.methods().size() < 2
+            ? stats::RaceRound{most_seeds, runners_}
+            // With nothing to compare, nothing is dropped.
+            : stats::next_round(runners, seeds_run_, most_seeds, acquire::random_method);
     if (round.methods.empty()) return {};
     Choice choice{{round.seeds}, {}};
     for (std::size_t number = 0; number < study().grid.methods.size(); ++number) {
@@ -241,6 +245,7 @@ class GridPlan final : public Plan {
     std::map<CellKey, Verdict> means;
     for (const auto& [key, runs] : cells_) {
       const Target& target = materials_.targets[key.target];
+      scores.seeds_run[key.method] = runs.size();
       std::vector<Verdict> verdicts;
       for (const Run& run : runs) {
         const auto ranking = run.ranking ? find_result(store, graph, *run.ranking) : std::nullopt;

@@ -10,7 +10,13 @@ from .results import Results, Row, Table
 
 def mean_row(table: Table, columns: list[str], form: str = ".2f") -> list[list[str]]:
     """None for one target."""
-    return [[number(statistics.fmean(table[name]), form) for name in columns]] * (len(table) > 1)
+
+    def mean(name: str) -> str:
+        flag = name.replace("test", "collapsed")
+        has_collapsed = flag != name and any(row.get(flag) for row in table)
+        return starred(number(statistics.fmean(table[name]), form), has_collapsed)
+
+    return [list(map(mean, columns))] * (len(table) > 1)
 
 
 def chosen_table(chosen: Table, metric: str) -> Listing:

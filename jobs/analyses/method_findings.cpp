@@ -80,13 +80,13 @@ std::string describe_race(const config::Study& study, const GridScores& scores,
   std::size_t cells_run = 0;
   for (const std::string& method : comparison.methods()) cells_run += scores.test.at(method).size();
   const config::Grid& grid = study.grid;
+  const std::size_t seeds = scores.seeds_run.at(comparison.methods().front());
   std::string text = fmt::format(
       "The race has used {} of the full grid's {}. {} ran {} of {}", with_commas(cells_run),
       count_of(grid.methods.size() * grid.targets.size() * grid.budgets.size() * study.seeds.size(),
                "cell"),
-      list_names(comparison.finalists().methods()), most_seeds(comparison),
-      count_of(study.seeds.size(), "seed"));
-  if (scores.is_complete && most_seeds(comparison) < study.seeds.size())
+      list_names(comparison.finalists().methods()), seeds, count_of(study.seeds.size(), "seed"));
+  if (scores.is_complete && seeds < study.seeds.size())
     text += "; by the dev scores, more were unlikely to change the verdict";
   if (&comparison.finalists() == &comparison) return text + ".";
   return text +
@@ -94,10 +94,10 @@ std::string describe_race(const config::Study& study, const GridScores& scores,
          "they ran.";
 }
 
-std::string coverage(const config::Study& study, const Comparison& all) {
+std::string coverage(const config::Study& study, const GridScores& scores, const Comparison& all) {
   const config::Grid& grid = study.grid;
   const Comparison& comparison = all.finalists();
-  const std::size_t seeds = grid.races ? most_seeds(all) : study.seeds.size();
+  const std::size_t seeds = scores.seeds_run.at(all.methods().front());
   const std::size_t planned = grid.targets.size() * grid.budgets.size() * seeds;
   std::string text = fmt::format("This rests on test {} over {}, {} and {}.", study.metric,
                                  count_of(comparison.count_distinct(&Cell::target), "target"),
@@ -129,7 +129,7 @@ std::vector<std::string> method_findings(const config::Study& study, const GridS
   std::vector<std::string> findings = compare_in_words(comparison);
   if (comparison.methods().size() > 1 && most_seeds(comparison) > 1)
     findings.push_back(describe_power(comparison));
-  findings.push_back(coverage(study, comparison));
+  findings.push_back(coverage(study, scores, comparison));
   if (study.grid.races) findings.push_back(describe_race(study, scores, comparison));
   return findings;
 }

@@ -176,7 +176,8 @@ Comparison compare_methods(const Materials& materials, const GridScores& scores)
   for (const std::string& method : config::names_of(materials.study.grid.methods)) {
     if (scores.test.contains(method)) present[method] = scores.test.at(method);
   }
-  if (materials.study.grid.races) return Comparison::of_race(present, materials.score_grain());
+  if (materials.study.grid.races)
+    return Comparison::of_race(present, scores.seeds_run, materials.score_grain());
   return {std::move(present), materials.score_grain()};
 }
 

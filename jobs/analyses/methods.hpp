@@ -20,7 +20,8 @@ struct GridScores {
   /// Rows from each source, by method.
   std::map<std::string, std::map<stats::Cell, std::vector<std::size_t>>> taken;
 
-  bool is_complete = true;  ///< No task that they wait on is left.
+  std::map<std::string, std::size_t> seeds_run;  ///< By method, with or without a score.
+  bool is_complete = true;                       ///< No task that they wait on is left.
 };
 
 /// Of the grid's methods, leaving out any that has no score at all.

@@ -1,5 +1,7 @@
 #include "jobs/outputs/variants.hpp"
 
+#include <algorithm>
+
 #include "jobs/outputs/output.hpp"
 
 namespace domsweep::jobs {

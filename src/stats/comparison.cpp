@@ -10,12 +10,6 @@ namespace {
 
 constexpr double tail_of_one_test = (1 - confidence) / 2;
 
-std::size_t count_seeds(const CellScores& scores) {
-  std::set<std::size_t> seeds;
-  for (const Cell& cell : scores | std::views::keys) seeds.insert(cell.seed);
-  return seeds.size();
-}
-
 }  // namespace
 
 /// Of each method's mean, once what all methods share in a cell is taken out.
@@ -58,15 +52,16 @@ Comparison::Comparison(std::map<std::string, CellScores> scores, double grain)
                            [&](const std::string& method) { return totals[method]; });
 }
 
-Comparison Comparison::of_race(std::map<std::string, CellScores> scores, double grain) {
+Comparison Comparison::of_race(std::map<std::string, CellScores> scores,
+                               const std::map<std::string, std::size_t>& seeds_run, double grain) {
   Comparison all(scores, grain);
   if (all.cells_.empty()) return all;
-  const std::size_t fewest =
-      std::ranges::min(scores | std::views::values | std::views::transform(count_seeds));
-  std::erase_if(scores, [&](const auto& entry) { return count_seeds(entry.second) == fewest; });
+  const auto seeds_of = [&](const auto& entry) { return seeds_run.at(entry.first); };
+  const std::size_t fewest = std::ranges::min(scores | std::views::transform(seeds_of));
+  std::erase_if(scores, [&](const auto& entry) { return seeds_of(entry) == fewest; });
   if (scores.size() < 2) return all;
 
-  all.later_ = std::make_shared<Comparison>(of_race(scores, grain));
+  all.later_ = std::make_shared<Comparison>(of_race(scores, seeds_run, grain));
   std::erase_if(all.methods_, [&](const std::string& method) { return scores.contains(method); });
   all.methods_.insert(all.methods_.begin(), all.later_->methods_.begin(),
                       all.later_->methods_.end());

@@ -52,14 +52,14 @@ std::size_t seeds_in_first_round(std::size_t targets, std::size_t most_seeds) {
 RaceRound next_round(const Comparison& runners, std::size_t seeds_run, std::size_t most_seeds,
                      const std::string& baseline) {
   const std::vector<std::string>& methods = runners.methods();
-  if (seeds_run >= most_seeds || methods.size() < 2) return {};
+  if (seeds_run >= most_seeds) return {};
   RaceRound round{std::min(most_seeds, seeds_run + std::max<std::size_t>(1, seeds_run / 3))};
   std::vector<std::string> behind;
   for (const std::string& method : methods) {
     const bool is_behind = runners.lead(methods.front(), method, strictness).is_above_zero();
     (is_behind ? behind : round.methods).push_back(method);
   }
-  if (seeds_run > 1) {
+  if (runners.count_distinct(&Cell::seed) > 1) {
     if (round.methods.size() == 1) return {};
     const double times_seeds = static_cast<double>(most_seeds) / static_cast<double>(seeds_run);
     if (!runners.winner() && chance_of_a_winner(runners, times_seeds) < least_chance_of_a_winner)

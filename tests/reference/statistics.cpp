@@ -55,8 +55,9 @@ stats::Comparison compare(const ByMethod& scores, double grain) {
   return {cell_scores(scores), grain};
 }
 
-stats::Comparison compare_race(const ByMethod& scores, double grain) {
-  return stats::Comparison::of_race(cell_scores(scores), grain);
+stats::Comparison compare_race(const ByMethod& scores,
+                               const std::map<std::string, std::size_t>& seeds_run, double grain) {
+  return stats::Comparison::of_race(cell_scores(scores), seeds_run, grain);
 }
 
 auto next_round(const stats::Comparison& runners, std::size_t seeds_run, std::size_t most_seeds) {

@@ -85,7 +85,12 @@ def race(dev, test, grain=0.02):
         running = {0 if name == "random" else int(name): count for name in names}
         seeds = seeds | running
     full = engine.Comparison(by_cell(test, dict.fromkeys(range(methods), most)), grain)
-    return engine.compare_race(by_cell(test, seeds), grain), full, np.mean([*seeds.values()]) / most
+    named = {str(method or "random"): count for method, count in seeds.items()}
+    return (
+        engine.compare_race(by_cell(test, seeds), named, grain),
+        full,
+        np.mean([*seeds.values()]) / most,
+    )
 
 
 def race_rates(studies, targets, seeds, gains=(), noise=1.5, seed_spread=0.0):

@@ -60,6 +60,14 @@ def test_it_names_the_full_grids_winner_from_some_of_its_cells(planted):
     assert trials <= 0.4 * len(planted.rows("grid"))
 
 
+def test_a_method_without_an_answer_is_not_said_to_be_behind(study):
+    settings = ["model.name=builtin:aoe", "seeds=[0, 1, 2, 3, 4]", "grid.strategy=race"]
+    said = study.run("grid", *settings).stdout
+    assert {row["status"] for row in study.rows("grid") if row["method"] == "dal-e"} > {"undefined"}
+    assert len({(row["method"] == "none", row["seed"]) for row in study.rows("grid")}) > 4
+    assert "dropped" not in said
+
+
 def test_a_search_that_gets_every_row_right_still_has_an_interval(planted):
     settings = [
         *SETTINGS,

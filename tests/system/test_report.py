@@ -80,7 +80,10 @@ def test_the_tables_have_what_a_paper_needs(study):
     gain = fmean(scores(["knn", "knn-task"])) - fmean(scores(["random"]))
     assert cells("families")["similarity"][2].startswith(f"{gain:+.2f}")
     chosen = read_csv(study.out / "analysis" / "mixture_or_method.csv")
-    assert cells("mixture-or-method")["Mean"][1] == f"{fmean(float(r['test']) for r in chosen):.2f}"
+    assert (
+        cells("mixture-or-method")["Mean"][1]
+        == f"{{*}}{fmean(float(r['test']) for r in chosen):.2f}"
+    )
     ones = 100 * sum(label for _, label in generate_rows("a")) / 120
     assert cells("data")["a"] == ["120", "3", f"{100 - ones:.1f}", f"{ones:.1f}"]
     assert {"allocation-a", "mixtures-b"} < {file.stem for file in study.out.glob("figures/*")}

@@ -33,7 +33,8 @@ class Comparison {
 
   /// Of a race, whose methods stop after different numbers of seeds. Any two are compared on the
   /// seeds that both ran.
-  static Comparison of_race(std::map<std::string, CellScores> scores, double grain);
+  static Comparison of_race(std::map<std::string, CellScores> scores,
+                            const std::map<std::string, std::size_t>& seeds_run, double grain);
 
   /// The methods that ran longest, on all their seeds. But for a race, these are all.
   const Comparison& finalists() const { return later_ ? later_->finalists() : *this; }

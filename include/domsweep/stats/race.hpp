@@ -16,7 +16,8 @@ struct RaceRound {
 /// The fewest that show how noisy the methods are.
 std::size_t seeds_in_first_round(std::size_t targets, std::size_t most_seeds);
 
-/// `runners` are the methods of the last round, on all their seeds. The baseline is never dropped.
+/// `runners` are two or more methods of the last round, on all their seeds. The baseline is never
+/// dropped.
 RaceRound next_round(const Comparison& runners, std::size_t seeds_run, std::size_t most_seeds,
                      const std::string& baseline);
 
