@@ -1,5 +1,7 @@
 #include "jobs/survey.hpp"
 
+#include "domsweep/sweep/worker.hpp"
+
 namespace domsweep::jobs {
 namespace {
 
