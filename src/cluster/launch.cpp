@@ -76,6 +76,9 @@ ExitCode launch_local_ranks(int ranks, std::span<const std::string> arguments) {
   std::vector<std::string> command = mpirun_for(ranks);
   // Within a Slurm allocation, MPICH would otherwise go through srun.
   if (!is_open_mpi()) command.insert(command.end(), {"-launcher", "fork"});
+  // Since version 5, mpirun holds back a line until it ends, and the progress bar never does.
+  if (is_open_mpi() && mpi_version() >= "Open MPI v5" && ::isatty(STDERR_FILENO) == 1)
+    command.insert(command.end(), {"--output", ":raw"});
   command.insert(command.end(), {"-host", fmt::format("localhost:{}", ranks), this_program()});
   command.insert(command.end(), arguments.begin(), arguments.end());
 

@@ -1,10 +1,16 @@
 import csv
+import functools
 import gzip
+import hashlib
+import marshal
+import os
 import random
 import sys
 import unicodedata
+from pathlib import Path
 
 import pytest
+import tokenizers
 import transformers
 
 import engine
@@ -20,6 +26,8 @@ from support.models import (
 )
 from support.public_data import files_of, read_reviews
 
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "domsweep"
+CONFIRMED = Path(os.environ.get("DOMSWEEP_HOME", CACHE)) / "confirmed-token-ids"
 AWKWARD = [
     "",
     " \t\n",
@@ -42,11 +50,24 @@ def name(request):
     return request.param
 
 
+@functools.cache
+def reference_tokenizer(name):
+    return transformers.AutoTokenizer.from_pretrained(name)
+
+
 def mismatches(name, texts, max_length=512):
-    reference = transformers.AutoTokenizer.from_pretrained(name)
-    expected = reference(texts, truncation=True, max_length=max_length)["input_ids"]
+    """The reference is slow, so ids that this version of it has confirmed are remembered."""
     found = engine.token_ids(name, texts, max_length)
-    return [text for text, a, b in zip(texts, found, expected, strict=True) if a != b]
+    question = [transformers.__version__, tokenizers.__version__, name, max_length, texts, found]
+    confirmed = CONFIRMED / hashlib.sha256(marshal.dumps(question, 2)).hexdigest()
+    if confirmed.exists():
+        return []
+    expected = reference_tokenizer(name)(texts, truncation=True, max_length=max_length)["input_ids"]
+    wrong = [text for text, a, b in zip(texts, found, expected, strict=True) if a != b]
+    if not wrong:
+        CONFIRMED.mkdir(parents=True, exist_ok=True)
+        confirmed.touch()
+    return wrong
 
 
 @pytest.mark.parametrize("max_length", [3, 8, 512])
@@ -73,7 +94,7 @@ def test_every_text_in_six_languages(name):
 @pytest.mark.parametrize("max_length", [8, 9, 30])
 def test_pairs_are_cut_and_typed_as_by_transformers(name, max_length):
     pairs = [("word " * a + "first", "second" + " more" * b) for a in range(32) for b in range(32)]
-    reference = transformers.AutoTokenizer.from_pretrained(name)
+    reference = reference_tokenizer(name)
     expected = reference(*zip(*pairs, strict=True), truncation=True, max_length=max_length)
     found = engine.pair_ids(name, pairs, max_length)
     assert [ids for ids, _ in found] == expected["input_ids"]
@@ -101,7 +122,7 @@ def test_each_token_knows_its_text(name):
         # Where their normalizers join an accent to its letter, only our token keeps both.
         assert engine.token_texts(name, ["e\u0301"]) == [["e\u0301"]]
         texts = [unicodedata.normalize("NFC", text) for text in texts]
-    reference = transformers.AutoTokenizer.from_pretrained(name)
+    reference = reference_tokenizer(name)
     offsets = reference(texts, add_special_tokens=False, return_offsets_mapping=True)[
         "offset_mapping"
     ]

@@ -1,11 +1,12 @@
 import os
 import pty
+import select
 import subprocess
 
 import pytest
 
 from support.public_data import ROOT, data_path
-from support.study import PROGRAM, domsweep
+from support.study import ENDLESS_TRIALS, PROGRAM, domsweep
 
 
 def test_the_example_config_fits_its_data(tmp_path):
@@ -64,6 +65,16 @@ def test_a_terminal_gets_a_bar_and_the_log_plain_lines(study, ranks):
     assert "█" in shown.decode()
     assert " left" in shown.decode()
     assert "\x1b" not in (study.out / "logs" / "search.log").read_text()
+
+
+def test_the_bar_shows_while_several_ranks_work(study):
+    screen, terminal = pty.openpty()
+    process = study.start("search", ENDLESS_TRIALS, ranks=2, stderr=terminal)
+    shown = b""
+    while "░".encode() not in shown:
+        assert select.select([screen], [], [], 60)[0], shown
+        shown += os.read(screen, 1 << 16)
+    assert process.poll() is None
 
 
 def peak_megabytes(study, *settings):

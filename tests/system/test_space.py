@@ -1,7 +1,9 @@
 """What a job is expected to take on disk and in memory, and freeing that again."""
 
 import json
+import multiprocessing
 import signal
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
@@ -19,7 +21,9 @@ def test_plan_foresees_the_files_the_disk_and_the_memory(study):
     plan = json.loads(domsweep(*study.arguments("plan", settings), "--json", "--tflops=1").stdout)[
         "grid"
     ]
-    _, megabytes = timed(PROGRAM, *study.arguments("grid", settings))
+    # From a new process, as a child starts with its parent's peak.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        _, megabytes = fresh.submit(timed, PROGRAM, *study.arguments("grid", settings)).result()
     sizes = [(study.out / "store" / name).stat().st_size for name, _ in study.stored()]
     assert plan["files"] == len(sizes)
     assert plan["disk_bytes"] == pytest.approx(sum(sizes), rel=0.05)
