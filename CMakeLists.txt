@@ -34,7 +34,7 @@ domsweep_layer(data
 domsweep_layer(hub PUBLIC domsweep::core PRIVATE CURL::libcurl OpenSSL::Crypto)
 domsweep_layer(nn
   PUBLIC domsweep::core torch
-  PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+  PRIVATE DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX)
 domsweep_layer(train PUBLIC domsweep::nn)
 domsweep_layer(acquire PUBLIC domsweep::core PRIVATE domsweep::nn domsweep::text xgboost::xgboost)
 domsweep_layer(store PUBLIC domsweep::core PRIVATE HighFive::HighFive)
@@ -77,7 +77,7 @@ endif()
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(GLOB_RECURSE built_in CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  slurm/*.sbatch analysis/*.py analysis/*.html)
+  slurm/*.sbatch jobs/*.py analysis/*.py analysis/*.html)
 domsweep_build_in(${generated}/built_in_files.inc ${built_in})
 domsweep_build_in(${generated}/workbook_script.inc src/data/workbook.py)
 configure_file(cmake/build_facts.hpp.in ${generated}/build_facts.hpp)

@@ -1,6 +1,7 @@
 find_package(Arrow REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
+find_package(dnnl 3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(HighFive 3 REQUIRED)
 find_package(hwy REQUIRED)

@@ -13,6 +13,7 @@ dependencies:
   - libtorch=2.14=cpu_mkl*
   - libxgboost=3.4=cpu*
   - libhwy=1.4
+  - onednn=3.13=omp*
   - openmpi=5.0
   - hdf5=1.14=nompi*
   - highfive=3
@@ -37,6 +38,10 @@ dependencies:
   - jinja2=3
   # Excel files
   - openpyxl=3.1
+  # The Python package
+  - cloudpickle=3
+  - pandas=3
+  - pyarrow=25
   # Tests, and the independent references they compare against
   - gtest=1.17
   - rapidcheck
@@ -49,4 +54,3 @@ dependencies:
   - scikit-learn=1
   - scipy=1
   - pot=0.9
-  - pyarrow=25

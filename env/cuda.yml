@@ -18,6 +18,7 @@ dependencies:
   - nccl=2
   - libxgboost=3.4=cpu*
   - libhwy=1.4
+  - onednn=3=omp*
   - openmpi=5.0
   - hdf5=1.14=nompi*
   - highfive=3
@@ -42,3 +43,7 @@ dependencies:
   - jinja2=3
   # Excel files
   - openpyxl=3.1
+  # The Python package
+  - cloudpickle=3
+  - pandas=3
+  - pyarrow

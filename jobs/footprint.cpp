@@ -40,6 +40,10 @@ double bytes_of_sentence_model(const Materials& materials) {
 
 }  // namespace
 
+double bytes_of_a_task(const Materials& materials) {
+  return bytes_to_train(materials) + bytes_of_sentence_model(materials);
+}
+
 Footprint Footprint::of(const Materials& materials, const sweep::TaskGraph& graph,
                         const std::function<bool(sweep::TaskId)>& is_left) {
   Footprint footprint{.checkpoint = 3 * materials.weight_bytes()};

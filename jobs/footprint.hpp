@@ -22,6 +22,9 @@ struct Footprint {
   double checkpoint = 0;  ///< Of one stopped fine-tune.
 };
 
+/// The most memory that one task with a model takes on a CPU.
+double bytes_of_a_task(const Materials& materials);
+
 /// What so many ranks write when they are warned of the time limit, and how fast that must go.
 std::string describe_checkpoints(const Footprint& footprint, std::size_t ranks,
                                  const config::Study& study);

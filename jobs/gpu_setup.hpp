@@ -10,8 +10,4 @@ namespace domsweep::jobs {
 /// fails. Returns a warning for each. Throws DeviceFault if that is not enough.
 std::vector<std::string> check_gpu(Materials& materials, const cluster::Placement& placement);
 
-/// How many tasks this rank should run side by side: train.trials_per_gpu or, by default, as many
-/// as help and fit in memory.
-std::size_t count_workers(const Materials& materials, const cluster::Placement& placement);
-
 }  // namespace domsweep::jobs

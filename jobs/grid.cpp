@@ -13,6 +13,7 @@
 #include "jobs/planning/add_training.hpp"
 #include "jobs/planning/imported_rankings.hpp"
 #include "jobs/planning/method_needs.hpp"
+#include "jobs/planning/tuning.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -28,7 +29,7 @@ struct CellKey {
 struct Run {
   std::size_t seed;
   std::optional<Planned<Rank>> ranking;
-  std::vector<sweep::TaskId> trials;
+  Tuning::Run trials;
 };
 
 using Cells = std::map<CellKey, std::vector<Run>>;
@@ -116,10 +117,13 @@ class GridPlan final : public Plan {
     add_round(
         study().grid.races ? stats::seeds_in_first_round(materials.targets.size(), seeds) : seeds,
         study().grid.methods);
+    tuning_.start_pilot();
   }
 
-  /// A race's next round: its seeds in all, and then its methods' numbers.
+  /// The settings that a pilot keeps. Or a race's next round: its seeds in all, and then its
+  /// methods' numbers.
   Choice choose(const store::Store& store) const override {
+    if (tuning_.is_in_pilot()) return tuning_.judge_pilot(store);
     if (seeds_run_ == study().seeds.size()) return {};
     GridScores scores;
     Scoreboard board = make_board(store);
@@ -145,6 +149,7 @@ class GridPlan final : public Plan {
   }
 
   void extend(const Choice& choice) override {
+    if (tuning_.is_in_pilot()) return tuning_.keep(choice);
     config::Methods methods;
     for (const std::size_t number : choice.back()) methods.push_back(study().grid.methods[number]);
     add_round(choice.front().front(), methods);
@@ -159,6 +164,7 @@ class GridPlan final : public Plan {
         study().grid.races ? study().metric + " in percent, mean of the seeds that each ran"
                            : board.caption();
     Reduction reduction = board.finish("Test " + caption + "\n" + summary);
+    std::ranges::move(tuning_.caveats(), std::back_inserter(reduction.caveats));
     link_results(links_, graph, store, reduction.details);
 
     const stats::Comparison comparison = compare_methods(materials_, scores);
@@ -192,12 +198,11 @@ class GridPlan final : public Plan {
 
   void add_baseline(std::size_t index, std::size_t seed) {
     const Target& target = materials_.targets[index];
-    std::optional<Planned<FineTune>> trained;
+    TrialRequest request{"no source rows", seed};
     if (any_needs(study().grid.methods, &acquire::Needs::full_model))
-      trained = add_model(graph, materials_, target.train, seed);
+      request.trained = add_model(graph, materials_, target.train, seed);
     cells_[{index, no_method, 0}].push_back(
-        {.seed = seed,
-         .trials = add_trials(graph, materials_, target, {"no source rows", seed}, trained)});
+        {.seed = seed, .trials = tuning_.add(target, 0, request)});
   }
 
   void add_cells(std::size_t index, std::size_t seed, MethodList methods) {
@@ -211,7 +216,7 @@ class GridPlan final : public Plan {
           ranking = RankingPlanner{graph, materials_, target, links_, seed, budget}.add(arm.method);
         const TrialRequest top = top_of(materials_, target, arm, ranking, budget, seed);
         cells_[{index, arm.name, budget}].push_back(
-            {seed, ranking, add_trials(graph, materials_, target, top)});
+            {seed, ranking, tuning_.add(target, budget, top)});
       }
       if (arm.within == WithinSource::best) rankings.push_back(ranking);
     }
@@ -250,13 +255,12 @@ class GridPlan final : public Plan {
       for (const Run& run : runs) {
         const auto ranking = run.ranking ? find_result(store, graph, *run.ranking) : std::nullopt;
         const bool unknown_rows = run.ranking && !ranking;
-        scores.is_complete &= !unknown_rows;
         const std::vector<std::size_t> taken =
             ranking ? ranking->count_taken(key.budget, target.sources.size())
                     : std::vector<std::size_t>(target.sources.size());
-        const Verdict& verdict = verdicts.emplace_back(
-            board.add({target.name, key.method, whole(key.budget), whole(run.seed)}, target,
-                      unknown_rows ? std::span<const sweep::TaskId>() : run.trials, taken));
+        const Verdict& verdict = verdicts.emplace_back(board.add(
+            {target.name, key.method, whole(key.budget), whole(run.seed)}, target,
+            unknown_rows ? std::span<const TunedTrial>() : tuning_.trials_of(run.trials), taken));
         if (!verdict.has_scores()) continue;
         const stats::Cell cell{key.target, key.budget, run.seed};
         scores.dev[key.method][cell] = verdict.dev;
@@ -270,6 +274,7 @@ class GridPlan final : public Plan {
   }
 
   const Materials& materials_;
+  Tuning tuning_{graph, materials_};
   Cells cells_;
   ResultLinks links_;
   std::vector<Planned<CompareRankings>> agreements_;

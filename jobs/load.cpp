@@ -10,6 +10,7 @@
 #include "jobs/outputs/variants.hpp"
 #include "jobs/planning/shares.hpp"
 #include "jobs/problems/problem.hpp"
+#include "jobs/python_methods.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -34,7 +35,7 @@ config::Catalog::Task describe(const ProblemKind& kind) {
                              .metrics = kind.metrics};
   if (!kind.task.of_images()) task.builtins = {config::builtin_tiny};
   for (const acquire::Method& method : acquire::methods()) {
-    if (method.needs.child_scores || acquire::was_added(method))
+    if (method.needs.child_scores || (acquire::was_added(method) && method.family != python_family))
       task.methods_that_need_dev.push_back(method.name);
   }
   for (const nn::SmallKind& model : nn::small_kinds()) {
@@ -100,11 +101,13 @@ config::Catalog make_catalog() {
 }  // namespace
 
 config::Study load_study(const config::Document& source, std::span<const std::string> overrides) {
+  add_python_methods(source, overrides);
   return config::load_variants(source, overrides, make_catalog()).front();
 }
 
 Variants load_variants(const Job& job, const config::Document& source,
                        std::span<const std::string> overrides, const Output& output) {
+  add_python_methods(source, overrides);
   Variants variants = config::load_variants(source, overrides, make_catalog(), job.use);
   if (const config::Study& study = variants.front(); study.takes_returned_labels &&
                                                      !study.select.multilingual &&
@@ -119,6 +122,10 @@ Variants load_variants(const Job& job, const config::Document& source,
       const bool is_free = study.select.is_auto && train.precision == automatic;
       train.precision = is_free ? fp32_predictions : fp32;
     }
+    // Random rows may be for a test set, and `train` selects none.
+    if (const config::Methods methods = job.scope(study).methods;
+        methods.empty() || methods.front().name == acquire::random_method)
+      study.select.shortlist = 0;
     if (study.takes_returned_labels) add_labels_kept_in(output, study);
     if (needs_search(job.scope(study).methods)) study.searched = read_search(study.variant, output);
   }

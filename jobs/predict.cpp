@@ -163,6 +163,7 @@ void predict(const Site& site, const config::Study& study, const fs::path& outpu
                       train::Compute{site.placement.device, &team}, site.placement.threads);
     for (const std::string& warning : check_gpu(*materials, site.placement))
       log::warn("{}", warning);
+    materials->compute.int8 = materials->int8_for(materials->models.task).has_value();
     weights = saved_weights(*materials);
   });
   run->write({materials->task_model, materials->compute, {weights}}, team, output);

@@ -19,6 +19,7 @@
 #include "jobs/planning/method_needs.hpp"
 #include "jobs/planning/shares.hpp"
 #include "jobs/report.hpp"
+#include "jobs/workers.hpp"
 
 namespace domsweep::jobs {
 namespace {

@@ -7,7 +7,7 @@
 #include "jobs/analyses/diagnostics.hpp"
 #include "jobs/analyses/mixtures.hpp"
 #include "jobs/job.hpp"
-#include "jobs/planning/add_training.hpp"
+#include "jobs/planning/tuning.hpp"
 #include "jobs/search/fast_search.hpp"
 
 namespace domsweep::jobs {
@@ -20,7 +20,7 @@ constexpr std::size_t final_round = fast_rounds;
 
 struct Candidate {
   Mixture mixture;
-  std::vector<std::vector<sweep::TaskId>> trials;  ///< By seed, then setting.
+  std::vector<Tuning::Run> runs;  ///< By seed.
 };
 
 /// One target's work.
@@ -100,10 +100,13 @@ class SearchPlan final : public Plan {
                        : list_mixtures(sources, search.budget / search.increment, search.increment))
         add(index, 0, mixture);
     }
+    tuning_.start_pilot();
   }
 
-  /// Each line is a target's number, a round, and one of its mixtures.
+  /// The settings that a pilot keeps. Or in each line a target's number, a round, and one of its
+  /// mixtures.
   Choice choose(const store::Store& store) const override {
+    if (tuning_.is_in_pilot()) return tuning_.judge_pilot(store);
     Choice choice;
     for (std::size_t index = 0; index < rounds_.size(); ++index) {
       if (rounds_[index].next_round > final_round) continue;
@@ -118,6 +121,7 @@ class SearchPlan final : public Plan {
   }
 
   void extend(const Choice& choice) override {
+    if (tuning_.is_in_pilot()) return tuning_.keep(choice);
     for (const std::vector<std::size_t>& line : choice)
       add(line[0], line[1], {line.begin() + 2, line.end()});
   }
@@ -142,6 +146,7 @@ class SearchPlan final : public Plan {
     };
     attach(boards.heats, "heats", "In the heats, ");
     attach(boards.finals, "fresh_scores", "Among the finalists, ");
+    std::ranges::move(tuning_.caveats(), std::back_inserter(reduction.caveats));
     analyse_mixtures(materials_, searches, reduction);
     reduction.tables["data"] = describe_data(materials_);
     return reduction;
@@ -175,8 +180,9 @@ class SearchPlan final : public Plan {
     Candidate candidate{mixture};
     const std::string title = describe_mixture(materials_, target, mixture);
     for (const std::size_t seed : seeds_of_round(study(), round))
-      candidate.trials.push_back(
-          add_mixture_trials(graph, materials_, target, mixture, title, seed));
+      candidate.runs.push_back(
+          tuning_.add(target, study().search.budget,
+                      request_mixture(materials_, target, mixture, title, seed)));
 
     TargetRounds& rounds = rounds_[index];
     rounds.next_round = study().search.fast || round > 0 ? round + 1 : final_round;
@@ -199,7 +205,8 @@ class SearchPlan final : public Plan {
       for (std::size_t i = 0; i < all.size(); ++i) {
         all[i].mixture = in_order[i]->mixture;
         all[i].by_seed.push_back(board.add({target.name, whole(seeds[seed])}, target,
-                                           in_order[i]->trials[seed], all[i].mixture));
+                                           tuning_.trials_of(in_order[i]->runs[seed]),
+                                           all[i].mixture));
       }
     }
     std::erase_if(all, [](const MixtureScores& each) { return !each.mean().has_scores(); });
@@ -264,6 +271,7 @@ class SearchPlan final : public Plan {
   }
 
   const Materials& materials_;
+  Tuning tuning_{graph, materials_};
   std::vector<TargetRounds> rounds_;
   mutable Scoreboard::Known known_;
 };

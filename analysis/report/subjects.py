@@ -1,8 +1,7 @@
 """What a job's results are of: its model, recipe and splits."""
 
-from collections.abc import Callable, Iterator
-
 import tomllib
+from collections.abc import Callable, Iterator
 
 from .exhibits import Exhibit, Folded, Listing, Plot, Section, file_name
 from .results import Results

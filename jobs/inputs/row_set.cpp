@@ -1,6 +1,7 @@
 #include "jobs/inputs/row_set.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <utility>
 
@@ -66,11 +67,16 @@ RowSet RowSet::with(const data::Corpus& corpus, std::span<const RowRef> more) co
 }
 
 std::vector<RowSet> pool_shards(const data::Corpus& corpus, std::size_t domain) {
-  const std::span pool(corpus.domains[domain].pool);
+  const data::Domain& own = corpus.domains[domain];
+  // The shortlist changes from round to round, so it shares no shard with the sample.
+  const auto shortlist =
+      std::ranges::partition_point(own.pool, std::bind_front(&data::Domain::is_sampled, &own));
   std::vector<RowSet> shards;
-  for (std::size_t first = 0; first < pool.size(); first += shard_rows) {
-    const auto shard = pool.subspan(first, std::min(shard_rows, pool.size() - first));
-    shards.emplace_back(corpus, domain, std::vector(shard.begin(), shard.end()));
+  for (const auto part : {std::span(own.pool.begin(), shortlist), {shortlist, own.pool.end()}}) {
+    for (std::size_t first = 0; first < part.size(); first += shard_rows) {
+      const auto shard = part.subspan(first, std::min(shard_rows, part.size() - first));
+      shards.emplace_back(corpus, domain, std::vector(shard.begin(), shard.end()));
+    }
   }
   return shards;
 }

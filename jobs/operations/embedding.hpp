@@ -21,6 +21,7 @@ struct Embed {
 
   std::variant<Frozen, Planned<FineTune>> encoder;
   Texts rows;
+  std::optional<Int8> int8;
 };
 
 /// Wasserstein's, between the first rows of two lists of embeddings.

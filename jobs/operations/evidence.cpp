@@ -92,6 +92,7 @@ Evidence EvidenceSources::collect(const acquire::Needs& needs, const Context& co
       .sampled_disagreement = of_pool(sampled_disagreement, &DropoutPasses::Result::values),
       .sampled_probabilities = of_pool(sampled_probabilities, &DropoutPasses::Result::values),
       .pool_embeddings = of_pool(pool_embeddings, &Embed::Result::vectors),
+      .shortlisted = shortlisted.value_or(std::vector<std::size_t>()),
       .shares = shares.value_or(std::vector<double>())};
 
   if (labelled_probabilities)

@@ -58,6 +58,7 @@ struct EvidenceSources {
   std::optional<Texts> target_texts;
   std::optional<std::vector<double>> shares;
   std::optional<std::size_t> budget;
+  std::optional<std::vector<std::size_t>> shortlisted;
 };
 
 }  // namespace domsweep::jobs

@@ -42,6 +42,11 @@ struct Machine {
   int threads = 1;
 };
 
+/// As an operation's field `int8`, it runs the encoders' dense layers in 8 bits.
+struct Int8 {
+  static Digest key() { return digest_of("int8, version 1"); }
+};
+
 struct Context {
   template <class Operation>
   Operation::Result operator[](const Planned<Operation>& input) const {
@@ -76,7 +81,9 @@ Planned<Operation> add_operation(sweep::TaskGraph& graph, Operation operation, L
   task.kind.scaffolding = listing.scaffolding;
   task.run = [kept, machine, tasks = task.prerequisites()](sweep::Inputs results,
                                                            sweep::Saved saved) {
-    Context context{machine, tasks, results, std::move(saved)};
+    train::Compute compute = machine.compute;
+    if constexpr (requires { kept->int8; }) compute.int8 = kept->int8.has_value();
+    Context context{{compute, machine.threads}, tasks, results, std::move(saved)};
     return answer_or_reason([&] { return kept->run(context); });
   };
   return {graph.add(std::move(task)), kept};

@@ -20,6 +20,7 @@ struct Predict {
   Planned<FineTune> model;
   Texts rows;
   std::optional<bool> in_fp32;  ///< On a CPU that trains in bf16.
+  std::optional<Int8> int8;
 };
 
 /// The temperature that makes a model's confidence in some held-back rows match its score on them.
@@ -62,6 +63,7 @@ struct DropoutPasses {
   /// If all rows meet the same masks in a pass. Otherwise each has its own, and keeps its variation
   /// ratio and mean entropy.
   std::optional<Kept> shared_masks;
+  std::optional<Int8> int8;
 };
 
 }  // namespace domsweep::jobs

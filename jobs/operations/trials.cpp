@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "domsweep/core/random.hpp"
+#include "jobs/operations/recent_results.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -55,10 +56,21 @@ store::Record Trial::run(Context& context) const {
   };
   if (trained) return evaluate(predictor_of(trained->planned, context));
   const RowList rows = acquisition.added_to(train, learner.training.seed, context);
-  return resumably(learner, context, [&](Predictor& predictor) {
-    learner.fit(predictor, rows);
-    return evaluate(predictor);
-  });
+  const auto train_and_evaluate = [&] {
+    return resumably(learner, context, [&](Predictor& predictor) {
+      learner.fit(predictor, rows);
+      return evaluate(predictor);
+    });
+  };
+  // Ranks that share a trial must all train it, whatever each remembers.
+  if (!std::holds_alternative<Acquisition::TopRanked>(acquisition.rows) ||
+      context.machine.compute.team->size() > 1)
+    return train_and_evaluate();
+  // Two methods may choose the same rows, which their keys cannot show.
+  static RecentResults recent;
+  return recent.get(
+      digest_of(Key(learner).settings(), LabelledRows(rows).key(), dev.key(), test.key()),
+      train_and_evaluate);
 }
 
 store::Record DevScore::run(Context& context) const {

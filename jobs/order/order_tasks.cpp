@@ -109,11 +109,11 @@ sweep::TaskId OrderTasks::add(sweep::TaskGraph& graph, const Request& request) c
         .task;
   }
 
-  std::optional<Planned<FineTune>> trained;
+  TrialRequest trial = trial_of(request);
   if (request.method &&
       any_needs({&settings.methods[*request.method], 1}, &acquire::Needs::full_model))
-    trained = add_model(graph, with, target_by_then().labelled, seed);
-  return add_trials(graph, with, target(), trial_of(request), trained).front();
+    trial.trained = add_model(graph, with, target_by_then().labelled, seed);
+  return add_trial(graph, with, target(), trial);
 }
 
 OrderTasks::Description OrderTasks::describe(const Request& request) const {

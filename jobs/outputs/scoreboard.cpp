@@ -126,7 +126,7 @@ Scoreboard::Scored score_trial(const Materials& materials, const Trial::Result& 
 }
 
 Verdict Scoreboard::add(const Table::Row& keys, const Target& target,
-                        std::span<const sweep::TaskId> trials, std::span<const std::size_t> taken) {
+                        std::span<const TunedTrial> trials, std::span<const std::size_t> taken) {
   const auto full_row = [&](const Scored& scored) {
     const Table::Row counts = counts_by_domain(target, taken);
     Table::Row row = keys;
@@ -139,19 +139,20 @@ Verdict Scoreboard::add(const Table::Row& keys, const Target& target,
   const Scored* best = nullptr;
   sweep::TaskId best_trial = 0;
   const std::size_t unfinished_before = unfinished_;
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    const Scored* trial = find(trials[i], target, materials_.study.train.settings[i]);
+  if (trials.empty()) ++unfinished_;
+  for (const auto& [task, setting] : trials) {
+    const Scored* trial = find(task, target, materials_.study.train.settings[setting]);
     if (trial == nullptr) {
       ++unfinished_;
     } else if (trial->verdict.status == Status::missing) {
-      diverged_.push_back({graph_[trials[i]].title, trial->reason});
+      diverged_.push_back({graph_[task].title, trial->reason});
     } else if (trial->verdict.status == Status::undefined) {
       undefined_ = fmt::format("{}: {}", target.name, trial->reason);
       best = trial;
     } else {
       all_trials_.add(full_row(*trial));
       if (best == nullptr || trial->verdict.dev > best->verdict.dev)
-        std::tie(best, best_trial) = std::pair(trial, trials[i]);
+        std::tie(best, best_trial) = std::pair(trial, task);
     }
   }
   if (unfinished_ > unfinished_before || best == nullptr) {

@@ -6,9 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "jobs/operations/trials.hpp"
 #include "jobs/outputs/reduction.hpp"
-#include "jobs/planning/materials.hpp"
+#include "jobs/planning/tuning.hpp"
 
 namespace domsweep::jobs {
 
@@ -56,7 +55,7 @@ class Scoreboard {
 
   /// Adds a row unless the verdict is `missing`. `taken` counts rows from each of the target's
   /// sources.
-  Verdict add(const Table::Row& keys, const Target& target, std::span<const sweep::TaskId> trials,
+  Verdict add(const Table::Row& keys, const Target& target, std::span<const TunedTrial> trials,
               std::span<const std::size_t> taken);
 
   /// How many of the trials added were not in the store.

@@ -93,7 +93,8 @@ Line account_for_tally(const std::string& name, const data::Tally& tally, bool q
   mention(tally.mapped_out, "left out by label_map");
   mention(tally.relabelled, "relabelled by label_map");
   mention(tally.converted, "with tags converted to BIO");
-  mention(tally.unused, "beyond the splits and the pool");
+  mention(tally.shortlisted, "added to the pool's random sample as most like the labelled rows");
+  mention(tally.unused, "not used, as the splits and the pool are full");
   mention(tally.offered_already, "left out as the pool has the text already");
   mention(tally.labelled_already, "left out as the text has a label already");
   return mention;
@@ -120,14 +121,24 @@ std::string account_for_target(const Materials& materials, const Target& target)
                       ? with_commas(target.model_selection.size()) + " for model selection, "
                       : "",
                   with_commas(target.pool_size()));
+  const data::Domain& own = materials.corpus.domains[target.train.domain];
+  std::size_t labelled_since = 0;
   std::vector<std::string> shared;
   for (const RowSet& source : target.sources) {
     const data::Domain& domain = materials.corpus.domains[source.domain];
-    const std::size_t left_out = domain.pool.size() - source.size();
+    const auto has_come_back = [&](data::RowIndex row) {
+      return !own.returned.empty() && own.returned_identities.contains(domain.rows[row].identity());
+    };
+    const std::size_t returned = std::ranges::count_if(domain.pool, has_come_back);
+    labelled_since += returned;
+    const std::size_t left_out = domain.pool.size() - source.size() - returned;
     if (left_out > 0) shared.push_back(fmt::format("{} of {}", with_commas(left_out), domain.name));
   }
+  if (labelled_since > 0)
+    line += fmt::format(", without the {} that you have labelled", with_commas(labelled_since));
   if (!shared.empty())
-    line += fmt::format("; left out as duplicates of its texts: {}", fmt::join(shared, ", "));
+    line +=
+        fmt::format("; not offered, as the target has the same text: {}", fmt::join(shared, ", "));
   return line;
 }
 

@@ -32,8 +32,9 @@ Planned<Embed> add_embeddings(sweep::TaskGraph& graph, const Materials& material
     const double flops_per_row = materials.models.sentence
                                      ? materials.sentence_lengths[rows.domain].flops_per_row
                                      : flops_per_hashed_row;
-    return materials.add(graph,
-                         Embed{Embed::Frozen{materials.sentence_model(), kind}, rows.texts()},
+    Embed embed{Embed::Frozen{materials.sentence_model(), kind}, rows.texts()};
+    if (materials.models.sentence) embed.int8 = materials.int8_for(*materials.models.sentence);
+    return materials.add(graph, embed,
                          {fmt::format("embed {} of {}", count_of(rows.size(), "row"), domain),
                           flops_per_row * static_cast<double>(rows.size()),
                           bytes_of_vectors(rows, materials.sentence_model().width())});
@@ -41,7 +42,7 @@ Planned<Embed> add_embeddings(sweep::TaskGraph& graph, const Materials& material
   const RowSet& trained_on = kind == acquire::Embedding::task ? target.half_a : target.labelled;
   const Planned<FineTune> model = add_model(graph, materials, trained_on, seed);
   return materials.add(
-      graph, Embed{model, rows.texts()},
+      graph, Embed{model, rows.texts(), materials.int8_for(materials.models.task)},
       {fmt::format("embed {} after: {}", domain, graph[model.task].title), materials.flops(rows),
        bytes_of_vectors(rows, materials.models.task.config.width)});
 }

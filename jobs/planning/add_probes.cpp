@@ -29,7 +29,8 @@ std::vector<EmbeddedRows> ProbePlanner::parts(std::size_t first, std::size_t rou
   const auto own = std::span(labelled_).first(rounds + 1).subspan(first);
   std::vector<EmbeddedRows> all(own.begin(), own.end());
   if (const LabelledRows& names = materials_.class_names; names.size() > 0) {
-    const Embed embed{labelled_.front().embedded->encoder, names.texts()};
+    Embed embed = *labelled_.front().embedded.operation;
+    embed.rows = names.texts();
     all.push_back(
         {names, materials_.add(graph_, embed, {"embed the classes' names", flops_per_probed_row})});
   }

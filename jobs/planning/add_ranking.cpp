@@ -28,12 +28,23 @@ struct EvidencePlanner : RankingPlanner {
     if (needs.shares != acquire::Shares::none)
       sources.shares = shares_for(needs.shares, materials.study, materials.corpus, target);
     if (needs.budget) sources.budget = budget;
+    if (needs.probe) sources.shortlisted = shortlisted();
     return sources;
   }
 
+  std::optional<std::vector<std::size_t>> shortlisted() const {
+    std::vector<std::size_t> places;
+    for (std::size_t place = 0; const auto& [domain, row] : target.pool_refs()) {
+      if (!materials.corpus.domains[domain].is_sampled(row)) places.push_back(place);
+      ++place;
+    }
+    return places.empty() ? std::nullopt : std::optional(places);
+  }
+
   Planned<FineTune> model() const { return add_model(graph, materials, target.labelled, seed); }
+  std::optional<Int8> int8() const { return materials.int8_for(materials.models.task); }
   Planned<Predict> predict(const RowSet& rows) const {
-    return add_predictions(graph, materials, model(), rows);
+    return add_predictions(graph, materials, model(), rows, int8());
   }
 
   /// `add_shard` is given its rows and its number within its domain.
@@ -50,7 +61,7 @@ struct EvidencePlanner : RankingPlanner {
 
   std::vector<Planned<DropoutPasses>> add_passes(std::optional<DropoutPasses::Kept> kept) const {
     return over_pool([&, trained = model()](const RowSet& rows, std::size_t /*number*/) {
-      const DropoutPasses passes{trained, rows.texts(), method_seed, kept};
+      const DropoutPasses passes{trained, rows.texts(), method_seed, kept, int8()};
       const std::size_t numbers = kept == DropoutPasses::Kept::probabilities
                                       ? passes.count() * materials.corpus.labels.size()
                                       : 3;
@@ -118,7 +129,8 @@ struct EvidencePlanner : RankingPlanner {
   }
 
   EvidenceSources::Children add_children() const {
-    EvidenceSources::Children all{{target.dev, materials.study.metric}, predict(target.dev)};
+    EvidenceSources::Children all{{target.dev, materials.study.metric},
+                                  add_predictions(graph, materials, model(), target.dev)};
     for (const RowSet& source : target.sources) {
       if (source.size() > 0)
         all.children.push_back(add_child(graph, materials, model(), target, source));

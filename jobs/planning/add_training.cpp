@@ -66,8 +66,9 @@ Planned<FineTune> add_final_model(sweep::TaskGraph& graph, const Materials& mate
 }
 
 Planned<Predict> add_predictions(sweep::TaskGraph& graph, const Materials& materials,
-                                 const Planned<FineTune>& model, const RowSet& rows) {
-  Predict predict{model, rows.texts()};
+                                 const Planned<FineTune>& model, const RowSet& rows,
+                                 std::optional<Int8> int8) {
+  Predict predict{.model = model, .rows = rows.texts(), .int8 = int8};
   if (materials.study.train.precision == config::Precision::fp32_predictions)
     predict.in_fp32 = true;
   return materials.add(
@@ -90,36 +91,31 @@ Planned<TrainChild> add_child(sweep::TaskGraph& graph, const Materials& material
        pass + cost_of_training(materials, learner, pass) + materials.flops(target.dev)});
 }
 
-std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& materials,
-                                      const Target& target, const TrialRequest& request,
-                                      const std::optional<Planned<FineTune>>& trained) {
-  std::vector<sweep::TaskId> trials;
-  for (const config::Setting& setting : materials.study.train.settings) {
-    Trial trial{materials.learner(setting, request.seed), target.train, target.dev.texts(),
-                target.test.texts(), request.acquisition};
-    Listing listing{fmt::format("{}: {}, seed {}, learning rate {}, {}, accumulation {}",
-                                target.name, request.title, request.seed, setting.learning_rate,
-                                count_of(setting.epochs, "epoch"), setting.gradient_accumulation),
-                    materials.flops(target.dev) + materials.flops(target.test)};
-    if (trained && trials.empty()) {
-      trial.trained = {*trained};
-    } else {
-      listing.cost += cost_of_training(materials, trial.learner,
-                                       materials.flops(target.train) + request.forward_flops);
-    }
-    for (const RowSet* rows : {&target.dev, &target.test}) {
-      listing.bytes += static_cast<double>(
-          rows->size() * materials.problem->count_predictions(*rows->list().front()) *
-          sizeof(Prediction));
-    }
-    trials.push_back(materials.add(graph, std::move(trial), std::move(listing)).task);
+sweep::TaskId add_trial(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
+                        const TrialRequest& request, std::size_t setting) {
+  const config::Setting& own = materials.study.train.settings[setting];
+  Trial trial{materials.learner(own, request.seed), target.train, target.dev.texts(),
+              target.test.texts(), request.acquisition};
+  Listing listing{fmt::format("{}: {}, seed {}, learning rate {}, {}, accumulation {}", target.name,
+                              request.title, request.seed, own.learning_rate,
+                              count_of(own.epochs, "epoch"), own.gradient_accumulation),
+                  materials.flops(target.dev) + materials.flops(target.test)};
+  if (request.trained && setting == 0) {
+    trial.trained = {*request.trained};
+  } else {
+    listing.cost += cost_of_training(materials, trial.learner,
+                                     materials.flops(target.train) + request.forward_flops);
   }
-  return trials;
+  for (const RowSet* rows : {&target.dev, &target.test}) {
+    listing.bytes += static_cast<double>(
+        rows->size() * materials.problem->count_predictions(*rows->list().front()) *
+        sizeof(Prediction));
+  }
+  return materials.add(graph, std::move(trial), std::move(listing)).task;
 }
 
-std::vector<sweep::TaskId> add_mixture_trials(sweep::TaskGraph& graph, const Materials& materials,
-                                              const Target& target, const Mixture& mixture,
-                                              const std::string& title, std::size_t seed) {
+TrialRequest request_mixture(const Materials& materials, const Target& target,
+                             const Mixture& mixture, const std::string& title, std::size_t seed) {
   Acquisition::Drawn drawn{.seed = seed};
   double flops = 0;
   for (std::size_t source = 0; source < mixture.size(); ++source) {
@@ -129,7 +125,7 @@ std::vector<sweep::TaskId> add_mixture_trials(sweep::TaskGraph& graph, const Mat
   }
   // Otherwise there is one order for each source and seed, which lowers the noise between mixtures.
   if (materials.study.search.fresh_draws) drawn.seed = digest_of(seed, drawn.shares.key()).low;
-  return add_trials(graph, materials, target, {title, seed, {drawn}, flops});
+  return {title, seed, {drawn}, flops};
 }
 
 sweep::TaskId add_dev_score(sweep::TaskGraph& graph, const Materials& materials,

@@ -19,7 +19,8 @@ Planned<FineTune> add_final_model(sweep::TaskGraph& graph, const Materials& mate
                                   const RowSet& rows, const config::Setting& setting);
 
 Planned<Predict> add_predictions(sweep::TaskGraph& graph, const Materials& materials,
-                                 const Planned<FineTune>& model, const RowSet& rows);
+                                 const Planned<FineTune>& model, const RowSet& rows,
+                                 std::optional<Int8> int8 = {});
 
 Planned<TrainChild> add_child(sweep::TaskGraph& graph, const Materials& materials,
                               const Planned<FineTune>& teacher, const Target& target,
@@ -30,18 +31,18 @@ struct TrialRequest {
   std::size_t seed = 0;
   Acquisition acquisition;
   double forward_flops = 0;  ///< Of the acquired rows.
+
+  /// The `add_model` of the same rows, which spares the first setting its training.
+  std::optional<Planned<FineTune>> trained;
 };
 
-/// One for each setting of the hyperparameter search. `trained` may be the `add_model` of the same
-/// rows, which spares the first its training.
-std::vector<sweep::TaskId> add_trials(sweep::TaskGraph& graph, const Materials& materials,
-                                      const Target& target, const TrialRequest& request,
-                                      const std::optional<Planned<FineTune>>& trained = {});
-
 /// On random rows of each source, in these numbers.
-std::vector<sweep::TaskId> add_mixture_trials(sweep::TaskGraph& graph, const Materials& materials,
-                                              const Target& target, const Mixture& mixture,
-                                              const std::string& title, std::size_t seed);
+TrialRequest request_mixture(const Materials& materials, const Target& target,
+                             const Mixture& mixture, const std::string& title, std::size_t seed);
+
+/// With the setting of this number in the hyperparameter search.
+sweep::TaskId add_trial(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
+                        const TrialRequest& request, std::size_t setting = 0);
 
 sweep::TaskId add_dev_score(sweep::TaskGraph& graph, const Materials& materials,
                             const Target& target, const TrialRequest& request,

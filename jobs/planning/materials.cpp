@@ -109,6 +109,12 @@ SentenceModel Materials::sentence_model() const {
           &sentence_weights, imported_embeddings ? &*imported_embeddings : nullptr};
 }
 
+std::optional<Int8> Materials::int8_for(const TextModel& model) const {
+  // The device's name may be all there is, as when a GPU's results are looked for on a login node.
+  if (!study.int8_inference || model.small || precision().ends_with("GPU")) return std::nullopt;
+  return Int8();
+}
+
 const ImportedRanking& Materials::imported_ranking(const std::string& name) const {
   return imported_rankings_.try_emplace(name, name, study).first->second;
 }

@@ -47,6 +47,9 @@ struct Materials {
   Learner learner(const config::Setting& setting, std::size_t seed) const;
   SentenceModel sentence_model() const;
 
+  /// For embedding or scoring a pool with this model, if the study asks and it is to be had.
+  std::optional<Int8> int8_for(const TextModel& model) const;
+
   /// Read when first asked for, as only a grid needs them. Throws InputError.
   const ImportedRanking& imported_ranking(const std::string& name) const;
 

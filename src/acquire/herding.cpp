@@ -7,11 +7,13 @@
 #include <cmath>
 #include <numeric>
 #include <queue>
+#include <set>
 
 #include "domsweep/core/random.hpp"
 #include "domsweep/nn/vectors.hpp"
 #include "likeness.hpp"
 #include "pick_progress.hpp"
+#include "rare_classes.hpp"
 
 namespace domsweep::acquire {
 namespace {
@@ -30,6 +32,9 @@ constexpr double pool_worth_in_spare_rows = 200;
 constexpr std::size_t picks_a_stage = 500;
 constexpr std::size_t most_covered = 2000;
 constexpr std::size_t most_candidates = 12'000;
+
+/// At most one pick in so many goes to the rare classes of a large pool.
+constexpr std::size_t picks_for_each_rare_one = 5;
 
 struct Weighted {
   std::vector<std::size_t> rows;
@@ -107,16 +112,7 @@ class Herd {
     const auto candidates = sample_by_weight(on_offer_, most_candidates, random_).rows;
     const Matrix texts = directions(at(covered.rows));
     const Matrix offers = resemblances(at(candidates), texts);
-    std::vector<float> coverage(covered.rows.size());
-    const auto cover = [&](std::span<const float> offer) {
-      std::ranges::transform(coverage, offer, coverage.begin(), std::ranges::max);
-    };
-    for (std::size_t first = 0; first < labelled_.size(); first += most_covered) {
-      const auto some =
-          std::span(labelled_).subspan(first, std::min(most_covered, labelled_.size() - first));
-      const Matrix block = resemblances(some, texts);
-      std::ranges::for_each(block.row_views(), cover);
-    }
+    std::vector<float> coverage = coverage_of(texts);
 
     std::vector<float> added(coverage.size());
     const auto gain = [&](std::size_t candidate) {
@@ -134,11 +130,34 @@ class Herd {
         bounds.emplace(now, candidate);
         continue;
       }
-      progress_.count_pick();
-      cover(offers.row(candidate));
-      picks.push_back(candidates[candidate]);
-      labelled_.push_back(texts_[picks.back()]);
-      on_offer_[picks.back()] = 0;
+      cover(coverage, offers.row(candidate));
+      take(candidates[candidate]);
+      --count;
+    }
+  }
+
+  /// So few texts add little coverage, yet their class needs labels as much as any. The class with
+  /// the fewest gets the row that is likeliest to be of it and least like the labelled ones.
+  void pick_rare(std::vector<RareClass> classes, std::size_t count) {
+    std::vector<Matrix> texts;
+    std::vector<std::vector<float>> coverages;
+    std::set<std::pair<std::size_t, std::size_t>> turns;  // Labels, and the class's place.
+    for (const RareClass& own : classes) {
+      turns.emplace(own.labels, texts.size());
+      coverages.push_back(coverage_of(texts.emplace_back(directions(at(own.rows)))));
+    }
+    while (count > 0 && !turns.empty()) {
+      const auto [labels, place] = turns.extract(turns.begin()).value();
+      RareClass& own = classes[place];
+      std::vector<float> worth(own.rows.size());
+      std::ranges::transform(own.probabilities, coverages[place], worth.begin(),
+                             [](float likely, float covered) { return likely * (1 - covered); });
+      const std::size_t best = std::ranges::max_element(worth) - worth.begin();
+      if (worth[best] <= 0) continue;
+      own.probabilities[best] = 0;
+      take(own.rows[best]);
+      cover(coverages[place], resemblances(Rows{labelled_.back()}, texts[place]).row(0));
+      turns.emplace(labels + 1, place);
       --count;
     }
   }
@@ -146,6 +165,28 @@ class Herd {
   std::vector<std::size_t> picks;
 
  private:
+  void take(std::size_t row) {
+    progress_.count_pick();
+    picks.push_back(row);
+    labelled_.push_back(texts_[row]);
+    on_offer_[row] = 0;
+  }
+
+  static void cover(std::span<float> coverage, std::span<const float> offer) {
+    std::ranges::transform(coverage, offer, coverage.begin(), std::ranges::max);
+  }
+
+  std::vector<float> coverage_of(const Matrix& texts) const {
+    std::vector<float> coverage(texts.rows());
+    for (std::size_t first = 0; first < labelled_.size(); first += most_covered) {
+      const auto some =
+          std::span(labelled_).subspan(first, std::min(most_covered, labelled_.size() - first));
+      const Matrix block = resemblances(some, texts);
+      for (const auto offer : block.row_views()) cover(coverage, offer);
+    }
+    return coverage;
+  }
+
   Rows at(std::span<const std::size_t> rows) const {
     Rows found;
     for (const std::size_t row : rows) found.push_back(texts_[row]);
@@ -187,7 +228,8 @@ Scores turn_in_herding(const Evidence& evidence) {
   const std::size_t budget = std::min(evidence.budget, evidence.pool_size());
   Scores turns{std::vector(evidence.pool_size(), static_cast<float>(budget + 1))};
   Herd herd(evidence);
-  for (std::size_t picked = 0; picked < budget; picked += picks_a_stage)
+  herd.pick_rare(find_rare_classes(evidence), budget / picks_for_each_rare_one);
+  for (std::size_t picked = herd.picks.size(); picked < budget; picked += picks_a_stage)
     herd.pick(std::min(picks_a_stage, budget - picked));
   for (std::size_t i = 0; i < herd.picks.size(); ++i)
     turns.main[herd.picks[i]] = static_cast<float>(i + 1);

@@ -84,7 +84,9 @@ void add_machine_options(CLI::App& command, Options& options) {
   add_overrides(command, options);
   command.add_option("--device", options.device, "Where to compute [auto]")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
-  command.add_option("--threads", options.threads, "Threads per rank [its share of the cores]")
+  command
+      .add_option("--threads", options.threads,
+                  "Threads per rank, all on one task [its share of the cores, on several]")
       ->envname("OMP_NUM_THREADS")
       ->check(CLI::Range(1, max_count));
 }
@@ -171,6 +173,7 @@ class Parser {
                       : "study.toml --ranks 4 --set train.epochs=2",
               [job](const Options& options) { return run(*job, options); });
       (selects ? add_shorthand : add_config_options)(command, options_);
+      command.get_option("config")->required(false);  // --set can say it all.
       add_job_options(command, options_);
     }
 
@@ -188,6 +191,9 @@ class Parser {
                     "Their columns, then prediction and confidence; .csv or .jsonl")
         ->required()
         ->type_name("FILE");
+    predict_command.add_flag_callback(
+        "--int8", [this] { options_.overrides.emplace_back("inference.precision=int8"); },
+        "On a CPU, compute in 8 bits: faster, and a few close calls change");
     add_machine_options(predict_command, options_);
     add_ranks(predict_command, options_);
 

@@ -95,8 +95,8 @@ bool describe_machine() {
   fmt::print("{}\nMachine\n", jobs::describe_versions());
   utsname system{};
   ::uname(&system);
-  fmt::print("  {}: {} {}, {}; bf16 products on the CPU: {}\n", system.nodename, system.sysname,
-             system.release, system.machine, nn::cpu_has_bf16() ? "yes" : "no");
+  fmt::print("  {}: {} {}, {}; the CPU trains with {}\n", system.nodename, system.sysname,
+             system.release, system.machine, nn::open_cpu(1, nn::best_cpu_products()).arithmetic);
   for (const char* name : {"CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS", "SLURM_JOB_ID"}) {
     if (const auto value = environment_variable(name)) fmt::print("  {}={}\n", name, *value);
   }

@@ -43,9 +43,14 @@ void Options::set_column(std::string_view role, const std::string& column) {
 }
 
 jobs::Variants Options::load(const jobs::Job& reader) const {
-  if (config.empty() && shorthand.target.empty() && shorthand.sources.empty())
+  const auto names_a_domain = [](const std::string& each) { return each.starts_with("domains."); };
+  if (config.empty() && std::ranges::none_of(all_overrides(), names_a_domain)) {
     throw InputError(
-        "give a config, or your labelled rows as --target FILE, or rows to label as --source FILE");
+        "give a config{}",
+        reader.use == config::Use::selection
+            ? ", or your labelled rows as --target FILE, or rows to label as --source FILE"
+            : ", such as those in configs/");
+  }
   return jobs::load_variants(
       reader,
       config.empty() ? config::Document{.name = "the options"} : config::Document::read(config),

@@ -130,7 +130,9 @@ class Planner {
 Answer plan_variant(const jobs::Job& job, const config::Study& study, Planner& planner) {
   if (job.scope(study).written) jobs::require_within_limit(job, study);
   Answer answer = count_work(job, study);
-  if (&job == &jobs::grid_job() && study.grid.races)
+  const bool is_grid = &job == &jobs::grid_job();
+  if ((is_grid && study.grid.races) ||
+      (study.train.races && (is_grid || &job == &jobs::search_job())))
     answer.text += "  That is at most. The rest is of the race's next round alone.\n";
   try {
     planner.look_closer(job, study, answer);

@@ -38,7 +38,7 @@ std::vector<std::string> Shorthand::as_overrides(bool beside_config) const {
   if (!target.empty()) {
     const std::string name = add_domain(target);
     overrides.push_back("select.target=" + as_toml(name));
-  } else if (!beside_config) {
+  } else if (!beside_config && !sources.empty()) {
     overrides.emplace_back("select.target=\"\"");
   }
   for (const fs::path& source : sources) add_domain(source);

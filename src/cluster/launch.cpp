@@ -111,7 +111,11 @@ ExitCode hand_to_launcher(ExitCode code) {
 }
 
 void prepare_rank() {
-  if (!was_launched()) prefer_shared_memory();
+  if (!was_launched()) {
+    prefer_shared_memory();
+    // On a machine with other work, a thread that spins keeps the one it waits for from running.
+    ::setenv("OMP_WAIT_POLICY", "passive", 0);
+  }
   // Slurm may offer munge first, which conda's PMIx lacks, and would then refuse to start.
   if (environment_variable("PMIX_SECURITY_MODE").value_or("").find("native") != std::string::npos)
     ::setenv("PMIX_MCA_psec", "native", 0);

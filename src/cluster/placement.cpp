@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "domsweep/core/environment.hpp"
 #include "domsweep/core/error.hpp"
 
 namespace domsweep::cluster {
@@ -45,10 +46,10 @@ std::string resolve_kind(const std::string& kind) {
   return visible_gpus() > 0 ? "cuda" : "cpu";
 }
 
-nn::Device open_device(const DeviceRequest& request, int rank_on_node) {
+nn::Device open_device(const DeviceRequest& request, int rank_on_node, nn::CpuProducts best) {
   const bool on_cpu = request.kind == "cpu";
-  nn::Device cpu =
-      nn::open_cpu(request.threads, on_cpu && (!request.precision || request.bf16_on_cpu));
+  const bool allows_bf16 = on_cpu && (!request.precision || request.bf16_on_cpu);
+  nn::Device cpu = nn::open_cpu(request.threads, allows_bf16 ? best : nn::CpuProducts::fp32);
   if (on_cpu) return cpu;
   const int index = choose_gpu(rank_on_node, visible_gpus());
   return nn::gpu_driver()->find(index)->open(request.precision, {.graphs = request.cuda_graphs});
@@ -82,18 +83,20 @@ void require_own_gpus(std::span<const std::string> identities) {
 Placement place_rank(const Ranks& world, DeviceRequest request) {
   const Ranks node = world.on_this_node();
   request.kind = world.broadcast(resolve_kind(request.kind));
+  const bool is_left_to_us =
+      request.threads == 0 && world.size() == 1 && !environment_variable("SLURM_JOB_ID");
   if (request.threads == 0) request.threads = share_cores(node);
-  if (request.kind == "cpu") {
-    if (request.precision == at::kHalf)
-      throw InputError("train.precision = \"fp16\" is for GPUs; on a CPU use \"auto\" or \"fp32\"");
-    if (std::ranges::count(world.gather(nn::cpu_has_bf16() ? "1" : "0"), "0") > 0)
-      request.precision = at::kFloat;
-  }
+  if (request.kind == "cpu" && request.precision == at::kHalf)
+    throw InputError("train.precision = \"fp16\" is for GPUs; on a CPU use \"auto\" or \"fp32\"");
+  const std::string own_best{static_cast<char>(nn::best_cpu_products())};
+  const auto best_of_all =
+      static_cast<nn::CpuProducts>(std::ranges::min(world.gather(own_best)).front());
   Placement placement{
       .threads = request.threads,
+      .may_split_threads = is_left_to_us,
       .nodes = static_cast<int>(std::ranges::count(world.gather(node.is_root() ? "1" : "0"), "1"))};
   world.together([&] {
-    placement.device = open_device(request, node.rank());
+    placement.device = open_device(request, node.rank(), best_of_all);
     if (placement.device.gpu) placement.free_gpu_bytes = placement.device.gpu->memory().free_bytes;
   });
   if (placement.device.gpu) {
@@ -106,7 +109,7 @@ Placement place_rank(const Ranks& world, DeviceRequest request) {
 Placement place_alone(DeviceRequest request) {
   request.kind = resolve_kind(request.kind);
   request.threads = std::max(1, request.threads);
-  return {.device = open_device(request, 0), .threads = request.threads};
+  return {.device = open_device(request, 0, nn::best_cpu_products()), .threads = request.threads};
 }
 
 }  // namespace domsweep::cluster

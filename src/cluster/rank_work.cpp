@@ -5,6 +5,7 @@
 #include "domsweep/cluster/world.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/nn/gpu.hpp"
+#include "domsweep/nn/ops/ops.hpp"
 
 namespace domsweep::cluster {
 namespace {
@@ -55,6 +56,7 @@ void RankWork::follow() {
 
 void RankWork::track(std::size_t worker, sweep::TaskId task, const std::function<void()>& work) {
   const Stopwatch working;
+  const nn::ops::RunningTask sharing_the_threads;
   context_.crashes.note_running(worker, graph_.name_of(task));
   work();
   context_.crashes.note_running(worker, {});

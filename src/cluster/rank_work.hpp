@@ -10,7 +10,7 @@ namespace domsweep::cluster {
 /// An order is a task's number in decimal, or this.
 inline constexpr std::string_view dismissal;
 
-/// A rank's part in the tasks. On a GPU it has several workers, each a thread with a stream.
+/// A rank's part in the tasks. It may have several workers, each a thread, on a GPU with a stream.
 class RankWork {
  public:
   using NextOrder = std::function<std::string(std::size_t worker)>;

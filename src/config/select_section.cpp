@@ -29,7 +29,7 @@ Select read_select(Section& root, const Names& domains, const Study& study,
   if (root.find("select") == nullptr && !study.takes_returned_labels) return {};
   Section section = root.section(
       "select", {"target", "method", "budget", "holdout", "labelled", "test", "new_labels",
-                 "acquisition_model", "suggestions", "retrain", "multilingual"});
+                 "acquisition_model", "suggestions", "retrain", "multilingual", "shortlist"});
   if (study.task.of_images()) root.fail("task", "`select` and `train` are for texts");
   if (section.find("target") == nullptr)
     section.fail("target",
@@ -43,6 +43,9 @@ Select read_select(Section& root, const Names& domains, const Study& study,
                              task.methods)
                     .front(),
       .budget = section.positive("budget", 500)};
+  constexpr std::size_t usual_shortlist = 5000;
+  const bool is_pool_given = root.section("split", {}).find("pool") != nullptr;
+  select.shortlist = section.value<std::size_t>("shortlist", is_pool_given ? 0 : usual_shortlist);
   select.multilingual = section.optional<bool>("multilingual");
   select.new_labels = section.scalars("new_labels");
   select.labelled.task = study.task;

@@ -61,9 +61,9 @@ Questions read_questions(Section& model, std::size_t max_length) {
 Study read_study(toml::table& document, const Document& source, const Catalog& catalog, Use use) {
   const fs::path& folder = source.folder;
   Section root(document, "",
-               {"task", "seeds", "metric", "labels", "domains", "split", "model", "embedding",
-                "train", "grid", "search", "select", "order", "shares", "scaling", "slurm",
-                "published", "columns", "rankings"});
+               {"task",      "seeds", "metric",    "labels",  "domains",  "split",     "model",
+                "embedding", "train", "grid",      "search",  "select",   "order",     "shares",
+                "scaling",   "slurm", "published", "columns", "rankings", "inference", "methods"});
   Names tasks;
   for (const auto& [name, task] : catalog.tasks) tasks.push_back(name);
   const Catalog::Task& task = catalog.tasks.at(root.choice("task", tasks));
@@ -126,6 +126,7 @@ Study read_study(toml::table& document, const Document& source, const Catalog& c
   for (Model& other : study.order.transfer_models)
     other.usual_learning_rate = usual_learning_rate(other.name, study, use);
   study.train = read_train(root, study, usual, use);
+  study.int8_inference = reads_int8(root, study.train, use);
   if (study.select.written)
     read_select_training(root, study, task, use, study.model.name == usual.model);
   if (use == Use::order) {

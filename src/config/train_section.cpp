@@ -9,9 +9,9 @@ constexpr std::size_t max_settings = 1000;
 
 Section train_section(Section& root) {
   return root.section("train",
-                      {"recipe", "learning_rate", "epochs", "gradient_accumulation", "batch_size",
-                       "warmup", "weight_decay", "least_steps", "ranks_per_trial", "precision",
-                       "trials_per_gpu", "cuda_graphs", "peer_timeout_seconds"});
+                      {"recipe", "strategy", "learning_rate", "epochs", "gradient_accumulation",
+                       "batch_size", "warmup", "weight_decay", "least_steps", "ranks_per_trial",
+                       "precision", "trials_per_gpu", "cuda_graphs", "peer_timeout_seconds"});
 }
 
 Precision read_precision(Section& train) {
@@ -44,6 +44,12 @@ Recipe read_recipe(Section& root, const TaskKind& task, Use use) {
                                                                           : Recipe::plain;
 }
 
+bool reads_int8(Section& root, const Train& train, Use use) {
+  std::vector<std::string> names{"full", "int8"};
+  if (use == Use::selection && train.precision == Precision::automatic) std::ranges::reverse(names);
+  return root.section("inference", {"precision"}).choice("precision", names) == "int8";
+}
+
 Train read_train(Section& root, const Study& study, const Defaults& usual, Use use) {
   Section section = train_section(root);
   const std::size_t least_steps = section.find("epochs") == nullptr ? usual.least_steps : 0;
@@ -62,6 +68,7 @@ Train read_train(Section& root, const Study& study, const Defaults& usual, Use u
                  "`order` takes one value of this, of epochs and of gradient_accumulation");
 
   Train train{.recipe = study.train.recipe,
+              .races = section.choice("strategy", {"full", "race"}) == "race",
               .batch_size = section.positive("batch_size", usual.batch_size),
               .warmup = read_share(section, "warmup", usual.warmup),
               .weight_decay = read_share(section, "weight_decay", 0),

@@ -14,4 +14,7 @@ Recipe read_recipe(Section& root, const TaskKind& task, Use use);
 /// The study must have its recipe and its model.
 Train read_train(Section& root, const Study& study, const Defaults& usual, Use use);
 
+/// From [inference].
+bool reads_int8(Section& root, const Train& train, Use use);
+
 }  // namespace domsweep::config

@@ -43,8 +43,6 @@ bool is_no_answer_marker(std::string_view answer, std::string_view passage) {
          words_in(answer).size() == 1 && trim(passage).ends_with(answer);
 }
 
-using RowKeeper = std::function<void(Row, std::span<const OtherCell>)>;
-
 /// Hands each usable row to a keeper, and counts what becomes of the others.
 class DomainReader {
  public:
@@ -346,6 +344,13 @@ Domain read_unlabelled(const config::Domain& settings, const config::Study& stud
 void for_each_row(const config::Domain& settings, const config::Study& study,
                   const std::function<void(const Row&)>& visit) {
   DomainReader(settings, study, [&](const Row& row, auto /*other_cells*/) { visit(row); }).read();
+}
+
+void for_each_offered_row(const config::Domain& settings, const config::Study& study,
+                          const RowKeeper& visit) {
+  DomainReader reader(settings, study, visit);
+  settings.labels == config::Labels::ignored ? std::move(reader).read()
+                                             : std::move(reader).read_only_unlabelled();
 }
 
 Row row_of_text(const config::Study& study, std::string_view text, std::string_view other_text) {

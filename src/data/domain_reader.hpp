@@ -20,6 +20,12 @@ Domain read_unlabelled(const config::Domain& settings, const config::Study& stud
 void for_each_row(const config::Domain& settings, const config::Study& study,
                   const std::function<void(const Row&)>& visit);
 
+using RowKeeper = std::function<void(Row, std::span<const OtherCell>)>;
+
+/// The same for the rows that a selection may take: a source's, or the target's with no label.
+void for_each_offered_row(const config::Domain& settings, const config::Study& study,
+                          const RowKeeper& visit);
+
 /// The row that a text would be, with no label.
 Row row_of_text(const config::Study& study, std::string_view text, std::string_view other_text);
 

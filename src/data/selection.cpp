@@ -9,6 +9,7 @@
 #include "joining.hpp"
 #include "new_classes.hpp"
 #include "returned_files.hpp"
+#include "shortlist.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -81,6 +82,8 @@ Corpus load_for_selection(const config::Study& study) {
     corpus.unlabelled = corpus.domains.size();
     corpus.domains.push_back(as_source(read_unlabelled(target, study), study));
   }
+  if (study.select.shortlist > 0 && !target.of_questions() && !target.of_tags())
+    add_shortlist(study, corpus);
   drop_repeats_from_pools(corpus);
   return corpus;
 }

@@ -77,8 +77,8 @@ Hidden EncoderLayer::pass_on(ops::Normalized& normalized) {
   return {.residual = sum.defined() ? sum : output, .input = normalized.output.working};
 }
 
-ops::Projections EncoderLayer::project(const at::Tensor& weights, const Tape& tape) const {
-  if (tape.outputs == Outputs::all_tokens && ops::on(weights).joins_projections())
+ops::Projections EncoderLayer::project(const Mixed& weights, const Tape& tape) const {
+  if (tape.outputs == Outputs::all_tokens && ops::on(tape.input).joins_projections())
     return ops::Projections::split(projections_.joined.forward(weights, tape.input));
   return {projections_.query.forward(weights, tape.query_input),
           projections_.key_value.forward(weights, tape.input)};
@@ -119,7 +119,7 @@ EncoderLayer::Tape EncoderLayer::forward(const Mixed& weights, const Batch& batc
             .attended_dropout = queries.dropout(first_dropout_site_ + 1, config_.attended_dropout),
             .result_dropout =
                 queries.dropout(first_dropout_site_ + 2, gated ? 0 : config_.hidden_dropout)};
-  tape.attention = {.inputs = project(weights.working, tape),
+  tape.attention = {.inputs = project(weights, tape),
                     .query_spans = queries.spans,
                     .key_spans = batch.all_tokens.spans,
                     .heads = config_.heads,
@@ -128,16 +128,15 @@ EncoderLayer::Tape EncoderLayer::forward(const Mixed& weights, const Batch& batc
                     .bias_gradient = positions.bias_gradient};
   rotate(tape.attention.inputs, batch, tape, 1);
   tape.heads = kernels.attend(tape.attention);
-  tape.attended =
-      attention_norm_.forward(weights, mix_heads_.forward(weights.working, tape.heads.context),
-                              of_queries(input.residual), tape.attended_dropout);
+  tape.attended = attention_norm_.forward(weights, mix_heads_.forward(weights, tape.heads.context),
+                                          of_queries(input.residual), tape.attended_dropout);
 
   const Hidden attended = pass_on(tape.attended);
-  tape.expanded = expand_.forward(weights.working, attended.input);
+  tape.expanded = expand_.forward(weights, attended.input);
   tape.result =
       output_norm_.forward(weights,
-                           contract_.forward(weights.working, gated ? kernels.geglu(tape.expanded)
-                                                                    : kernels.gelu(tape.expanded)),
+                           contract_.forward(weights, gated ? kernels.geglu(tape.expanded)
+                                                            : kernels.gelu(tape.expanded)),
                            attended.residual, tape.result_dropout);
   return tape;
 }

@@ -46,6 +46,16 @@ at::Tensor Linear::forward(const at::Tensor& weights, const at::Tensor& input) c
   return output;
 }
 
+at::Tensor Linear::forward(const Mixed& weights, const at::Tensor& input) const {
+  if (!weights.int8) return forward(weights.working, input);
+  const std::int64_t outputs = weight_.shape.front();
+  auto& matrix = weights.int8->matrices[{weight_.offset, outputs}];
+  if (!matrix) matrix = ops::on(input).quantize(weight(weights.fp32));
+  at::Tensor output = input.new_empty({input.size(0), outputs});
+  matrix->multiply(output, input, bias(weights.fp32));
+  return output;
+}
+
 at::Tensor Linear::backward(const Buffers& buffers, const at::Tensor& input,
                             const at::Tensor& gradient, const at::Tensor& so_far) const {
   add_bias_gradient(buffers, gradient);

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <ctime>
 
+#include "domsweep/core/activity.hpp"
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/wording.hpp"
@@ -81,7 +82,12 @@ void StatusReporter::note(const Progress& progress) {
 void StatusReporter::update(const Progress& progress) {
   note(progress);
   const double cost = progress.cost_finished + progress.cost_left;
-  log::show_progress(cost > 0 ? progress.cost_finished / cost : 1, status_.summary());
+  std::string line = status_.summary();
+  for (const auto& [unit, count] : Activity::now()) {
+    if (count.total > 0)
+      line += fmt::format("; at {} of {}", with_commas(count.done), count_of(count.total, unit));
+  }
+  log::show_progress(cost > 0 ? progress.cost_finished / cost : 1, line);
   if (!saved_ || Clock::now() - *saved_ >= save_interval) save();
 }
 

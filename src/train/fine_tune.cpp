@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "domsweep/core/activity.hpp"
 #include "domsweep/core/random.hpp"
 
 namespace domsweep::train {
@@ -61,7 +62,8 @@ void fine_tune(const nn::Model& model, TrainingState& state, const Examples& exa
   at::Tensor loss = at::scalar_tensor(state.epoch_loss, compute.device.fp32());
   BestEpoch best;
   std::vector<std::size_t> order;
-  for (std::size_t step = state.steps; step < total_steps; ++step) {
+  Activity activity("training step", total_steps, state.steps);
+  for (std::size_t step = state.steps; step < total_steps; ++step, activity.advance(1)) {
     const std::size_t first = step % epoch_steps * batch_size;
     if (first == 0 || order.empty()) {
       order = Random("batch order", seed, step / epoch_steps).permutation(count);

@@ -3,6 +3,7 @@
 #include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/ops/zeros.h>
 
+#include "domsweep/core/activity.hpp"
 #include "domsweep/nn/host_tensors.hpp"
 #include "domsweep/train/trainer.hpp"
 
@@ -33,6 +34,7 @@ struct Inference {
   void fill(const at::Tensor& rows, const nn::Mixed& weights, Slice left,
             const nn::Device& device) const {
     std::int64_t row = rows_of({0, left.first});
+    Activity activity("text", left.count);
     for (PassPlanner planner(device.tokens_per_pass * pass_scale); left.count > 0;) {
       for (const Slice& planned : planner.plan(left.of(sequences))) {
         throw_if_stop_requested();
@@ -43,6 +45,7 @@ struct Inference {
           planner.shrink_below(pass.of(sequences));
           break;
         }
+        activity.advance(pass.count);
         row += rows_of(pass);
         left = {left.first + pass.count, left.count - pass.count};
       }
@@ -54,8 +57,9 @@ struct Inference {
     const nn::Device& device = compute.device;
     Team& team = *compute.team;
     const at::Tensor rows = at::zeros({rows_of({0, sequences.size()}), columns}, device.fp32());
-    fill(rows, nn::Mixed::of(weights.to(device.place), device.precision),
-         cut_by_tokens(sequences, team.size())[team.rank()], device);
+    nn::Mixed working = nn::Mixed::of(weights.to(device.place), device.precision);
+    if (compute.int8) working.int8 = std::make_shared<nn::Int8Weights>();
+    fill(rows, working, cut_by_tokens(sequences, team.size())[team.rank()], device);
     team.meet(0, false);
     team.start(rows);
     team.finish();

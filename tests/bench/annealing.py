@@ -14,11 +14,11 @@ import random
 import re
 import tempfile
 import time
+import tomllib
 from pathlib import Path
 
 import h5py
 import numpy as np
-import tomllib
 import torch
 from sklearn.metrics import accuracy_score, f1_score
 

@@ -1,9 +1,9 @@
 """How often simulated grids of 17 methods find what is there, and what is not."""
 
 import sys
+import tomllib
 
 import numpy as np
-import tomllib
 
 from support.public_data import ROOT
 from support.simulated_studies import race_rates, verdict_rates

@@ -74,30 +74,43 @@ auto token_texts(const std::string& name, const Texts& texts) {
 
 class Embedder {
  public:
-  Embedder(nn::Device device, const std::string& name, std::optional<bool> mean)
-      : device_(std::move(device)),
+  Embedder(nn::Device device, const std::string& name, std::optional<bool> mean, bool int8)
+      : compute_{.device = std::move(device), .int8 = int8},
         model_(jobs::open_sentence_model({.name = name, .mean_pooling = mean}, jobs::Weights::fetch)
                    .value()) {}
 
   Array embed_ids(const Ids& ids) const {
     return to_array(
-        train::embed(encoder_, weights_, std::vector<Tokens>(ids.begin(), ids.end()), {device_}));
+        train::embed(encoder_, weights_, std::vector<Tokens>(ids.begin(), ids.end()), compute_));
   }
   Array embed(const Texts& texts) const { return embed_ids(tokenize(model_, texts)); }
 
  private:
-  nn::Device device_;
+  train::Compute compute_;
   jobs::TextModel model_;
   nn::SentenceEncoder encoder_{model_.config, model_.pooling};
   at::Tensor weights_ = model_.initial_weights(encoder_.layout(), 0);
 };
 
+nn::Device open_cpu(int threads, bool allow_bf16) {
+  return nn::open_cpu(threads, allow_bf16 ? nn::best_cpu_products() : nn::CpuProducts::fp32);
+}
+
+at::Tensor view(Array& array) {
+  return at::from_blob(array.mutable_data(), {array.shape(0), array.shape(1)});
+}
+
 void multiply(Array left, Array right) {
-  const auto view = [](Array& array) {
-    return at::from_blob(array.mutable_data(), {array.shape(0), array.shape(1)});
-  };
   const at::Tensor result = view(left).new_empty({left.shape(0), right.shape(1)});
   nn::ops::on(result).multiply(result, view(left), view(right), {});
+}
+
+/// input x weights', so many times over.
+Array multiply_in_int8(Array input, Array weights, int times) {
+  Array result({input.shape(0), weights.shape(0)});
+  const auto matrix = nn::ops::on(view(input)).quantize(view(weights));
+  for (int time = 0; time < times; ++time) matrix->multiply(view(result), view(input), {});
+  return result;
 }
 
 auto read_rows(const std::string& path, const std::string& encoding) {
@@ -219,11 +232,15 @@ PYBIND11_MODULE(engine, module) {
   bind_orders(module);
   bind_learning(module);
   py::class_<Embedder>(module, "Embedder")
-      .def(py::init<nn::Device, const std::string&, std::optional<bool>>())
+      .def(py::init<nn::Device, const std::string&, std::optional<bool>, bool>(), py::arg("device"),
+           py::arg("name"), py::arg("mean"), py::arg("int8") = false)
       .def("embed", &Embedder::embed)
       .def("embed_ids", &Embedder::embed_ids);
-  module.def("open_cpu", nn::open_cpu, py::arg("threads"), py::arg("allow_bf16") = false)
-      .def("cpu_has_bf16", nn::cpu_has_bf16)
+  module.def("open_cpu", open_cpu, py::arg("threads"), py::arg("allow_bf16") = false)
+      .def("open_cpu_with_onednn",
+           [](int threads) { return nn::open_cpu(threads, nn::CpuProducts::onednn); })
+      .def("cpu_has_bf16", [] { return nn::best_cpu_products() != nn::CpuProducts::fp32; })
+      .def("multiply_in_int8", multiply_in_int8)
       .def("limit_instructions", limit_instructions)
       .def("load", load)
       .def("token_ids", token_ids)

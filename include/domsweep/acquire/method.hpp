@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,6 +48,9 @@ struct Evidence {
   // rows' embeddings. Empty unless each row has one class, and some rows are labelled.
   Matrix probe_probabilities;
   Matrix probe_uncertainty;
+
+  /// The pool's rows that are no random sample, but were added as like the labelled ones. Sorted.
+  std::vector<std::size_t> shortlisted;
 
   std::vector<std::string> pool_texts;
   std::vector<std::string> target_texts;
@@ -127,7 +131,7 @@ enum class First : unsigned char { lowest, highest };
 struct Method {
   std::string name;
   std::string family;  ///< Of methods that rank alike.
-  Scores (*score)(const Evidence&);
+  std::function<Scores(const Evidence&)> score;
   First first = First::highest;
   Needs needs;
   std::vector<std::string> only_for;  ///< Tasks, or none for all.

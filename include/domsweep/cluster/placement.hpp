@@ -18,6 +18,7 @@ struct DeviceRequest {
 struct Placement {
   nn::Device device;
   int threads = 1;
+  bool may_split_threads = false;  ///< Among several tasks. Nobody else chose how to use them.
   int nodes = 1;
   std::size_t ranks_on_gpu = 1;
   std::size_t free_gpu_bytes = 0;  ///< Before any task.

@@ -131,6 +131,7 @@ enum class Recipe : unsigned char { plain, automatic };
 struct Train {
   Recipe recipe = Recipe::plain;
   std::vector<Setting> settings;  ///< The first holds the first value of each list.
+  bool races = false;             ///< A pilot picks the settings that all cells and mixtures train.
   std::size_t batch_size = 0;
   double warmup = 0;  ///< A share of the steps.
   double weight_decay = 0;
@@ -177,7 +178,8 @@ struct Select {
   std::size_t target = 0;  ///< In a start from nothing, a last domain with no paths.
   MethodExpression method;
   std::size_t budget = 0;
-  double holdout = 0;  ///< The share of the target for dev, unless the config's split fits.
+  std::size_t shortlist = 0;  ///< Rows from beyond the sources' samples, in all.
+  double holdout = 0;         ///< The share of the target for dev, unless the config's split fits.
   /// Whether the default encoders are multilingual. Empty until the config or the texts settle it.
   std::optional<bool> multilingual;
   bool is_auto =
@@ -256,6 +258,7 @@ struct Study {
   Questions questions;
   Model embedding;
   Train train;
+  bool int8_inference = false;  ///< For embedding and scoring pools, and for `predict`.
   Grid grid;
   Search search;
   Select select;
@@ -301,6 +304,18 @@ struct Document {
   std::string name;  ///< For messages.
   std::filesystem::path folder;
 };
+
+/// A function that a config's [methods] names.
+struct PythonMethod {
+  std::string name;
+  std::filesystem::path file;
+  std::string function;
+  std::optional<std::string> interpreter;
+};
+
+/// They must be in the catalog before the rest is read. Throws InputError.
+std::vector<PythonMethod> load_python_methods(const Document& source,
+                                              std::span<const std::string> overrides);
 
 /// A study for each combination of the values that its axes list, and so usually one. `overrides`
 /// are "section.key=VALUE". Reads no data. Throws InputError.

@@ -88,6 +88,7 @@ struct Tally {
   std::size_t repeats = 0;            ///< Rows whose folded text an earlier row has. They are kept.
   std::size_t conflicting = 0;        ///< Texts that come with more than one label.
   std::size_t unused = 0;             ///< In neither the target's splits nor the pool.
+  std::size_t shortlisted = 0;        ///< In a selection's pool, from beyond its random sample.
   std::size_t offered_already = 0;    ///< Left out of a selection's pool as repeats.
   std::size_t labelled_already = 0;   ///< Returned, and left out as repeats.
   std::size_t passage_held_back = 0;  ///< Returned, and left out as of a dev or test passage.
@@ -123,7 +124,7 @@ struct Domain {
   std::string key;  ///< In the config.
   std::vector<std::string> files;
   ImageSize image_size;
-  std::vector<Row> rows;  ///< Those in use, in the domain's one order.
+  std::vector<Row> rows;  ///< Those in use, in the domain's one order. Shortlisted ones follow.
   /// The high halves of all rows' places, the unused ones' too, sorted. A source for `select` has
   /// none.
   std::deque<std::uint64_t> places;
@@ -134,6 +135,7 @@ struct Domain {
   std::unordered_set<Digest> returned_identities;
 
   bool has_text_of(const Row& row) const;
+  bool is_sampled(RowIndex row) const { return row + tally.shortlisted < rows.size(); }
 };
 
 struct Corpus {

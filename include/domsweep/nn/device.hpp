@@ -19,8 +19,8 @@ struct FastPaths {
 };
 
 /// Every value of `Device::arithmetic`.
-inline constexpr std::array arithmetics{"fp32", "bf16 products", "fp32 on a GPU", "bf16 on a GPU",
-                                        "fp16 on a GPU"};
+inline constexpr std::array arithmetics{"fp32",          "bf16 products", "bf16 products by oneDNN",
+                                        "fp32 on a GPU", "bf16 on a GPU", "fp16 on a GPU"};
 
 struct Device {
   at::Device place = at::kCPU;
@@ -47,10 +47,16 @@ struct Device {
   }
 };
 
-bool cpu_has_bf16();
+/// How a CPU computes the layers' matrix products. One that has a way has the earlier ones too.
+enum class CpuProducts : char {
+  fp32,
+  bf16,
+  onednn,  ///< In bf16 on Intel's AMX, which our kernel cannot use. Elsewhere it is in fp32.
+};
 
-/// Sets this process's threads, and how it reuses memory. The layers' products are in bf16 if that
-/// is allowed and the CPU has it.
-Device open_cpu(int threads, bool allow_bf16 = false);
+CpuProducts best_cpu_products();
+
+/// Sets this process's threads, and how it reuses memory.
+Device open_cpu(int threads, CpuProducts products = CpuProducts::fp32);
 
 }  // namespace domsweep::nn

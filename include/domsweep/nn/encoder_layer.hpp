@@ -63,7 +63,7 @@ class EncoderLayer {
   };
 
   Projectors add_projections(Layout& layout) const;
-  ops::Projections project(const at::Tensor& weights, const Tape& tape) const;
+  ops::Projections project(const Mixed& weights, const Tape& tape) const;
   ops::NormalizedGradients project_backward(const Buffers& buffers, const Batch& batch,
                                             const Tape& tape, const ops::Projections& gradients,
                                             const at::Tensor& residual_gradient) const;

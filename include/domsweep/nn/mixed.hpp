@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ATen/core/Tensor.h>
+#include "domsweep/nn/int8_weights.hpp"
 
 namespace domsweep::nn {
 
@@ -12,6 +12,7 @@ namespace domsweep::nn {
 struct Mixed {
   at::Tensor fp32;
   at::Tensor working;
+  std::shared_ptr<Int8Weights> int8;  ///< If set, the encoder's products read this instead.
 
   static Mixed of(const at::Tensor& values, at::ScalarType precision) {
     return {values, values.to(precision)};

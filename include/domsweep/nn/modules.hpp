@@ -35,6 +35,9 @@ class Linear {
 
   at::Tensor forward(const at::Tensor& weights, const at::Tensor& input) const;
 
+  /// In the working precision, or in int8 if the weights have that.
+  at::Tensor forward(const Mixed& weights, const at::Tensor& input) const;
+
   /// Returns the input's gradient, added in place to `so_far` if that is given.
   at::Tensor backward(const Buffers& buffers, const at::Tensor& input, const at::Tensor& gradient,
                       const at::Tensor& so_far = {}) const;

@@ -49,6 +49,7 @@ struct Compute {
   Team* team = &alone();
   std::int64_t values_per_bucket = 1 << 22;
   std::shared_ptr<KeptRunners> kept_runners;  ///< May be null.
+  bool int8 = false;  ///< For inference, in the encoder's dense layers. Only a CPU has it.
 };
 
 }  // namespace domsweep::train

@@ -119,21 +119,25 @@ TEST(Product, MatchesAtenInAnyShapeAndLayoutAndIgnoresTheThreads) {
     const auto factor = [](std::int64_t rows, std::int64_t columns) {
       return any_between(0, 1) == 0 ? at::randn({rows, columns}) : at::randn({columns, rows}).t();
     };
-    const at::Tensor left = factor(size(40), size(900));
+    const at::Tensor left = factor(size(any_between(0, 4) == 0 ? 800 : 40), size(900));
     const at::Tensor right = factor(left.size(1), size(900));
     const at::Tensor bias = any_between(0, 1) == 0 ? at::randn({right.size(1)}) : at::Tensor();
-    const bool bf16 = any_between(0, 1) == 0 && nn::cpu_has_bf16();
+    const auto way = static_cast<nn::CpuProducts>(any_between(0, 2));
+    const bool bf16 = way != nn::CpuProducts::fp32 && way <= nn::best_cpu_products();
     const auto rounded = [&](const at::Tensor& matrix) {
       return bf16 ? matrix.to(at::kBFloat16).to(at::kFloat) : matrix;
     };
     const at::Tensor expected = rounded(left).mm(rounded(right));
     const auto product = [&](int threads) {
-      nn::open_cpu(threads, bf16);
+      nn::open_cpu(threads, way);
       at::Tensor result = left.new_empty({left.size(0), right.size(1)});
       nn::ops::on(result).multiply(result, left, right, bias);
       return result;
     };
-    RC_ASSERT(product(1).allclose(bias.defined() ? expected.add(bias) : expected, 1e-4, 2e-4));
+    const at::Tensor found = bias.defined() ? product(1).sub(bias) : product(1);
+    // oneDNN is allowed bf16, and chooses for itself.
+    RC_ASSERT(found.allclose(expected, 1e-4, 2e-4) ||
+              (way == nn::CpuProducts::onednn && found.allclose(left.mm(right), 1e-4, 2e-4)));
     RC_ASSERT(product(3).equal(product(1)));
   }));
   nn::open_cpu(1);

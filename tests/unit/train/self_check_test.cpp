@@ -105,7 +105,10 @@ TEST(Cards, GetTheirFastestPrecisionOrAreRefused) {
 }
 
 TEST(Cards, NeverShareAKeyWithACpu) {
-  std::vector found{nn::open_cpu(1).arithmetic, std::string("bf16 products")};
+  using enum nn::CpuProducts;
+  std::vector<std::string> found;
+  for (const auto products : {onednn, bf16, fp32})
+    found.push_back(nn::open_cpu(1, products).arithmetic);
   for (const at::ScalarType precision : {at::kFloat, at::kHalf, at::kBFloat16})
     found.push_back(simulated::open_gpu(precision).arithmetic);
   EXPECT_THAT(found, testing::UnorderedElementsAreArray(nn::arithmetics));

@@ -2,6 +2,7 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -147,6 +148,11 @@ class Kernels {
   virtual void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
                         const at::Tensor& addend) const = 0;
 
+  /// Of a dense layer's [outputs, inputs] weights. Only a CPU has it.
+  virtual std::unique_ptr<Int8Matrix> quantize(const at::Tensor& /*weights*/) const {
+    return nullptr;
+  }
+
   virtual void add_column_sums(const at::Tensor& sums, const at::Tensor& matrix) const {
     sums.add_(matrix.sum(0, false, at::kFloat));
   }
@@ -220,6 +226,21 @@ class Fp32Products {
 
  private:
   static inline thread_local int depth = 0;
+};
+
+/// A task that is running in this process. The CPU's threads are shared evenly among all such, and
+/// anew at each matrix product, so the last task of a job has them all.
+class RunningTask {
+ public:
+  RunningTask() { ++running; }
+  RunningTask(const RunningTask&) = delete;
+  RunningTask& operator=(const RunningTask&) = delete;
+  ~RunningTask() { --running; }
+
+  static int count() { return running; }
+
+ private:
+  static inline std::atomic<int> running = 0;
 };
 
 /// Opening a device does this, while no other thread computes.

@@ -3,16 +3,26 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <malloc.h>
+#include <omp.h>
 
+#include <algorithm>
 #include <limits>
 
-#include "domsweep/nn/device.hpp"
+#include "onednn.hpp"
 
 namespace domsweep::nn {
 
-bool cpu_has_bf16() { return ops::CpuKernels::can_use_bf16(); }
+void ops::CpuKernels::share_threads() const {
+  const int share = std::max(1, threads_ / std::max(1, RunningTask::count()));
+  if (at::get_num_threads() != share) omp_set_num_threads(share);
+}
 
-Device open_cpu(int threads, bool allow_bf16) {
+CpuProducts best_cpu_products() {
+  if (!ops::CpuKernels::can_use_bf16()) return CpuProducts::fp32;
+  return ops::onednn::has_amx() ? CpuProducts::onednn : CpuProducts::bf16;
+}
+
+Device open_cpu(int threads, CpuProducts products) {
   at::set_num_threads(threads);
 
   // The moments of rarely seen words decay into denormals, which many CPUs handle slowly.
@@ -23,10 +33,13 @@ Device open_cpu(int threads, bool allow_bf16) {
   constexpr int largest_allowed_threshold = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, largest_allowed_threshold);
   mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+  mallopt(M_ARENA_MAX, 1);  // A thread's own arena would give them back all the same.
 
-  const bool bf16 = allow_bf16 && cpu_has_bf16();
-  ops::install(at::kCPU, std::make_shared<ops::CpuKernels>(bf16));
-  return bf16 ? Device{.name = "CPU (bf16 products)", .arithmetic = "bf16 products"} : Device();
+  ops::install(at::kCPU, std::make_shared<ops::CpuKernels>(threads, products));
+  if (products == CpuProducts::fp32) return {};
+  const std::string arithmetic =
+      products == CpuProducts::bf16 ? "bf16 products" : "bf16 products by oneDNN";
+  return {.name = "CPU (" + arithmetic + ")", .arithmetic = arithmetic};
 }
 
 }  // namespace domsweep::nn

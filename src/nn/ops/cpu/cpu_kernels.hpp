@@ -1,5 +1,6 @@
 #pragma once
 
+#include "domsweep/nn/device.hpp"
 #include "domsweep/nn/ops/ops.hpp"
 
 namespace domsweep::nn::ops {
@@ -8,12 +9,18 @@ namespace domsweep::nn::ops {
 /// the number of threads does not change.
 class CpuKernels final : public Kernels {
  public:
-  explicit CpuKernels(bool bf16_products) : bf16_products_(bf16_products) {}
+  CpuKernels(int threads, CpuProducts products) : threads_(threads), products_(products) {}
   static bool can_use_bf16();
-  bool uses_bf16() const { return bf16_products_ && !Fp32Products::are_wanted(); }
+  bool uses_bf16() const {
+    return products_ != CpuProducts::fp32 && can_use_bf16() && !Fp32Products::are_wanted();
+  }
+
+  /// Gives the calling task its share of the threads.
+  void share_threads() const;
 
   void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
                 const at::Tensor& addend) const override;
+  std::unique_ptr<Int8Matrix> quantize(const at::Tensor& weights) const override;
   void apply_dropout(const at::Tensor& values, const Dropout& dropout) const override;
   at::Tensor gelu(const at::Tensor& input) const override;
   void gelu_backward(const at::Tensor& input, const at::Tensor& gradient,
@@ -37,7 +44,8 @@ class CpuKernels final : public Kernels {
                      std::span<const AdamStep> history) const override;
 
  private:
-  bool bf16_products_;
+  int threads_;
+  CpuProducts products_;
 };
 
 }  // namespace domsweep::nn::ops

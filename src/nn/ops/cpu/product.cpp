@@ -7,6 +7,8 @@
 
 #include <numeric>
 
+#include "nn/ops/cpu/onednn.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nn/ops/cpu/product.cpp"
 #include <hwy/foreach_target.h>
@@ -146,9 +148,13 @@ HWY_EXPORT(has_bf16_kernel);
 
 void CpuKernels::multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
                           const at::Tensor& addend) const {
-  HWY_DYNAMIC_DISPATCH(product_kernel)(
-      result, addend.defined() ? addend : result.new_zeros({result.size(1)}), left, right,
-      uses_bf16());
+  share_threads();
+  const at::Tensor start = addend.defined() ? addend : result.new_zeros({result.size(1)});
+  if (products_ == CpuProducts::onednn && !Fp32Products::are_wanted()) {
+    onednn::multiply(result, left, right, start);
+  } else {
+    HWY_DYNAMIC_DISPATCH(product_kernel)(result, start, left, right, uses_bf16());
+  }
 }
 
 bool CpuKernels::can_use_bf16() { return HWY_DYNAMIC_DISPATCH(has_bf16_kernel)(); }
