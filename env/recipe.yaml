@@ -39,6 +39,7 @@ requirements:
     - libxgboost 3.4.* cpu*
     - llvm-openmp
     - nlohmann_json 3.*
+    - onednn 3.13.* omp*
     - openmpi 5.0.*
     - openssl 3.*
     - python 3.13.*
@@ -47,12 +48,14 @@ requirements:
     - tomlplusplus 3.*
     - xxhash 0.8.*
   run:
+    - cloudpickle 3.*
     - h5py 3.*
     - jinja2 3.*
     - libtorch 2.14.* cpu_mkl*
     - libxgboost 3.4.* cpu*
     - matplotlib-base 3.*
     - openpyxl 3.1.*
+    - pandas 3.*
     - python
     - tomlplusplus 3.*
 
@@ -61,6 +64,7 @@ tests:
       - domsweep --version
       - domsweep demo --ranks 2 --out demo
       - test -s demo/report.html
+      - python -c "import domsweep; print(domsweep.open('demo').table('grid'))"
 
 about:
   summary: Multi-domain active learning over MPI

@@ -4,9 +4,12 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 from support.public_data import ROOT
 from support.study import PROGRAM, domsweep, read_csv
+
+FIND_PROGRAM = "import domsweep; print(domsweep._program.find_program())"
 
 
 def call(*command, **options):
@@ -27,6 +30,11 @@ def test_an_installed_copy_needs_no_checkout_and_takes_a_method_of_your_own(stud
     bare = {"PATH": os.defpath, "HOME": str(study.folder)}
     call(prefix / "bin" / "domsweep", *study.arguments("search", [], 2), env=bare)
     assert "Which sources?" in (study.out / "report.html").read_text()
+    (packages,) = prefix.glob("lib/python*/site-packages")
+    found = call(
+        sys.executable, "-c", FIND_PROGRAM, env=bare | {"PYTHONPATH": packages}, cwd=prefix
+    )
+    assert found.strip() == str(prefix / "bin" / "domsweep")
 
     project = shutil.copytree(ROOT / "examples" / "own_method", study.folder / "my project")
     for step in (["-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}", "."], ["--build", "."]):
@@ -47,6 +55,20 @@ def test_an_installed_copy_needs_no_checkout_and_takes_a_method_of_your_own(stud
     call(project / "my_domsweep", "select", *options, cwd=study.folder)
     rows = read_csv(study.folder / "out" / "a" / "selection.csv")
     assert {len(row["text"]) for row in rows} == {13}
+
+
+def test_pip_installs_the_package_which_says_how_to_get_the_program(tmp_path):
+    source = shutil.copytree(ROOT / "python", tmp_path / "source" / "python").parent
+    shutil.copy(ROOT / "pyproject.toml", source)
+    options = ["--no-deps", "--no-build-isolation", "--no-index", "--target", tmp_path / "packages"]
+    call(sys.executable, "-m", "pip", "install", *options, source)
+    assert (tmp_path / "packages" / "domsweep" / "py.typed").exists()
+    command = [sys.executable, "-c", FIND_PROGRAM]
+    bare = {"PATH": str(tmp_path), "PYTHONPATH": tmp_path / "packages"}
+    said = subprocess.run(command, env=bare, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert "./run install --prefix" in said
+    (tmp_path / "domsweep").symlink_to(PROGRAM)
+    assert call(*command, env=bare, cwd=source).strip() == str(tmp_path / "domsweep")
 
 
 def test_no_library_is_loaded_from_the_working_directory(tmp_path):
