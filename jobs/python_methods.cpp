@@ -10,6 +10,7 @@
 #include "domsweep/acquire/method.hpp"
 #include "domsweep/core/environment.hpp"
 #include "domsweep/core/files.hpp"
+#include "domsweep/core/hash.hpp"
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/programs.hpp"
 #include "domsweep/core/stop.hpp"

@@ -6,7 +6,7 @@
 
 #include "class_likeness.hpp"
 #include "domain_reader.hpp"
-#include "domsweep/data/labels.hpp"
+#include "label_sets.hpp"
 
 namespace domsweep::data {
 namespace {
