@@ -123,7 +123,8 @@ TEST(Product, MatchesAtenInAnyShapeAndLayoutAndIgnoresTheThreads) {
     const at::Tensor right = factor(left.size(1), size(900));
     const at::Tensor bias = any_between(0, 1) == 0 ? at::randn({right.size(1)}) : at::Tensor();
     const auto way = static_cast<nn::CpuProducts>(any_between(0, 2));
-    const bool bf16 = way != nn::CpuProducts::fp32 && way <= nn::best_cpu_products();
+    const bool bf16 = way == nn::CpuProducts::onednn ||
+                      (way == nn::CpuProducts::bf16 && way <= nn::best_cpu_products());
     const auto rounded = [&](const at::Tensor& matrix) {
       return bf16 ? matrix.to(at::kBFloat16).to(at::kFloat) : matrix;
     };
