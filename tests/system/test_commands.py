@@ -42,7 +42,7 @@ def test_a_mistake_is_reported_once_and_before_any_work(study, job, setting, mes
     ("arguments", "message"),
     [
         (["serach"], 'did you mean "search"?'),
-        (["grid"], "config is required"),
+        (["grid"], "give a config"),
         (["grid", "gone.toml"], "cannot read gone.toml"),
         (["demo", "--ranks", "0"], "--ranks"),
         (["demo", "--device", "cuda"], "--device cuda"),

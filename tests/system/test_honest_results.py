@@ -18,7 +18,7 @@ def rows_of(study, domain, split):
 def test_no_copy_of_a_target_text_is_ranked(study):
     copies = [[f"  {text.upper()} ", label] for text, label in generate_rows("a")]
     study.write("b", generate_rows("b", 30) + copies)
-    assert "duplicates of its texts: 120 of b" in study.run("grid", "split.pool=150").stderr
+    assert "has the same text: 120 of b" in study.run("grid", "split.pool=150").stderr
     with h5py.File(study.out / "results.h5") as results:
         b, c = results["grid/examples/b"], results["grid/examples/c"]
         allowed = [*b["id"][:][b["line"][:] < 32], *c["id"]]

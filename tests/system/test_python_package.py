@@ -129,7 +129,11 @@ def test_a_notebook_gets_a_bar_and_errors_have_the_programs_words(monkeypatch, c
 
 
 def test_ctrl_c_stops_the_job_and_saves_its_work(study):
-    script = "import domsweep; domsweep.search('study.toml', out='out', train={'epochs': 100000})"
+    script = """
+import signal, domsweep
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
+domsweep.search("study.toml", out="out", train={"epochs": 100000})
+"""
     environment = os.environ | {"PYTHONPATH": str(ROOT / "python")}
     process = subprocess.Popen(
         [sys.executable, "-c", script], env=environment, stderr=subprocess.PIPE, text=True
