@@ -8,7 +8,7 @@ namespace domsweep::config {
 struct Defaults {
   std::string model;
   std::string embedding;
-  std::optional<std::size_t> embedding_length;  ///< Of that one. Otherwise its own.
+  std::optional<std::size_t> embedding_length;  ///< Its max_length. Empty: the model's own.
   std::size_t max_length = 0;
   std::size_t epochs = 0;
   std::size_t batch_size = 0;

@@ -4,7 +4,6 @@
 
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/files.hpp"
-#include "domsweep/core/wording.hpp"
 #include "domsweep/text/decoder.hpp"
 
 namespace domsweep::config {

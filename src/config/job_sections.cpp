@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "domsweep/core/method_name.hpp"
-#include "domsweep/core/wording.hpp"
 
 namespace domsweep::config {
 namespace {
@@ -91,7 +90,9 @@ Search read_search(Section& root, const Names& domains) {
                 .finalists = section.positive("finalists", 2),
                 .fresh_seeds = section.at_most("fresh_seeds", 5, max_fresh_seeds)};
   if (search.fresh_seeds == 1)
-    section.fail("fresh_seeds", "an interval needs 2 or more; 0 retrains no finalist");
+    section.fail(
+        "fresh_seeds",
+        "found 1, but a confidence interval needs 2 or more; 0 skips retraining the finalists");
   if (search.budget % search.increment != 0) {
     section.fail("increment", fmt::format("found {}, which does not divide the budget of {}",
                                           search.increment, search.budget));

@@ -62,7 +62,7 @@ Methods read_methods(const Section& section, const std::string& key, const Names
   Methods methods;
   for (const std::string& name : sorted(names)) {
     if (std::ranges::count(name, MethodExpression::allocation_sign) > 1)
-      section.fail(key, fmt::format("found {}, which has more than one allocation", quote(name)));
+      section.fail(key, fmt::format("found {}, but a method can have only one \"/\"", quote(name)));
     const MethodExpression& method = methods.emplace_back(MethodExpression::parse(name));
     for (const std::string& leaf : method.leaves()) section.require_among(key, leaf, known);
     if (!method.wrapper) continue;

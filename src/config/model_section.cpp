@@ -1,7 +1,6 @@
 #include "model_section.hpp"
 
 #include "domsweep/core/files.hpp"
-#include "domsweep/core/wording.hpp"
 
 namespace domsweep::config {
 
@@ -35,9 +34,9 @@ Model read_model(Section section, const fs::path& folder, const std::string& fal
     model.word_vectors = folder / *file;
 
   if (model.prefix && is_builtin(model.name))
-    section.fail("prefix", fmt::format("{} takes none; leave it out", model.name));
+    section.fail("prefix", fmt::format("{} takes no prefix; leave it out", model.name));
   if (model.max_length.value_or(3) < 3)
-    section.fail("max_length", "must be 3 or more, since two tokens mark a text's ends");
+    section.fail("max_length", "must be 3 or more, since it includes two special tokens");
   if (model.dropout && (*model.dropout < 0 || *model.dropout >= 1))
     section.fail("dropout", fmt::format("found {}, expected 0 to below 1", *model.dropout));
   return model;

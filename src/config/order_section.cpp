@@ -1,6 +1,5 @@
 #include "order_section.hpp"
 
-#include "domsweep/core/wording.hpp"
 #include "model_section.hpp"
 
 namespace domsweep::config {
@@ -77,7 +76,7 @@ Order read_order(Section& root, const Names& domains, const Study& study,
     }
   }
   if (use == Use::order) return order;
-  // Checked, but not for other jobs to follow.
+  // Other jobs validate these keys, but must not act on them.
   order.bins = Order().bins;
   order.transfer_models.clear();
   return order;

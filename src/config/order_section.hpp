@@ -4,7 +4,7 @@
 
 namespace domsweep::config {
 
-/// The study must have its task, use and folder.
+/// The study must have its task and folder.
 Order read_order(Section& root, const Names& domains, const Study& study,
                  const Catalog::Task& catalog, Use use);
 

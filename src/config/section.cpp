@@ -130,6 +130,12 @@ std::size_t Section::at_most(const std::string& key, std::size_t fallback, std::
   return number;
 }
 
+double Section::share(const std::string& key, double fallback) {
+  const double number = value(key, fallback);
+  if (number >= 0 && number < 1) return number;
+  fail(key, fmt::format("found {}, expected 0 to below 1", number));
+}
+
 std::size_t Section::positive(const std::string& key, std::size_t fallback) {
   const std::size_t number = value(key, fallback);
   if (number == 0) fail(key, "found 0, expected 1 or more");

@@ -36,12 +36,15 @@ class Section {
 
   std::size_t at_most(const std::string& key, std::size_t fallback, std::size_t limit);
 
-  /// As above, but above zero.
+  /// From 0 to below 1.
+  double share(const std::string& key, double fallback);
+
+  /// As `value` and `list`, but above zero.
   std::size_t positive(const std::string& key, std::size_t fallback);
   template <class T>
   std::vector<T> positives(const std::string& key, const std::vector<T>& fallback);
 
-  /// As above, but among the `known`.
+  /// As `value` and `list`, but among the `known`. The first of those is `choice`'s default.
   std::string choice(const std::string& key, const std::vector<std::string>& known);
   std::vector<std::string> choices(const std::string& key, const std::vector<std::string>& known,
                                    const std::vector<std::string>& fallback);

@@ -17,9 +17,7 @@ double read_holdout(Section& section, const Study& study, const Catalog::Task& c
       study.train.recipe == Recipe::automatic && study.task.has_one_class_a_row();
   const bool has_other_score = is_cross_validated || study.select.test;
   const bool needs_dev = method_needs_dev || study.train.settings.size() > 1 || !has_other_score;
-  const double share = section.value("holdout", needs_dev ? 0.2 : 0);
-  if (share >= 0 && share < 1) return share;
-  section.fail("holdout", fmt::format("found {}, expected 0 to below 1", share));
+  return section.share("holdout", needs_dev ? 0.2 : 0);
 }
 
 }  // namespace

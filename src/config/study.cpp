@@ -9,7 +9,6 @@
 #include "domain_section.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/files.hpp"
-#include "domsweep/core/wording.hpp"
 #include "job_sections.hpp"
 #include "model_section.hpp"
 #include "order_section.hpp"
@@ -50,7 +49,8 @@ Split read_split(Section section, const Study& study, const Defaults& usual, Use
 /// At 512 tokens, these are the usual 64 and 128.
 Questions read_questions(Section& model, std::size_t max_length) {
   Names separators = sorted(model.scalars("separators"));
-  if (std::ranges::count(separators, "") > 0) model.fail("separators", "one is empty");
+  if (std::ranges::count(separators, "") > 0)
+    model.fail("separators", "a separator cannot be empty");
   return {.question_length =
               model.positive("question_length", std::clamp<std::size_t>(max_length / 4, 1, 64)),
           .overlap = model.value<std::size_t>("overlap", max_length / 4),
@@ -78,7 +78,8 @@ Study read_study(toml::table& document, const Document& source, const Catalog& c
       study.task.has_one_class_a_row())
     root.value<std::string>("metric", "macro_f1");
   study.metric = root.choice("metric", task.metrics);
-  if (qa && !study.labels.empty()) root.fail("labels", "question answering has none");
+  if (qa && !study.labels.empty())
+    root.fail("labels", "question answering takes no list of labels; leave it out");
 
   Section domains = root.section("domains", {});
   const Names names = domains.keys();

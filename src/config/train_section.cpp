@@ -20,12 +20,6 @@ Precision read_precision(Section& train) {
   return name == "fp32" ? Precision::fp32 : Precision::fp16;
 }
 
-double read_share(Section& section, const std::string& key, double fallback) {
-  const double share = section.value(key, fallback);
-  if (share >= 0 && share < 1) return share;
-  section.fail(key, fmt::format("found {}, expected 0 to below 1", share));
-}
-
 }  // namespace
 
 bool asks_for_auto(Section& root, Use use) {
@@ -58,20 +52,21 @@ Train read_train(Section& root, const Study& study, const Defaults& usual, Use u
   const auto epoch_counts = section.positives("epochs", std::vector<std::size_t>{usual.epochs});
   const auto accumulations =
       section.positives("gradient_accumulation", std::vector<std::size_t>{1});
-  if (rates.size() * epoch_counts.size() * accumulations.size() > max_settings) {
+  const std::size_t settings = rates.size() * epoch_counts.size() * accumulations.size();
+  if (settings > max_settings) {
     section.fail("learning_rate", fmt::format("with epochs and gradient_accumulation, this makes "
                                               "over {} settings",
                                               with_commas(max_settings)));
   }
-  if (use == Use::order && rates.size() * epoch_counts.size() * accumulations.size() > 1)
+  if (use == Use::order && settings > 1)
     section.fail("learning_rate",
                  "`order` takes one value of this, of epochs and of gradient_accumulation");
 
   Train train{.recipe = study.train.recipe,
               .races = section.choice("strategy", {"full", "race"}) == "race",
               .batch_size = section.positive("batch_size", usual.batch_size),
-              .warmup = read_share(section, "warmup", usual.warmup),
-              .weight_decay = read_share(section, "weight_decay", 0),
+              .warmup = section.share("warmup", usual.warmup),
+              .weight_decay = section.share("weight_decay", 0),
               .least_steps = section.value("least_steps", least_steps),
               .ranks_per_trial = section.positive("ranks_per_trial", 1),
               .precision = read_precision(section),

@@ -80,7 +80,7 @@ void sync_and_rename(const fs::path& from, const fs::path& to) {
 void set_aside(const fs::path& path) {
   const fs::path aside = unique_sibling(path, ".set-aside");
   if (::rename(path.c_str(), aside.c_str()) == 0) {
-    log::warn("{} is not as domsweep wrote it, and is kept as {}", path.string(),
+    log::warn("{} was changed, damaged or not written by domsweep; it is kept as {}", path.string(),
               aside.filename().string());
   } else if (errno != ENOENT) {  // Unless another job was quicker.
     fail_to_write(aside);

@@ -15,7 +15,7 @@
 namespace domsweep::data {
 namespace {
 
-/// Empty for an unlabelled review, and nothing for any other file.
+/// "" for an unlabelled review, and nullopt for a file that is not a review.
 std::optional<std::string> rating_in(const std::string& name) {
   static const std::regex review_name(R"((?:neg|pos|unsup)/\d{1,9}_(\d\d?)\.txt$)");
   std::smatch match;
@@ -44,7 +44,7 @@ class Reviews {
   void require_any() const {
     if (found_) return;
     throw InputError(
-        "{}: a tar must hold aclImdb's reviews, such as train/pos/12_9.txt; unpack any other",
+        "{}: found no aclImdb reviews, such as train/pos/12_9.txt; unpack any other tar archive",
         path_.string());
   }
 

@@ -10,7 +10,7 @@ Digest label_digest(const Row& row) {
   return digest_of(row.label, row.answer.begin, row.answer.end);
 }
 
-/// By label: the votes that are ground truth, then all. So those compare first.
+/// By label: {ground-truth votes, all votes}, so that ground truth compares first.
 using Support = std::map<Digest, std::array<std::size_t, 2>>;
 
 std::optional<Digest> winner_among(const Support& support) {

@@ -4,13 +4,12 @@
 #include <vector>
 
 #include "domsweep/data/corpus.hpp"
-#include "domsweep/data/readers.hpp"
 
 namespace domsweep::data {
 
 bool have_same_label(const Row& one, const Row& other);
 
-/// What several annotators made of one file's texts. Ground truth decides, and else the majority.
+/// Annotators' votes on one file's texts. Ground truth wins, or else the majority.
 class Ballots {
  public:
   struct Outcome {

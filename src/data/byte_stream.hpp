@@ -31,7 +31,7 @@ class ByteStream {
   fs::path path_;
   std::shared_ptr<arrow::util::Codec> codec_;
   std::shared_ptr<arrow::io::InputStream> stream_;
-  std::shared_ptr<archive> xz_;  ///< Which Arrow lacks.
+  std::shared_ptr<archive> xz_;  ///< From libarchive, since Arrow has no xz codec.
   std::string chunk_;
 };
 

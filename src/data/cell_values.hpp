@@ -9,7 +9,7 @@ namespace domsweep::data {
 /// The label of a text that was annotated and has no entity.
 inline constexpr std::string_view no_spans = "[]";
 
-/// Empty if the text is no list or object, of JSON's or Python's.
+/// Empty if the text is not a list or object, in JSON or as Python prints it.
 std::optional<Json> structure_in(std::string_view text);
 
 /// A list's words, with spaces between. Empty if the cell holds no such list.

@@ -14,7 +14,7 @@ std::vector<fs::path> texts_in_class_folders(const fs::path& folder) {
   for (const fs::path& file : files_in(folder)) {
     if (fold(file.extension().string()) == ".txt") texts.push_back(file.lexically_relative(folder));
   }
-  // One beside the folders is a note about them.
+  // A .txt file at the top level is a README or the like, not a row.
   if (std::ranges::any_of(texts, &fs::path::has_parent_path))
     std::erase_if(texts, std::not_fn(&fs::path::has_parent_path));
   return texts;

@@ -8,7 +8,7 @@
 namespace domsweep::data {
 namespace {
 
-/// Of about as much of the text as an encoder reads.
+/// From the start of the text only, about as much as an encoder reads.
 std::vector<std::uint64_t> distinct_terms(const Row& row) {
   constexpr std::size_t most_bytes = 1000;
   std::vector<std::uint64_t> hashes;

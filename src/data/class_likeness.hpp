@@ -16,14 +16,14 @@ class ClassLikeness {
   /// The sample shows which words are common.
   ClassLikeness(std::span<const Rows> classes, const Rows& sample);
 
-  /// By class, each in a unit of its own.
+  /// A score per class. Scores compare across rows, but not across classes.
   std::vector<float> of(const Row& row) const;
 
  private:
   struct Term {
-    float rows = 0;  ///< Of the sample, that hold it.
-    float rarity = 0;
-    std::vector<std::pair<std::size_t, float>> means;  ///< Of the classes that hold it.
+    float rows = 0;                                    ///< Document frequency in the sample.
+    float rarity = 0;                                  ///< Inverse document frequency.
+    std::vector<std::pair<std::size_t, float>> means;  ///< Its weight in each class that has it.
   };
 
   const Term& term(std::uint64_t hash) const;

@@ -23,7 +23,7 @@ struct Role {
   Names other_names;
   config::Column chosen;
   config::Column common;
-  /// Our own, which wins over any of the user's columns that a selection carries along.
+  /// The column's name in a selection file. It wins over the user's columns copied into that file.
   std::string name_in_selection;
 };
 
@@ -80,7 +80,7 @@ std::string name_in(const config::Column& column) {
 
 std::vector<std::size_t> surely_named_for(const Role& role, std::span<const std::string> names) {
   if (!name_in(role.chosen).empty()) {
-    // select.labelled's keys are also met by the selections of other rounds.
+    // select.labelled's keys also apply to other rounds' selections, which may lack the column.
     if (auto found = matching(names, {name_in(role.chosen)});
         !found.empty() || role.name_in_selection.empty())
       return found;
@@ -183,7 +183,8 @@ std::optional<std::array<std::size_t, 2>> usual_pair(std::span<const std::string
   return std::nullopt;
 }
 
-/// A span's offsets are into the whole text, and beside single words "sentence" is their number.
+/// For tagging. Spans' offsets refer to "text", not "tokens". In a table with one word per row,
+/// "sentence" is a sentence id and not the text.
 Role text_role_among(std::span<const std::string> names, const config::Domain& domain) {
   Role role = text_role(domain);
   if (!domain.of_tags()) return role;

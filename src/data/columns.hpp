@@ -21,7 +21,7 @@ bool is_column(const config::Column& given, std::span<const std::string> names, 
 /// Whether the config has a number for the text and for any label, as a file with no header needs.
 bool has_column_numbers(const config::Domain& domain, std::size_t columns);
 
-/// The one that tells a word's sentence, by the config or a usual name.
+/// The column of sentence ids, by the config or a usual name.
 std::optional<std::size_t> sentence_column(std::span<const std::string> names,
                                            const config::Domain& domain, std::string_view where);
 

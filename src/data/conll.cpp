@@ -61,7 +61,7 @@ struct Survey {
     return tags.contains(column) && 2 * tags.at(column) > lines;
   }
 
-  /// Of nested entities, the outer ones come first. Noun phrases are no entities.
+  /// With nested entities, the first tag column has the outer ones. NP chunk columns are skipped.
   std::optional<std::size_t> tag_column() const {
     if (columns < 2) return std::nullopt;
     const std::size_t last = columns - 1;

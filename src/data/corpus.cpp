@@ -31,7 +31,7 @@ Corpus load_for_study(const config::Study& study) {
   return corpus;
 }
 
-/// Else a slip in the name would go unnoticed wherever a file has a column of a usual name.
+/// Without this, a misspelt column name would go unnoticed in files that have a default column.
 void require_use_of(const config::Column& common, const std::string& role, const Corpus& corpus) {
   if (common.index() == 0) return;
   std::vector<Tally::LayoutUse> uses = corpus.returned.layouts;
@@ -56,7 +56,7 @@ void require_all_or_no_pairs(const Corpus& corpus) {
   for (const Domain& domain : corpus.domains) {
     for (const Row& row : domain.rows) {
       std::string& place = first_seen[row.second_text.empty() ? 0 : 1];
-      if (place.empty()) place = fmt::format("{}:{}", domain.files[row.file], row.line);
+      if (place.empty()) place = domain.location_of(row);
     }
   }
   if (first_seen[0].empty() || first_seen[1].empty()) return;
@@ -76,6 +76,10 @@ bool Row::is_code(std::string_view id) {
 }
 
 Digest Row::identity() const { return passage ? digest_of(place, fold(text)) : place; }
+
+std::string Domain::location_of(const Row& row) const {
+  return fmt::format("{}:{}", files[row.file], row.line);
+}
 
 bool Domain::has_text_of(const Row& row) const {
   return std::ranges::binary_search(places, row.place.high) ||

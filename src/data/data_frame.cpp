@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "domsweep/core/error.hpp"
+#include "domsweep/core/wording.hpp"
 #include "formats.hpp"
 #include "grid.hpp"
 #include "json_cells.hpp"
@@ -111,7 +112,8 @@ Layout read_data_frame(const fs::path& path, const config::Domain& domain, const
     DataFrame table(path, domain);
     return read_table(table, domain, sink, others);
   } catch (const simdjson::simdjson_error&) {
-    throw InputError("{}: one JSON object, but no table; {}", path.string(), json_advice);
+    throw InputError("{}: found a single JSON object that is not a table; {}", path.string(),
+                     json_advice);
   }
 }
 

@@ -9,7 +9,7 @@ namespace domsweep::data {
 struct Dialect {
   char delimiter = ',';
   bool quoted = true;
-  bool has_header = false;  ///< One that is known by its names.
+  bool has_header = false;  ///< A header with column names that we recognize.
   bool has_title = false;
   std::size_t first_line = 1;  ///< Of the table.
 };

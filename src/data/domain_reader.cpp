@@ -22,11 +22,7 @@ namespace {
 
 std::size_t count_words(std::string_view folded) { return 1 + std::ranges::count(folded, ' '); }
 
-std::string as_kept(std::string_view text, bool of_tags) {
-  return of_tags ? fmt::to_string(fmt::join(words_in(text), " ")) : std::string(trim(text));
-}
-
-/// Of a text or a pair.
+/// Sets the digests of a text or a pair.
 void identify(Row& row, std::size_t split_seed, std::string_view folded,
               std::string_view second_folded) {
   row.text_digest = digest_bytes(row.text);
@@ -73,7 +69,7 @@ class DomainReader {
     return std::move(domain_);
   }
 
-  /// Of a target that has been read once, and has such rows.
+  /// For a target that was already read, and is known to have unlabelled rows.
   Domain read_only_unlabelled() && {
     wants_unlabelled_ = true;
     for (const fs::path& path : find_files(settings_).files) read_file_at(path);
@@ -281,7 +277,7 @@ class DomainReader {
   RowKeeper keeper_;
   bool wants_unlabelled_ = false;
   std::map<std::size_t, std::size_t> rows_by_words_;
-  Ballots ballots_;  ///< Of the file in hand.
+  Ballots ballots_;  ///< Of the current file.
   Passage passage_;  ///< The latest.
   Domain domain_;
   Tally& tally_ = domain_.tally;
@@ -300,6 +296,10 @@ std::size_t rows_to_hold(const config::Domain& settings, const config::Study& st
 }
 
 }  // namespace
+
+std::string as_kept(std::string_view text, bool of_tags) {
+  return of_tags ? fmt::to_string(fmt::join(words_in(text), " ")) : std::string(trim(text));
+}
 
 Domain read_domain(const config::Domain& settings, const config::Study& study) {
   const bool can_be_target =
@@ -384,7 +384,7 @@ void refuse_unusable(const config::Domain& settings, const Tally& tally) {
       with_commas(tally.no_label + tally.rejected + tally.ignored + tally.answers_lost),
       with_commas(tally.mapped_out + tally.other_subsets),
       tally.tied > 0 ? fmt::format("; {} are tied votes", with_commas(tally.tied)) : "",
-      tally.odd_spans > 0 ? fmt::format("; {} have an odd span, as at {}",
+      tally.odd_spans > 0 ? fmt::format("; {} have an invalid span (first {})",
                                         with_commas(tally.odd_spans), tally.first_odd_span)
                           : "");
 }

@@ -8,9 +8,12 @@
 
 namespace domsweep::data {
 
-/// The usable rows of the domain's files, and what became of the others. A selection's target has
-/// all its rows, as they come. Of other domains, rows that neither
-/// the splits nor the pool can take may be counted as unused and let go.
+/// A row's text as it is stored: trimmed or, for tagging, with single spaces between words.
+std::string as_kept(std::string_view text, bool of_tags);
+
+/// The usable rows of the domain's files, and a tally of the others. A selection's target keeps all
+/// its rows, in file order. Other domains may drop rows that neither the splits nor the pool can
+/// take, and count them as unused.
 Domain read_domain(const config::Domain& settings, const config::Study& study);
 
 /// A target's rows that have no label, as a source.

@@ -42,8 +42,8 @@ void require_same_target(const config::Select& select, const Domain& target) {
     return;
   const config::EarlierTarget& earlier = select.earlier_targets.front();
   throw InputError(
-      "{0} was made for another target: {1}, of whose {2} {3} has {4}. Name another folder with "
-      "--out; if the labels that came back belong to this target too, copy selection.* and "
+      "{0} was made for another target: {1}, with {2}, of which {3} has {4}. Name another folder "
+      "with --out; if the labels that came back belong to this target too, copy selection.* and "
       "labelled/ from {0} into it",
       select.output_folder.string(), earlier.files.front(), count_of(earlier.ids.size(), "text"),
       target.files.front(), with_commas(count_shared(earlier, target)));

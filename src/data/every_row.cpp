@@ -1,9 +1,8 @@
 #include "domsweep/data/every_row.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
+#include "domain_reader.hpp"
 #include "domsweep/core/stop.hpp"
 #include "domsweep/data/folding.hpp"
 #include "domsweep/data/questions.hpp"
@@ -13,7 +12,7 @@
 namespace domsweep::data {
 namespace {
 
-/// Lines, folders and nested formats have their texts in no column.
+/// Adds a column for a text that has none, as in plain lines, folders and nested formats.
 void keep_as_cell(const char* column, std::string_view text, Row& row) {
   const auto holds_it = [&](const OtherCell& cell) { return cell.value == text; };
   if (!text.empty() && std::ranges::none_of(row.other_cells, holds_it))
@@ -21,8 +20,7 @@ void keep_as_cell(const char* column, std::string_view text, Row& row) {
 }
 
 Row row_to_predict(const RawRow& raw, const config::Domain& domain) {
-  Row row{.text = domain.of_tags() ? fmt::to_string(fmt::join(words_in(raw.text), " "))
-                                   : std::string(trim(raw.text)),
+  Row row{.text = as_kept(raw.text, domain.of_tags()),
           .second_text = std::string(trim(raw.second_text.value_or(""))),
           .line = raw.line,
           .other_cells = {raw.other_cells.begin(), raw.other_cells.end()}};

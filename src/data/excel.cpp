@@ -69,7 +69,7 @@ Sheet survey_sheet(Sheet sheet, const fs::path& book, const config::Domain& doma
 const Sheet& choose_sheet(std::span<const Sheet> sheets, const fs::path& book,
                           const config::Domain& domain) {
   const auto is_meant = [&](const Sheet& sheet) {
-    // select.labelled.sheet is also met by the selections of other rounds.
+    // select.labelled.sheet also applies to other rounds' selections, which have one sheet.
     if (domain.labels == config::Labels::returned && sheets.size() == 1) return true;
     if (!domain.sheet.empty()) return fold(sheet.name) == fold(domain.sheet);
     return sheets.size() == 1 || sheet.header.has_value();

@@ -4,10 +4,10 @@
 
 namespace domsweep::data {
 
-/// Throws InputError if there is none.
+/// Throws InputError if the path does not exist.
 void require_file(const fs::path& path, const config::Domain& domain);
 
-/// The domain's own, or else by the path's ending. It requires the file.
+/// The config's format, or else one guessed from the extension and contents. The file must exist.
 std::string format_of(const fs::path& path, const config::Domain& domain);
 
 bool has_known_ending(const fs::path& path);
@@ -23,7 +23,7 @@ std::vector<fs::path> texts_in_class_folders(const fs::path& folder);
 
 std::vector<std::string> parquet_columns(const fs::path& path);
 
-/// Each row as one JSON object, of those of these columns that the file has.
+/// Each row as one JSON object, with whichever of `columns` the file has.
 void read_parquet_as_json(const fs::path& path, const std::vector<std::string>& columns,
                           const std::function<void(std::string_view)>& sink);
 

@@ -61,7 +61,7 @@ bool keeps_an_end(std::string_view now, std::string_view before) {
                                     now.ends_with(before.substr(before.size() - bytes)));
 }
 
-/// In these, a byte beyond ASCII takes the next one with it, whatever that is.
+/// In the CJK code pages, a non-ASCII byte pairs with the next byte, even an ASCII one.
 bool was_read_in_double_bytes(std::string_view cell, std::string_view original) {
   const auto legible = [](icu::UnicodeString text) {
     for (const char16_t stand_in : {u'?', u'\x1A', u'\uFFFD'}) text.findAndReplace(stand_in, u"");
@@ -94,7 +94,7 @@ bool was_miscoded(std::string_view cell, std::string_view original) {
   const std::size_t with_marks =
       characters + now.question_marks - std::min(now.question_marks, before.question_marks);
   if (characters < characters_before) return with_marks >= characters_before;
-  // Read in one, each becomes several others. An edit leaves the text's start or its end.
+  // UTF-8 read as a code page turns each character into several. An edit keeps the start or end.
   return 5 * with_marks >= 7 * characters_before && !keeps_an_end(now.others, before.others);
 }
 

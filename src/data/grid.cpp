@@ -19,8 +19,8 @@ std::size_t count_filled(const std::vector<std::string>& cells) {
   return std::ranges::count_if(cells, [](const std::string& cell) { return !trim(cell).empty(); });
 }
 
-/// A word such as "review" may be a value. As a name it is on top or set apart from a title, and
-/// is not found again below.
+/// A word such as "review" may be a value. It is a column name if it is in the first row or set
+/// apart from a title, and does not recur in its column.
 bool stands_as_header(const Opening& opening, std::size_t at, std::size_t column, bool is_sure) {
   const std::vector<std::string>& cells = opening[at];
   const bool recurs = std::ranges::any_of(opening, [&](const auto& other) {

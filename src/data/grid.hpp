@@ -35,8 +35,8 @@ class Grid : public Table {
   /// From `first_line` on, and all as wide as the first, but for blank ones.
   virtual void for_each_row(const RowVisitor& visit) = 0;
 
-  /// With no header that is known by its names, the first row is one unless the config numbers the
-  /// columns, or two columns are clearly a text and a label.
+  /// Without a recognized header, the first row is still taken as one, unless the config numbers
+  /// the columns or two columns are clearly a text and a label.
   void find_names(bool has_known_header);
 
   const config::Domain& domain;

@@ -57,8 +57,8 @@ fs::path labels_beside(const fs::path& images) {
   fs::path labels = images.parent_path() / name;
   if (labels != images && fs::exists(labels)) return labels;
   throw InputError(
-      "{}: images need a name with images-idx3, and beside them a file with labels-idx1 in its "
-      "place",
+      "{}: cannot find its labels; name the two files as MNIST does, such as "
+      "train-images-idx3-ubyte and train-labels-idx1-ubyte, and keep them in one folder",
       images.string());
 }
 

@@ -9,10 +9,6 @@
 namespace domsweep::data {
 namespace {
 
-std::string place_of(const Domain& domain, const Row& row) {
-  return fmt::format("{}:{}", domain.files[row.file], row.line);
-}
-
 std::string shown_label(const Row& row) {
   if (!row.passage) return quote(row.label);
   return fmt::format("{} at character {}", quote(row.answer.of(*row.passage)),
@@ -23,8 +19,8 @@ std::string shown_label(const Row& row) {
                                     const Domain& returned, const Row& second) {
   throw InputError(
       "{} labels {} as {}, but {} as {}; correct or delete one of them{}",
-      place_of(first_domain, first), quote(second.text), shown_label(first),
-      place_of(returned, second), shown_label(second),
+      first_domain.location_of(first), quote(second.text), shown_label(first),
+      returned.location_of(second), shown_label(second),
       &first_domain == &returned
           ? ". For a vote, put all labellers' rows in one file, with a column `annotator`"
           : "");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "domsweep/core/error.hpp"
+#include "domsweep/core/wording.hpp"
 #include "formats.hpp"
 #include "grid.hpp"
 #include "json_cells.hpp"

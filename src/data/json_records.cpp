@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t max_document_bytes = std::size_t{1} << 30;
 
-/// The offset of the first, which simdjson does not tell.
+/// The offset of the first syntax error, which simdjson does not report.
 std::size_t find_fault(std::string_view json) {
   try {
     std::ignore = Json::parse(json, [](const auto&... /*event*/) { return false; });

@@ -2,7 +2,6 @@
 
 #include <simdjson.h>
 
-#include "domsweep/core/wording.hpp"
 #include "domsweep/data/readers.hpp"
 #include "text_file.hpp"
 

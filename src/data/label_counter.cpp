@@ -116,7 +116,7 @@ std::vector<std::string> LabelCounter::labels_written_in(const fs::path& file, c
   return parts;
 }
 
-/// A label that label_map maps to nothing goes, and its row stays.
+/// A label that label_map maps to "" is dropped, but its row is kept.
 std::string LabelCounter::count_label_set(const fs::path& file, const RawRow& raw) {
   if (trim(raw.label).empty()) {
     ++tally_.no_label;

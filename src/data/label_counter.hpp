@@ -16,7 +16,7 @@ class LabelCounter {
   /// The row's label, or its tags. Empty if it is left out.
   std::string count(const fs::path& file, const RawRow& raw);
 
-  /// Of a row that was counted, and has since lost a vote.
+  /// Undoes `count` for a row that lost a vote.
   void take_back(const std::string& label);
 
   /// After the last row. Throws InputError if any had several labels, as a list or as "a#b", and
@@ -39,7 +39,8 @@ class LabelCounter {
   ListedLabels listed_;
   std::span<const std::string> known_;
   std::map<std::string, std::string> label_map_;
-  bool map_covers_all_ = false;                     ///< One that only leaves rows out need not.
+  /// Whether every label must be in label_map. Not so if the map only leaves rows out.
+  bool map_covers_all_ = false;
   Tally::LabelUse lists_;                           ///< Rows with a list of several labels.
   std::map<std::string, std::string> split_cells_;  ///< With where each was first seen.
 };

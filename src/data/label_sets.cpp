@@ -58,7 +58,7 @@ std::vector<std::size_t> find_indicators(Table& table) {
                    }
                    return ++rows < rows_to_survey;
                  });
-  // A column with a few slips counts too, so that they are refused and its label is not lost.
+  // A column with a few bad values counts too, so that they are refused and its label is not lost.
   std::vector<std::size_t> columns;
   for (const auto& [column, counts] : by_column) {
     if (10 * counts.fitting >= 9 * counts.filled && !trim(table.names[column]).empty())

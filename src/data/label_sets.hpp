@@ -10,7 +10,7 @@ inline constexpr std::string_view no_labels = "[]";
 std::string as_label_list(std::span<const std::string> labels);
 std::vector<std::string> labels_of_list(std::string_view list);
 
-/// Of "a|b", "a; b", "a, b" or "a#b": at the first of those signs that parts it.
+/// Splits "a|b", "a; b", "a, b" or "a#b", trying the separators in that order.
 std::vector<std::string> split_labels(std::string_view joined);
 
 /// The named columns whose first rows hold 0 and 1, or true and false. Empty unless there are

@@ -51,7 +51,7 @@ std::optional<std::string> plain_number(std::string_view label) {
   return fmt::format("{}{}.{}", sign, whole, fraction);
 }
 
-/// A model's outputs then mean what the data set's numbers do.
+/// Keeps the files' own class numbers, so that a model's outputs match the data set's.
 std::optional<std::vector<std::string>> in_order_of_codes(std::span<const Domain> domains) {
   std::map<std::size_t, std::string> by_code;
   std::set<std::string> labels;

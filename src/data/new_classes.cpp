@@ -62,7 +62,7 @@ void add_new_classes(const Domain& returned, const config::Study& study, Corpus&
     return;
   }
 
-  // The commonest first, since a slip is rarer than what was meant.
+  // The commonest first, since a typo is rarer than what was meant.
   std::multimap<std::size_t, std::string, std::greater<>> by_rows;
   for (const auto& [label, use] : returned.tally.labels) {
     if (std::ranges::count(corpus.labels, label) == 0) by_rows.emplace(use.rows, label);

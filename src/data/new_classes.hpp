@@ -4,8 +4,8 @@
 
 namespace domsweep::data {
 
-/// Gives the corpus the classes that only the rows that came back have. Throws InputError if the
-/// config lists all labels, or if one looks like a slip.
+/// Adds the classes that occur only in the returned rows. Throws InputError for such a class if the
+/// config lists all labels, or if it looks like a typo.
 void add_new_classes(const Domain& returned, const config::Study& study, Corpus& corpus);
 
 }  // namespace domsweep::data

@@ -11,7 +11,6 @@
 
 #include "arrow_result.hpp"
 #include "domsweep/core/json.hpp"
-#include "domsweep/core/wording.hpp"
 #include "domsweep/data/labels.hpp"
 #include "formats.hpp"
 #include "table.hpp"
@@ -132,7 +131,7 @@ class ParquetTable final : public Table {
             if (simdjson::validate_utf8(cells[column].text)) continue;
             if (wanted.needs(column))
               throw InputError("{}:{}: the row is not valid UTF-8", file, number);
-            cells[column] = {};  // Bytes, such as an image's, are nothing to write into a table.
+            cells[column] = {};  // Binary data, such as an image, is not copied to the output.
           }
           return visit(cells, number);
         });

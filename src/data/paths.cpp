@@ -38,7 +38,7 @@ bool is_hidden(const fs::path& path) {
 }
 
 bool is_output_folder(const fs::path& path) {
-  std::error_code ignored;  // What cannot be looked into is none of ours.
+  std::error_code ignored;  // An unreadable folder is not one of ours.
   return fs::is_directory(path / "logs" / "published", ignored) ||
          (fs::is_directory(path / "store", ignored) && fs::exists(path / "results.h5", ignored));
 }

@@ -9,7 +9,7 @@ namespace domsweep::data {
 
 struct FoundFiles {
   std::vector<fs::path> files;
-  std::size_t passed_over = 0;  ///< In a folder, for their endings.
+  std::size_t passed_over = 0;  ///< Files in a folder that were skipped for their extension.
 };
 
 /// At any depth, but for hidden ones and those in our own output folders.

@@ -4,7 +4,7 @@
 
 namespace domsweep::data {
 
-/// Prodigy puts a label to a person, and saves it with their "answer": accept, reject or ignore.
+/// Prodigy suggests a label, and saves it with the annotator's "answer": accept, reject or ignore.
 struct Verdicts {
   std::size_t column = 0;
   bool are_classes = false;  ///< Every row asked about the same label.

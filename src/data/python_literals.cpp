@@ -115,7 +115,7 @@ class PythonRewriter {
 
   std::string_view rest_;
   std::string json_;
-  std::string open_;  ///< What closes each.
+  std::string open_;  ///< The closer of each open bracket or call.
   bool after_value_ = false;
 };
 

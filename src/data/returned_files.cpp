@@ -21,8 +21,8 @@ bool is_utf8(const fs::path& file) {
   }
 }
 
-/// One set of keys serves the files of all rounds and all labellers, so each is for those that need
-/// it.
+/// select.labelled's keys cover the files of all rounds and labellers, so its encoding and format
+/// apply only to files that need them.
 config::Domain settings_for(const fs::path& file, config::Domain settings) {
   settings.paths = {file};
   if (settings.encoding != "utf-8" && is_utf8(file)) settings.encoding = "utf-8";
@@ -37,7 +37,7 @@ std::set<fs::path> files_kept_at(const fs::path& path) {
   if (fs::is_regular_file(path)) files.insert(path);
   const auto refuse_if_broken = [](const fs::path& link) {
     if (!fs::is_symlink(link) || fs::exists(link)) return;
-    throw InputError("{} links to {}, which is missing; mend the link, or delete it", link.string(),
+    throw InputError("{} links to {}, which is missing; fix the link, or delete it", link.string(),
                      fs::read_symlink(link).string());
   };
   refuse_if_broken(path);

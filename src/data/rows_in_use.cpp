@@ -54,7 +54,7 @@ std::vector<std::uint64_t> Census::finish(Domain& domain, const config::Split& s
   std::ranges::sort(entries_);
   std::vector<std::uint64_t> in_splits;
   SplitRoom room(sizes);
-  // The places take up the memory that the entries leave.
+  // Entries are erased as places are added, so peak memory does not grow.
   for (std::size_t group = 0; !entries_.empty();) {
     const Entry first = entries_.front();
     const auto end = std::ranges::find_if(entries_, [&](const Entry& entry) {

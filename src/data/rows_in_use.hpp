@@ -34,7 +34,7 @@ class LastRows {
   bool wants(const Row& row) const { return row.place >= first_place_; }
   void add(Row row);
 
-  /// Rows of this place may have been let go. Those of later ones have not.
+  /// Rows of this place may have been dropped. Those of later places have not.
   const Digest& first_place() const { return first_place_; }
   std::vector<Row> take() { return std::move(rows_); }
 
@@ -67,7 +67,7 @@ class Census {
 
   bool can_be_target_;
   std::deque<Entry> entries_;
-  std::deque<std::uint64_t> texts_;  ///< All that a mere source needs.
+  std::deque<std::uint64_t> texts_;  ///< Used instead if the domain cannot be a target.
 };
 
 }  // namespace domsweep::data

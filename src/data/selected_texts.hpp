@@ -7,8 +7,8 @@
 
 namespace domsweep::data {
 
-/// Holds the texts that come back to those that went out. An id is a hash of its text, so a row
-/// shows by itself whether it has changed, and any copy of the text that is found is the right one.
+/// Checks returned texts against those that were selected. An id is a hash of its text, so a row
+/// shows by itself whether it has changed, and any text with that hash is the original.
 ///
 /// A first reading of the files only notes the changed rows. If there are any, `find_originals`
 /// looks for their texts, and a second reading settles each.
@@ -18,7 +18,7 @@ class SelectedTexts {
 
   bool has_changed_rows() const { return !changed_ids_.empty(); }
 
-  /// In the selections that the output folder keeps, then in the sources.
+  /// Looks in the output folder's earlier selections, then in the sources.
   void find_originals();
 
   /// Restores a garbled text, and leaves one that a person edited. Empties one that is not to be

@@ -14,7 +14,7 @@
 namespace domsweep::data {
 namespace {
 
-/// The config's own if it gives some that fit, so that a study's test rows stay unseen.
+/// The config's split sizes if the target is large enough, so that a study's test rows stay unseen.
 config::Split sizes_for_target(const config::Study& study, std::size_t rows) {
   config::Split sizes = study.split;
   sizes.pool = 0;

@@ -115,7 +115,8 @@ class TableReader {
       row.label = no_spans;
     if (domain_.task.of_label_sets() && columns_.annotation && is_done && trim(row.label).empty())
       row.label = no_labels;
-    // Else a span would take in the word beyond a no-break space. In a selection, those are ours.
+    // No-break spaces become plain ones, or a span would take in the next word. In a selection file
+    // they are ours, and stay.
     const bool has_spans =
         domain_.of_tags() && (table_.adds_labels() || row.label.starts_with("[{"));
     const bool is_to_be_marked = domain_.of_tags() && domain_.labels == config::Labels::ignored;

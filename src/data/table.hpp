@@ -27,8 +27,7 @@ struct Columns {
   std::optional<std::size_t> annotator;
   std::optional<std::size_t> ground_truth;
   std::optional<std::size_t> second_text;
-  std::vector<std::size_t>
-      indicators;  ///< In place of the label: each is named for one, and holds 0 or 1.
+  std::vector<std::size_t> indicators;  ///< Multi-hot columns of 0 and 1, in place of `label`.
 };
 
 /// The cells that a table must fill in.
@@ -57,7 +56,7 @@ class Table {
 
   std::string format;  ///< As shown.
   std::string file;
-  std::string where;               ///< Of the names: the file, and perhaps a line.
+  std::string where;               ///< The header's file, and perhaps its line.
   std::vector<std::string> names;  ///< One may be empty, and more may turn up as rows are read.
   std::optional<Columns> columns;  ///< If they are known other than by name.
   bool is_grid = false;            ///< As a spreadsheet saves it.

@@ -29,7 +29,7 @@ std::vector<std::string> read_tags(std::string_view label, std::string_view text
 /// From IOB1, BIOES or BILOU, so that each entity starts with B- and goes on with I-.
 void convert_to_bio(std::span<std::string> tags);
 
-/// O first, and both tags of each type. Throws InputError for a tag that seems a slip, or is not
+/// O first, and both tags of each type. Throws InputError for a tag that seems a typo, or is not
 /// among any that are `declared`.
 std::vector<std::string> settle_tags(std::span<const Domain> domains,
                                      std::span<const std::string> declared);

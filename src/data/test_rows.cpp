@@ -15,8 +15,9 @@ void add_test_rows(const config::Study& study, Corpus& corpus) {
   test.tally.labelled_already =
       std::erase_if(test.rows, [&](const Row& row) { return target.has_text_of(row); });
   if (test.rows.empty()) {
-    throw InputError("{}: every row is also among the labelled ones; a test set needs other texts",
-                     test.files.front());
+    throw InputError(
+        "{}: every test row is also in the labelled data; a test set needs other texts",
+        test.files.front());
   }
 
   for (const auto& [label, use] : test.tally.labels) {

@@ -28,9 +28,8 @@ std::optional<std::size_t> find_sentences(Table& table, const Columns& columns,
   if (column && column != columns.text) return column;
   if (rows < fewest_to_tell || 10 * words <= 9 * rows || domain.labels == config::Labels::returned)
     return std::nullopt;
-  throw InputError(
-      "{}: each row is one word; set {}.sentence to the column that tells a word's sentence",
-      table.where, domain.key());
+  throw InputError("{}: each row is one word; set {}.sentence to the column of sentence ids",
+                   table.where, domain.key());
 }
 
 void WordRows::add(const RawRow& word, std::string_view sentence) {

@@ -5,8 +5,8 @@
 /// Tagged text as a table with a word a row.
 namespace domsweep::data {
 
-/// The column that tells each word's sentence. Empty if the rows are sentences. Throws InputError
-/// if they are words and no column tells.
+/// The column of sentence ids. Empty if the rows are sentences. Throws InputError if they are words
+/// and there is no such column.
 std::optional<std::size_t> find_sentences(Table& table, const Columns& columns,
                                           const config::Domain& domain);
 

@@ -41,14 +41,15 @@ WordVectors read_word_vectors(const fs::path& path,
     }
     if (vector.size() != width || cells.size() != width + 1 || width < 2 || width > widest) {
       throw InputError(
-          "{}:{}: found {}, expected a word and as many numbers as on every line, from 2 to {}",
+          "{}:{}: found {}, expected a word and its vector, of one size on every line (2 to {})",
           path.string(), file.line_number(), quote(*line), with_commas(widest));
     }
     if (word == wanted.end() || !seen.insert(word->second).second) continue;
     found.ids.push_back(word->second);
     found.values.append(vector);
   }
-  if (found.ids.empty()) throw InputError("{}: it has none of the data's words", path.string());
+  if (found.ids.empty())
+    throw InputError("{}: none of the data's words has a vector in this file", path.string());
   return found;
 }
 

@@ -20,7 +20,7 @@ void require_file(const Response& response, const Download& wanted) {
       wanted.destination.string());
 }
 
-/// What a server can tell its file's version by, or nothing.
+/// The validator for If-Range: a strong ETag, or else Last-Modified. It may be empty.
 std::string version_of(const Response& response) {
   const std::string etag = response.header("etag");
   return etag.empty() || etag.starts_with("W/") ? response.header("last-modified") : etag;

@@ -189,7 +189,7 @@ std::optional<fs::path> ModelFiles::download(const std::string& file,
     return std::nullopt;
   }
   if (reason == "RevisionNotFound" && !commit.empty()) {
-    throw InputError("the hub no longer has the cached commit of {}; delete {} to get today's",
+    throw InputError("the hub no longer has the cached commit of {}; delete {} to get the latest",
                      name_, cache_.string());
   }
   require_ok(response, request);

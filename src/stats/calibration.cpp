@@ -17,7 +17,7 @@ Interval share_interval(double share, std::size_t trials) {
 
 double calibrating_temperature(double share_right, std::size_t rows,
                                const std::function<double(double)>& confidence_at) {
-  // With half a row of each outcome, so that no few rows make the model certain.
+  // Smoothed by half a row of each outcome, so that a few rows cannot imply certainty.
   const auto count = static_cast<double>(rows);
   const double wanted = ((share_right * count) + 0.5) / (count + 1);
   double low = 1.0 / 16;

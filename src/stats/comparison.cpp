@@ -12,7 +12,7 @@ constexpr double tail_of_one_test = (1 - confidence) / 2;
 
 }  // namespace
 
-/// Of each method's mean, once what all methods share in a cell is taken out.
+/// The variance of each method's mean, after subtracting each cell's mean over methods.
 struct Comparison::Noise {
   std::map<std::string, MeanVariance> by_method;
   MeanVariance pooled;
@@ -23,7 +23,7 @@ struct Comparison::Noise {
     return std::min({2.0, pooled.freedom, (others() - 1) * pooled.freedom});
   }
 
-  /// Luck that a seed brings to one method on every target.
+  /// The variance of the method-by-seed interaction, which is common to all targets.
   double of_seeds() const { return std::max(0.0, pooled.over_repeats - pooled.shared); }
 
   double moderated(const std::string& method) const {
@@ -96,7 +96,7 @@ Comparison::Noise Comparison::measure_noise(std::optional<std::size_t> target) c
     MeanVariance& own = noise.by_method[method] = MeanVariance::of(observations);
     for (const auto part :
          {&MeanVariance::over_units, &MeanVariance::over_repeats, &MeanVariance::shared}) {
-      own.*part *= count / std::max(1.0, count - 1);  // The mean holds some of its noise.
+      own.*part *= count / std::max(1.0, count - 1);  // Bessel's correction for the cell's mean.
       noise.pooled.*part += own.*part / count;
     }
     noise.pooled.freedom = own.freedom;

@@ -18,7 +18,8 @@ constexpr double least_chance_of_a_winner = 0.05;
 
 double normal_below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
 
-/// That some method will lead all others by more than the noise, with so many times the seeds.
+/// The probability that some method will significantly lead all others, with `times_seeds` times as
+/// many seeds.
 double chance_of_a_winner(const Comparison& runners, double times_seeds) {
   const auto [variance, freedom] = runners.forecast(1, times_seeds);
   const double needed = t_quantile(freedom, (1 - confidence) / 2) * std::sqrt(2 * variance);

@@ -40,7 +40,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 }
 
 /// The network simplex on a dense bipartite graph. The masses are whole numbers, each row's raised
-/// by a trifle. No flow in the tree is then ever zero, so pivots cannot cycle, and the last tree is
+/// slightly. No flow in the tree is then ever zero, so pivots cannot cycle, and the last tree is
 /// optimal for the true masses too.
 class Simplex {
  public:

@@ -103,7 +103,7 @@ void read_group(const h5::Group& group, const std::string& prefix, Record& recor
   }
 }
 
-/// HDF5 is seldom built for threads.
+/// HDF5 is seldom built thread-safe.
 std::mutex in_library;
 
 }  // namespace

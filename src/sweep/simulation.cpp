@@ -7,7 +7,7 @@
 namespace domsweep::sweep {
 namespace {
 
-/// Rank 0 gives orders one at a time, and is taken to manage 2,000 a second.
+/// Rank 0 assigns tasks one at a time, and is taken to manage 2,000 a second.
 constexpr double seconds_per_order = 0.0005;
 
 class SimulatedCrew final : public Crew {

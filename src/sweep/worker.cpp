@@ -31,7 +31,8 @@ void Worker::save(TaskId task, const store::Record& saved) const {
     store_.write(saved_name(task), saved);
     log::info("Saved the work so far on {}", graph_[task].title);
   } catch (const std::exception& error) {
-    log::warn("{} will start afresh: {}", graph_[task].title, error.what());
+    log::warn("cannot save the work so far on {}, so it will start over: {}", graph_[task].title,
+              error.what());
   }
 }
 

@@ -42,7 +42,8 @@ void Decoder::open(std::string_view first_bytes) {
   ucnv_setToUCallBack(converter_.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
                       &status);
   if (U_FAILURE(status) != 0)
-    throw InputError("{}: {} is unknown; try utf-8 or windows-1252", key_, quote(encoding_));
+    throw InputError("{}: the encoding {} is unknown; try utf-8 or windows-1252", key_,
+                     quote(encoding_));
 }
 
 void Decoder::decode(std::string_view bytes, bool last, std::string_view source,

@@ -6,7 +6,7 @@
 
 namespace domsweep::text {
 
-/// What all tokenizer.json files share: added tokens, and the marks around a text.
+/// What all tokenizer.json files share: added tokens, and the special tokens around a text.
 class FileTokenizer : public Tokenizer {
  public:
   Pieces split(std::string_view utf8, std::size_t enough) const final;
@@ -16,8 +16,8 @@ class FileTokenizer : public Tokenizer {
  protected:
   explicit FileTokenizer(const TokenizerFiles& files);
 
-  /// For a text with no added token in it, and with `due` still to be done to it. Origins count
-  /// from its start.
+  /// Tokenizes a text that has no added token in it. `due` is the normalization still to apply.
+  /// Origins count from the text's start.
   virtual void append(std::string_view utf8, Normalization due, std::size_t enough,
                       Pieces& pieces) const = 0;
 
@@ -36,10 +36,9 @@ class FileTokenizer : public Tokenizer {
 
   Digest digest_;
   Normalizer normalize_;
-  std::optional<Normalization>
-      normalization_;  ///< If it is BERT's, which WordPiece does in passing.
+  std::optional<Normalization> normalization_;  ///< If BERT's, which WordPiece applies itself.
   AddedTokens as_written_;
-  AddedTokens once_normalized_;  ///< They are looked for in what the others leave.
+  AddedTokens once_normalized_;  ///< Matched after normalizing what `as_written_` leaves.
   std::size_t vocabulary_size_ = 0;
 };
 

@@ -67,7 +67,7 @@ class Reconciler {
     const bool is_set = settings_.values.contains("truncation_side");
     if (is_set ? settings_.values.at("truncation_side") != "right" : cuts_left) {
       throw InputError(
-          "{}: long texts are to lose their start, and only losing their end is supported; set "
+          "{}: long texts would lose their start, but only truncating the end is supported; set "
           "truncation_side to \"right\" in tokenizer_config.json",
           (is_set ? settings_.file : files_.file).string());
     }
@@ -80,12 +80,12 @@ class Reconciler {
   void require_model(std::string_view type) const {
     if (model_type(json_) == type) return;
     throw InputError(
-        "{}: the model is {}, but {} needs {}; to use the file as it is, set tokenizer_class to "
-        "\"PreTrainedTokenizerFast\" in tokenizer_config.json",
+        "{}: the tokenizer's model is {}, but {} needs {}; to use the file as it is, set "
+        "tokenizer_class to \"PreTrainedTokenizerFast\" in tokenizer_config.json",
         files_.file.string(), quote(model_type(json_)), settings_.class_name, type);
   }
 
-  /// What decides where they match.
+  /// The added tokens' ids, and the flags that decide where they match.
   Json matching_of(const Json& tokens) const {
     Json matching = Json::object();
     for (const Json& token : tokens) {
@@ -252,8 +252,9 @@ std::unique_ptr<Tokenizer> TokenizerFiles::make() const {
     if (type == "WordPiece") return make_wordpiece(*this);
     if (type == "BPE") return make_byte_bpe(*this);
     if (type == "Unigram") return make_unigram(*this);
-    throw InputError("{}: the model is {}, and only WordPiece, BPE and Unigram are supported. {}",
-                     file.string(), quote(type), model_advice);
+    throw InputError(
+        "{}: the tokenizer's model is {}, and only WordPiece, BPE and Unigram are supported. {}",
+        file.string(), quote(type), model_advice);
   });
 }
 

@@ -36,9 +36,8 @@ TokenizerClass class_named(std::string name, const fs::path& file) {
   if (name.ends_with("Fast")) name.resize(name.size() - 4);
   if (known.contains(name)) return known.at(name);
   throw InputError(
-      "{}: tokenizer_class is {}; those of BERT, DistilBERT, RoBERTa, XLM-R and MPNet are "
-      "supported, and "
-      "PreTrainedTokenizerFast. {}",
+      "{}: tokenizer_class is {}; only PreTrainedTokenizerFast and those of BERT, DistilBERT, "
+      "ELECTRA, RoBERTa, XLM-R and MPNet are supported. {}",
       file.string(), quote(name), model_advice);
 }
 

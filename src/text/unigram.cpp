@@ -97,8 +97,8 @@ class Unigram final : public FileTokenizer {
     const std::uint32_t added = word.starts_with(word_mark) ? 0 : word_mark.size();
     const std::vector<Path> paths =
         best_paths(fmt::format("{}{}", word_mark.substr(0, added), word));
-    const std::uint32_t first_end =
-        character_at(word, 0).origin.end;  // The added mark counts as from there.
+    // An added word mark takes the first character as its origin.
+    const std::uint32_t first_end = character_at(word, 0).origin.end;
     Pieces pieces;
     for (auto end = static_cast<std::uint32_t>(paths.size() - 1); end > 0;
          end = paths[end].last_start) {

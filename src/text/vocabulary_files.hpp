@@ -2,8 +2,8 @@
 
 #include "domsweep/core/json.hpp"
 
-/// The files that came before tokenizer.json. Each gives one that has the vocabulary, and none of
-/// what a tokenizer's class decides.
+/// The files that came before tokenizer.json. Each function returns a tokenizer.json with only the
+/// vocabulary. The tokenizer's class decides the rest.
 namespace domsweep::text {
 
 Json wordpiece_from(const fs::path& vocab_txt);

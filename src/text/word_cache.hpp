@@ -18,7 +18,7 @@ struct ViewHash {
 template <class Value>
 using ByText = std::unordered_map<std::string, Value, ViewHash, std::equal_to<>>;
 
-/// Most words have been split before. Hold its mutex to use it.
+/// Caches each word's tokens, since most words recur. Hold its mutex to use it.
 class WordCache {
  public:
   /// Valid until the next call.

@@ -15,7 +15,7 @@ struct Slurm {
   std::size_t gpus = 0;  ///< Per node.
   std::size_t ranks_per_node = 1;
   std::size_t cpus_per_rank = 1;
-  double seconds = 0;  ///< Of each stretch.
+  double seconds = 0;  ///< The time limit of each run, before it is requeued.
   std::size_t warning_seconds = 0;
   std::size_t max_restarts = 0;
   std::size_t max_requeues = 0;

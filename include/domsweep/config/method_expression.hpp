@@ -7,7 +7,7 @@
 
 namespace domsweep::config {
 
-/// "idmr", or a kind of "odmr".
+/// Input or output distribution matching: "idmr", or a kind of "odmr".
 struct Wrapper {
   std::string name;
 

@@ -65,7 +65,7 @@ struct Domain {
   bool of_questions() const { return task.of_questions(); }
   bool of_tags() const { return task.of_tags(); }
 
-  /// Where the config has it.
+  /// Its key in the config, for messages.
   std::string key() const {
     return labels == Labels::returned ? "select.labelled" : section + "." + name;
   }
@@ -94,8 +94,7 @@ struct Model {
   std::filesystem::path word_vectors;  ///< May be empty.
   std::optional<std::string> prefix;   ///< Of each text to embed.
   bool space_before_text = false;      ///< For byte-level BPE.
-  double threshold =
-      0.5;  ///< The probability above which a row has a label, if it may have several.
+  double threshold = 0.5;              ///< Multi-label: predict labels above this probability.
 };
 
 /// In tokens.
@@ -103,8 +102,7 @@ struct Questions {
   std::size_t question_length = 0;
   std::size_t overlap = 0;
   std::size_t answer_length = 0;
-  std::vector<std::string>
-      separators;  ///< Marks in a passage that are read as the separator token.
+  std::vector<std::string> separators;  ///< Strings in a passage that become the separator token.
 };
 
 inline constexpr const char* builtin_tiny = "builtin:tiny";
@@ -175,21 +173,20 @@ struct EarlierTarget {
 
 struct Select {
   bool written = false;
-  std::size_t target = 0;  ///< In a start from nothing, a last domain with no paths.
+  std::size_t target = 0;  ///< With no labelled domain, an extra last one with no paths.
   MethodExpression method;
   std::size_t budget = 0;
   std::size_t shortlist = 0;  ///< Rows from beyond the sources' samples, in all.
   double holdout = 0;         ///< The share of the target for dev, unless the config's split fits.
   /// Whether the default encoders are multilingual. Empty until the config or the texts settle it.
   std::optional<bool> multilingual;
-  bool is_auto =
-      false;  ///< The auto recipe is asked for, though the task may have only the plain one.
+  bool is_auto = false;   ///< The auto recipe is asked for, even if the task has only plain.
   bool retrains = false;  ///< On the dev rows too, once they have given a score.
   bool by_probe = false;  ///< A linear probe stands in for the fine-tuned acquisition model.
-  bool suggests = false;  ///< Even where that takes a fine-tune.
+  bool suggests = false;  ///< Labels for the selected rows, even if that takes a fine-tune.
   Domain labelled;        ///< It may have no paths.
   std::optional<Domain> test;
-  std::vector<std::string> new_labels;  ///< That look like slips, and are not.
+  std::vector<std::string> new_labels;  ///< New classes to accept though they look like typos.
 
   // What the output folder holds. It is for the caller to fill in.
   std::filesystem::path output_folder;
@@ -239,8 +236,8 @@ enum class Use : unsigned char { study, selection, order };
 struct Published {
   std::string source;
   std::vector<std::string> notes;
-  std::map<std::pair<std::string, std::string>, double>
-      figures;  ///< By table, and method or target.
+  /// By table, and method or target.
+  std::map<std::pair<std::string, std::string>, double> figures;
 };
 
 /// Domains, targets, methods, budgets and seeds are sorted, so their order in the file is of no
@@ -286,7 +283,7 @@ struct Catalog {
     std::vector<std::string> grid_methods;   ///< The default.
     std::string select_method;               ///< Likewise.
     std::vector<std::string> order_methods;  ///< Likewise.
-    std::vector<std::string> builtins;       ///< Models. builtin:tiny is first, if transformers do.
+    std::vector<std::string> builtins;       ///< Models; builtin:tiny first, if transformers fit.
     std::string order_model;                 ///< The default, if it is not a study's.
     std::vector<std::string> metrics;        ///< The first is the default.
     std::vector<std::string> methods_that_need_dev;
@@ -313,7 +310,7 @@ struct PythonMethod {
   std::optional<std::string> interpreter;
 };
 
-/// They must be in the catalog before the rest is read. Throws InputError.
+/// Read first, so that they are in the catalog when the rest is read. Throws InputError.
 std::vector<PythonMethod> load_python_methods(const Document& source,
                                               std::span<const std::string> overrides);
 

@@ -30,7 +30,7 @@ class Activity {
     update([&](Count& all) { all.done += count; });
   }
 
-  /// Of all that this process is doing, by unit.
+  /// The counts of this process's running loops, summed by unit.
   static std::map<std::string, Count> now() {
     const std::scoped_lock lock(mutex);
     return counts;

@@ -21,13 +21,13 @@ class InputError : public Error {
   using Error::Error;
 };
 
-/// The GPU is in a state in which no further task can be trusted to it. The rank must end.
+/// The GPU is in a state in which no further task can run on it safely. The rank must end.
 class DeviceFault : public Error {
  public:
   using Error::Error;
 };
 
-/// Libraries add a stack trace below.
+/// The message without the stack trace that libraries such as libtorch append.
 inline std::string first_line(const std::exception& error) {
   const std::string_view message = error.what();
   return std::string(message.substr(0, message.find('\n')));

@@ -34,7 +34,7 @@ class AtomicFile {
 
 void write_atomically(const fs::path& path, std::string_view bytes);
 
-/// For a finished file that was written some other way.
+/// Commits a finished file that was written without AtomicFile.
 void sync_and_rename(const fs::path& from, const fs::path& to);
 
 /// Renames a file that is in our way and is not as we wrote it, and says so.

@@ -6,7 +6,7 @@
 
 namespace domsweep {
 
-/// For a user's own method. It must not read as a combination of others.
+/// Whether a user's method may have this name: not taken, and with no sign that combines methods.
 inline bool is_free_method_name(std::string_view name, const auto& taken) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '-' || c == '_';

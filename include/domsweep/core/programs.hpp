@@ -10,7 +10,7 @@ std::string this_program();
 /// Runs a program from PATH to its end, and returns its exit code.
 int run_program(std::vector<std::string> command);
 
-/// For a forked process.
+/// Replaces a forked process with the command, as exec does.
 [[noreturn]] void become(std::vector<std::string>& command);
 
 /// From a wait status, or -1 after a signal. Throws InputError if the program could not start.

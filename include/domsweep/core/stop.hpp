@@ -4,7 +4,7 @@
 
 namespace domsweep {
 
-/// Unwinds work in flight after a request to stop. It is no failure: a rerun takes the work up.
+/// Unwinds work in flight after a request to stop. It is not a failure: a rerun resumes the work.
 class Stopped : public std::runtime_error {
  public:
   Stopped() : std::runtime_error("stopped on request") {}

@@ -17,7 +17,7 @@ struct Tokens : std::span<const TokenId> {
   Tokens(const std::vector<TokenId>& ids, std::size_t second = no_second_text)
       : span(ids), second_text(second) {}
 
-  std::size_t second_text;  ///< Where it starts.
+  std::size_t second_text;  ///< The index of its first token.
 };
 
 /// Part of a UTF-8 text.

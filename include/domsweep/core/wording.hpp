@@ -26,7 +26,7 @@ std::string format_bytes(double bytes);
 /// Text from a file, in quotes, shortened, and with control characters escaped.
 std::string quote(std::string_view text);
 
-/// Levenshtein's, in bytes and whatever their case.
+/// Levenshtein distance over bytes, ignoring ASCII case.
 std::size_t edit_distance(std::string_view from, std::string_view to);
 
 /// "did you mean 'epochs'? Known: ..." or, when nothing is close, the list alone.

@@ -23,27 +23,27 @@ struct Row {
   std::string second_text;  ///< Of a pair.
   std::string label;
   std::int64_t class_number = 0;
-  std::vector<std::int64_t>
-      classes;  ///< If it may have any number. Its label is their list, as JSON.
+  std::vector<std::int64_t> classes;  ///< Multi-label only. `label` lists their names as JSON.
 
-  std::vector<std::int64_t> tags;  ///< Of a tagged text, a class a word. Its label has their names.
-  std::string pixels;              ///< Of an image, a byte each. It has no text.
+  std::vector<std::int64_t> tags;  ///< Tagging only: one per word. `label` has their names.
+  std::string pixels;              ///< Images only: one byte per pixel.
 
-  // Of a question alone.
+  // Question answering only.
   std::shared_ptr<const std::string> passage;
   std::vector<std::string> answers;
-  ByteRange answer;  ///< Where the first stands in the passage.
+  ByteRange answer;  ///< The first answer's span in the passage.
+
   Digest text_digest;
-  Digest place;            ///< From the split's seed and the folded text or passage.
-  std::uint32_t file = 0;  ///< Into the domain's `files`.
+  Digest place;            ///< Sort key: a hash of the split seed and the folded text or passage.
+  std::uint32_t file = 0;  ///< An index into the domain's `files`.
   std::size_t line = 0;
   /// For `select` and `train`, the row's other columns in the file's order, to be written back.
   /// A source's labels are among them. They are no part of any key.
   std::vector<OtherCell> other_cells;
 
-  /// The same wherever the text stands in its file.
+  /// Depends on the text alone, not on its position in the file.
   std::int64_t id() const { return static_cast<std::int64_t>(text_digest.low >> 1); }
-  /// The id for people's files. A spreadsheet would round a number.
+  /// The id as written in output files: as text, since a spreadsheet would round a number.
   std::string code() const;
   static bool is_code(std::string_view id);
   /// The passage, or a pair's second text, or nothing.
@@ -91,15 +91,15 @@ struct Tally {
   std::size_t shortlisted = 0;        ///< In a selection's pool, from beyond its random sample.
   std::size_t offered_already = 0;    ///< Left out of a selection's pool as repeats.
   std::size_t labelled_already = 0;   ///< Returned, and left out as repeats.
-  std::size_t passage_held_back = 0;  ///< Returned, and left out as of a dev or test passage.
+  std::size_t passage_held_back = 0;  ///< Returned, but about a dev or test passage: left out.
   std::size_t texts_restored = 0;
   std::size_t texts_edited = 0;
   std::size_t texts_unchecked = 0;  ///< Changed since they were selected, with no original at hand.
   std::size_t outvoted = 0;
   std::size_t tied = 0;
-  std::size_t odd_spans = 0;                ///< Rows left out for them.
+  std::size_t odd_spans = 0;                ///< Rows left out for an invalid span.
   std::string first_odd_span;               ///< Where, and what is wrong with it.
-  std::vector<std::string> files_not_read;  ///< In labelled/, for their endings.
+  std::vector<std::string> files_not_read;  ///< In labelled/, with an unknown extension.
   std::size_t files_passed_over = 0;
   std::size_t median_words = 0;
   std::size_t most_words = 0;
@@ -124,7 +124,7 @@ struct Domain {
   std::string key;  ///< In the config.
   std::vector<std::string> files;
   ImageSize image_size;
-  std::vector<Row> rows;  ///< Those in use, in the domain's one order. Shortlisted ones follow.
+  std::vector<Row> rows;  ///< Those in use, sorted by `place`. Shortlisted ones follow.
   /// The high halves of all rows' places, the unused ones' too, sorted. A source for `select` has
   /// none.
   std::deque<std::uint64_t> places;
@@ -134,6 +134,8 @@ struct Domain {
   std::vector<RowIndex> returned;  ///< Rows of other domains, labelled after a selection.
   std::unordered_set<Digest> returned_identities;
 
+  /// "file:line", for messages.
+  std::string location_of(const Row& row) const;
   bool has_text_of(const Row& row) const;
   bool is_sampled(RowIndex row) const { return row + tally.shortlisted < rows.size(); }
 };
@@ -146,8 +148,8 @@ struct Corpus {
   std::vector<Domain> domains;         ///< As in the study.
   std::vector<std::string> labels;     ///< By class number.
   std::vector<std::string> spellings;  ///< Of the labels, as the user wrote them.
-  std::size_t new_labels = 0;          ///< The last of those, which only rows that came back have.
-  std::vector<std::string> test_only_labels;  ///< Numbered on from them. No model knows these.
+  std::size_t new_labels = 0;          ///< How many of the last labels only returned rows have.
+  std::vector<std::string> test_only_labels;  ///< Numbered after `labels`. No model knows these.
   std::optional<std::size_t> unlabelled;      ///< One more domain: the target's rows with no label.
   Tally test;      ///< Of `select.test`, whose rows are the target's too.
   Tally returned;  ///< Of the rows that came back labelled, and are now the target's.

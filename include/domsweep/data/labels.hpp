@@ -40,16 +40,16 @@ bool is_likely_blank(std::string_view label);
 
 std::optional<double> label_number(std::string_view label);
 
-/// Throws InputError if the domain has any other.
+/// Throws InputError if the domain has a label that is not in `labels`.
 void require_among(const Domain& domain, std::span<const std::string> labels);
 
-/// The labels of all domains: as the files number their names, or else numbers first and in order.
-/// Throws InputError for a label that is
-/// not among the study's or, if it lists none, for domains that seem to label in different ways.
+/// The labels of all domains, in the files' own class order if they have one, or else sorted with
+/// numbers first. Throws InputError for a label that the study does not list or, if it lists none,
+/// for domains that seem to use different label sets.
 std::vector<std::string> settle_labels(std::span<const Domain> domains, const config::Study& study);
 
-/// Each class as the config lists it, or else as its label_map writes it, or else as the domain's
-/// rows most often do.
+/// Each class's spelling: as the config lists it, or else as its label_map writes it, or else as
+/// the domain's rows most often do.
 std::vector<std::string> spell_labels(std::span<const std::string> labels, const Domain& domain,
                                       const config::Domain& settings,
                                       std::span<const std::string> listed);

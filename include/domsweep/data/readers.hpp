@@ -16,11 +16,11 @@ namespace domsweep::data {
 
 inline constexpr std::size_t max_record_bytes = std::size_t{16} << 20;
 
-/// `what` is as "the line".
+/// `what` names the record, such as "the line".
 [[noreturn]] void refuse_long_record(std::string_view file, std::size_t line,
                                      std::string_view what);
 
-/// What a person made of a label that Prodigy put to them.
+/// An annotator's response to a label that Prodigy suggested.
 enum class Verdict : unsigned char { accepted, rejected, ignored };
 
 /// A row as its file has it, in UTF-8. A missing text or label is empty.

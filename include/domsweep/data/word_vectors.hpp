@@ -14,8 +14,7 @@ struct WordVectors {
   Matrix values;  ///< A row for each of those. It has its width even if it has no rows.
 };
 
-/// Those of the `wanted` words that a text file of GloVe, word2vec or fastText has. Throws
-/// InputError.
+/// The `wanted` words' vectors from a GloVe, word2vec or fastText text file. Throws InputError.
 WordVectors read_word_vectors(const fs::path& path,
                               const std::map<std::string, TokenId, std::less<>>& wanted);
 

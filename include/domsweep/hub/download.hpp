@@ -16,7 +16,7 @@ struct Download {
   std::function<void(const fs::path&)> verify;
 };
 
-/// Takes up an earlier attempt if the server's file is still the same. The destination appears only
+/// Resumes an earlier attempt if the server's file is still the same. The destination appears only
 /// once it is whole and verified. Throws InputError.
 void download(const Download& wanted);
 

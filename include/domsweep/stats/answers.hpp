@@ -9,7 +9,7 @@ namespace domsweep::stats {
 /// In lower case, without ASCII punctuation or English articles, and with single spaces.
 std::string normalize_answer(std::string_view answer);
 
-/// Fractions, each against the gold answer that suits it best.
+/// From 0 to 1, each the maximum over the gold answers.
 struct AnswerScore {
   double f1 = 0;
   double exact_match = 0;

@@ -36,7 +36,7 @@ class Comparison {
   static Comparison of_race(std::map<std::string, CellScores> scores,
                             const std::map<std::string, std::size_t>& seeds_run, double grain);
 
-  /// The methods that ran longest, on all their seeds. But for a race, these are all.
+  /// The methods that ran longest, on all their seeds. Outside a race, that is every method.
   const Comparison& finalists() const { return later_ ? later_->finalists() : *this; }
 
   const std::vector<Cell>& cells() const { return cells_; }
@@ -46,23 +46,23 @@ class Comparison {
   /// By mean score, best first. In a race, those that ran longer go before the others.
   const std::vector<std::string>& methods() const { return methods_; }
 
-  /// The paired difference, corrected for setting one method against all others. That of one
-  /// target is corrected for the number of targets too.
+  /// The paired difference, corrected for comparing every method with the baseline. For a single
+  /// `target`, it is corrected for the number of targets too.
   Interval gain(const std::string& method, const std::string& baseline,
                 std::optional<std::size_t> target = {}) const;
 
-  /// The same, but wide enough for so many `comparisons` at once.
+  /// The paired difference, with a Bonferroni correction for `comparisons` tests.
   Interval lead(const std::string& method, const std::string& rival, double comparisons) const;
 
-  /// Of a typical method's mean, were there so many times the targets and the seeds.
+  /// The variance of a typical method's mean if the targets and seeds were multiplied as given.
   struct Forecast {
     double variance = 0;
-    double freedom = 0;  ///< Of a difference between two.
+    double freedom = 0;  ///< Degrees of freedom of a difference between two methods.
   };
   Forecast forecast(double times_targets, double times_seeds) const;
 
-  /// The smallest gain over a baseline that would be found four times in five, were there so many
-  /// times the targets and the seeds. With one target, it is of that target alone.
+  /// The smallest gain over a baseline that is detected with 80% power, if the targets and seeds
+  /// were multiplied as given. With one target, it holds for that target alone.
   double detectable_gain(double times_targets = 1, double times_seeds = 1) const;
 
   /// Those whose distance from the first of `methods` is within the noise. This needs no correction

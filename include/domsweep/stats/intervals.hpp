@@ -34,13 +34,13 @@ struct MeanVariance {
 
   double mean = 0;
   double over_units = 0;    ///< Over the repeats, if there is one unit.
-  double freedom = 0;       ///< Of that.
+  double freedom = 0;       ///< Its degrees of freedom.
   double over_repeats = 0;  ///< This and the rest are 0 unless both vary.
   double repeats_freedom = 0;
-  double shared = 0;  ///< Of neither a unit nor a repeat, and so counted in both.
+  double shared = 0;  ///< Residual variance, which both of those include.
 };
 
-/// Student's, for the upper tail.
+/// The upper-tail quantile of Student's t.
 double t_quantile(double freedom, double tail);
 
 /// The mean, with an interval that holds for `comparisons` such means at once.

@@ -13,7 +13,7 @@ struct RaceRound {
   std::vector<std::string> methods;  ///< Empty if the race has ended.
 };
 
-/// The fewest that show how noisy the methods are.
+/// The fewest seeds that give an estimate of the noise.
 std::size_t seeds_in_first_round(std::size_t targets, std::size_t most_seeds);
 
 /// `runners` are two or more methods of the last round, on all their seeds. The baseline is never

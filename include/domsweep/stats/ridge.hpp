@@ -5,10 +5,10 @@
 
 namespace domsweep::stats {
 
-/// Least squares with a penalty of the coefficients' squares, and an intercept that has none.
+/// Ridge regression with an L2 penalty of 1, and an unpenalized intercept.
 class Ridge {
  public:
-  /// A row of features for each value. A feature's scale thus sets how freely it is used.
+  /// A row of features for each value. Scale a feature up to penalize it less.
   Ridge(std::span<const std::vector<double>> rows, std::span<const double> values);
 
   double predict(std::span<const double> features) const;

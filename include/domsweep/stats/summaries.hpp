@@ -7,10 +7,10 @@ namespace domsweep::stats {
 
 double mean(std::span<const double> values);
 
-/// Of the values themselves, and not of what they are a sample of.
+/// The population variance, which divides by n.
 double variance(std::span<const double> values);
 
-/// Linear between neighbours. 0 is the least value and 1 the greatest.
+/// With linear interpolation. 0 is the least value and 1 the greatest.
 double quantile(std::vector<double> values, double share);
 
 /// Pearson's. NaN for fewer than three pairs, or if either side is constant.

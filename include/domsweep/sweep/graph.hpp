@@ -35,7 +35,7 @@ struct TaskKind {
   const char* name;
   int version;               ///< Raise it when results change, so that no stored one is reused.
   bool shared = false;       ///< Run by all ranks of a group, and not by its leader alone.
-  bool scaffolding = false;  ///< Of no interest once the tasks that use it are done.
+  bool scaffolding = false;  ///< An intermediate result: run only if a pending task needs it.
 };
 
 /// A pure function. Its key covers its kind, its `settings` and its inputs' keys.

@@ -31,7 +31,7 @@ struct Progress {
   double cost_finished = 0;
   double cost_left = 0;
 
-  /// This round and the `earlier` ones, of whose tasks it took `carried` as done.
+  /// The sum of this round and the `earlier` ones. `carried` tasks are in both, and count once.
   Progress after(const Progress& earlier, std::size_t carried) const;
 
   std::size_t done() const { return reused + finished; }

@@ -6,7 +6,7 @@ namespace domsweep::sweep {
 
 struct Pace {
   double flops_per_second = 0;  ///< Of one worker, on tasks' costs.
-  double seconds_per_task = 0;  ///< To set up, whatever its cost.
+  double seconds_per_task = 0;  ///< A fixed overhead, whatever the task's cost.
 };
 
 struct Simulated {

@@ -9,7 +9,7 @@
 
 namespace domsweep::sweep {
 
-/// What a job last said of itself.
+/// The contents of a job's status file.
 struct Status {
   /// "running", "finished", "failed" or "stopped"; or, when read, "killed" for a job that said it
   /// was running and no longer is.

@@ -9,7 +9,7 @@ namespace domsweep::text {
 
 inline constexpr std::size_t hashed_embedding_width = 512;
 
-/// Of each lower-cased word, and each two words in a row.
+/// A hash for each unigram and bigram of the lower-cased words.
 std::vector<std::uint64_t> hash_ngrams(std::string_view utf8);
 
 /// The text's distinct words and word pairs, hashed with signs into a vector of unit length.

@@ -48,7 +48,7 @@ class Tokenizer {
  public:
   virtual ~Tokenizer() = default;
 
-  /// It may stop once there are `enough`.
+  /// It may stop early, once it has `enough` tokens.
   virtual Pieces split(std::string_view utf8, std::size_t enough) const = 0;
 
   /// At most `max_length` tokens, those that mark the two ends included.
@@ -60,7 +60,7 @@ class Tokenizer {
 
   const Marks& marks() const { return marks_; }
 
-  /// Above every id that it gives.
+  /// Greater than every token id.
   virtual std::size_t vocabulary_size() const = 0;
 
   /// Changes whenever the ids could.

@@ -20,9 +20,9 @@ struct TokenizerFiles {
 
   std::unique_ptr<Tokenizer> make() const;
 
-  Json tokenizer;  ///< A tokenizer.json that says it all.
+  Json tokenizer;  ///< A tokenizer.json with all the other files' settings applied.
   Json config;     ///< A tokenizer_config.json that agrees with it, but for the length.
-  fs::path file;   ///< That held the vocabulary.
+  fs::path file;   ///< The one that held the vocabulary.
   Digest digest;   ///< That of tokenizer.json, if the other files change nothing.
   std::size_t max_length = SIZE_MAX;
 };

@@ -20,10 +20,10 @@ class Vocabulary {
 
   void add(std::string_view utf8);
 
-  /// From 1, in order. Any other word is 0.
+  /// Numbers the words from 1, in sorted order. An unknown word is 0.
   const std::map<std::string, TokenId, std::less<>>& number_words();
 
-  /// A token a word, with no marks, and at least one token a text.
+  /// One token per word and no special tokens. An empty text gets one unknown token.
   std::unique_ptr<Tokenizer> into_tokenizer() &&;
 
  private:

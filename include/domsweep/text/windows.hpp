@@ -4,7 +4,7 @@
 
 namespace domsweep::text {
 
-/// In tokens. The length must exceed the other two and the marks together.
+/// In tokens. The length must exceed the other two and the special tokens together.
 struct WindowSizes {
   std::size_t length = 0;
   std::size_t question = 0;  ///< At most.
