@@ -62,8 +62,8 @@ std::string settings(const config::Slurm& slurm, const Submission& submission) {
   std::string lines = fmt::format("max_restarts={}\nmax_requeues={}\nrecords={}\nlaunch=({})",
                                   slurm.max_restarts, slurm.max_requeues,
                                   shell_word(submission.records), launch_line(slurm, submission));
-  // Some versions of srun do not take --cpus-per-task over from sbatch. But mpirun uses srun to
-  // start one task a node, whose ranks would then share so many cores.
+  // Some versions of srun do not inherit --cpus-per-task from sbatch. It must not be set for
+  // mpirun, which uses srun to start one task per node: all its ranks would share those cores.
   if (submission.launcher == "mpirun") return lines;
   return lines + fmt::format("\nexport SRUN_CPUS_PER_TASK={}", slurm.cpus_per_rank);
 }

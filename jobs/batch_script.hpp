@@ -17,11 +17,10 @@ struct Submission {
   bool one_at_a_time = false;        ///< Among the user's jobs of this name.
 };
 
-/// What slurm.launcher comes to on this site. Throws InputError if that needs PMIx and srun has
-/// none.
+/// Resolves slurm.launcher for this site. Throws InputError if it needs PMIx and srun has none.
 std::string choose_launcher(const config::Slurm& slurm);
 
-/// Fills in the template. Every word of the command stays one word, whatever it holds.
+/// Fills in the template, with each word of the command shell-quoted.
 std::string make_batch_script(const config::Slurm& slurm, const Submission& submission);
 
 }  // namespace domsweep::jobs

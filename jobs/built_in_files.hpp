@@ -5,7 +5,7 @@
 
 namespace domsweep::jobs {
 
-/// The texts of slurm/ and analysis/, by their paths in the repository.
+/// The files compiled into the program, by their paths in the repository.
 const std::map<std::string, std::string>& built_in_files();
 
 }  // namespace domsweep::jobs

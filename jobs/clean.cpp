@@ -12,7 +12,7 @@ constexpr std::array spent_kinds{"weights", "unfinished"};
 /// What rankings are made from.
 constexpr std::array evidence_kinds{"embeddings", "readings", "disagreement", "samples"};
 
-/// The first that would resume from what is stored.
+/// The first job that could be resumed. Throws InputError if one is running.
 std::optional<std::string> unfinished_job(const Output& output) {
   std::optional<std::string> unfinished;
   for (const std::string& job : job_names()) {
@@ -20,7 +20,7 @@ std::optional<std::string> unfinished_job(const Output& output) {
     if (!status) continue;
     if (status->state == "running")
       throw InputError("the {} is still running in {}", job, output.folder().string());
-    if (!unfinished && (status->state == "stopped" || status->state == "killed")) unfinished = job;
+    if (!unfinished && was_interrupted(*status)) unfinished = job;
   }
   return unfinished;
 }

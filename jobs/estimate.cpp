@@ -87,7 +87,7 @@ std::optional<std::string> advise_against_sharing(
   };
   if (seconds(1) >= least_cost_of_sharing * seconds(ranks_per_trial)) return std::nullopt;
   return fmt::format(
-      "{} ranks, train.ranks_per_trial = {} is likely slower than 1: there is work enough to give "
+      "{} ranks, train.ranks_per_trial = {} is likely slower than 1: there is enough work to give "
       "each rank a trial of its own",
       ranks, ranks_per_trial);
 }

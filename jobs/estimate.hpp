@@ -18,9 +18,9 @@ struct Estimate {
 std::vector<Estimate> estimate(const sweep::TaskGraph& graph,
                                const std::function<bool(sweep::TaskId)>& is_stored,
                                sweep::Pace rank_pace, std::size_t ranks_per_trial,
-                               std::span<const std::size_t> rank_counts = {});
+                               std::span<const std::size_t> rank_counts);
 
-/// If these ranks would end about as soon with a trial each, even were sharing free, says so. It
+/// Advice, if one trial per rank would finish about as soon even if sharing a trial were free. It
 /// is not free: gradients must be summed, and every rank takes the whole Adam step.
 std::optional<std::string> advise_against_sharing(
     const sweep::TaskGraph& graph, const std::function<bool(sweep::TaskId)>& is_stored,
@@ -28,7 +28,7 @@ std::optional<std::string> advise_against_sharing(
 
 inline constexpr double useful_busy_share = 0.8;
 
-/// The most ranks that stay that busy, or else the fewest.
+/// The largest rank count that reaches `useful_busy_share`, or else the smallest.
 std::size_t useful_ranks(std::span<const Estimate> estimates);
 
 }  // namespace domsweep::jobs

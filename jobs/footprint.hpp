@@ -10,10 +10,10 @@ struct Footprint {
   static Footprint of(const Materials& materials, const sweep::TaskGraph& graph,
                       const std::function<bool(sweep::TaskId)>& is_left);
 
-  /// Of this work and then the other.
+  /// For work run one after the other: disk adds up, and memory takes the peak.
   Footprint& operator+=(const Footprint& other);
 
-  /// Of the disk and the memory.
+  /// The disk and memory, in words.
   std::string describe() const;
 
   std::size_t files = 0;
@@ -25,7 +25,7 @@ struct Footprint {
 /// The most memory that one task with a model takes on a CPU.
 double bytes_of_a_task(const Materials& materials);
 
-/// What so many ranks write when they are warned of the time limit, and how fast that must go.
+/// How much these ranks checkpoint at Slurm's time-limit warning, and the write speed that needs.
 std::string describe_checkpoints(const Footprint& footprint, std::size_t ranks,
                                  const config::Study& study);
 

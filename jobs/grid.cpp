@@ -34,7 +34,7 @@ struct Run {
 
 using Cells = std::map<CellKey, std::vector<Run>>;
 
-/// A method, and which of each source's rows are taken at its counts.
+/// A method, and whether its best, worst or random rows fill its count from each source.
 struct Arm {
   std::string name;
   config::MethodExpression method;
@@ -120,8 +120,8 @@ class GridPlan final : public Plan {
     tuning_.start_pilot();
   }
 
-  /// The settings that a pilot keeps. Or a race's next round: its seeds in all, and then its
-  /// methods' numbers.
+  /// After a hyperparameter pilot, the settings to keep. Otherwise a race's next round: first its
+  /// total number of seeds, then its methods' indices.
   Choice choose(const store::Store& store) const override {
     if (tuning_.is_in_pilot()) return tuning_.judge_pilot(store);
     if (seeds_run_ == study().seeds.size()) return {};
@@ -228,7 +228,7 @@ class GridPlan final : public Plan {
         {fmt::format("{}: compare the rankings, seed {}", target.name, seed), 1e3 * compared}));
   }
 
-  /// In the kinds of embedding that the methods use, so that they cost few more.
+  /// Only in the kinds of embedding that the methods use, so that few more rows are embedded.
   void add_distances_of(std::size_t index) {
     const auto add = [&](const char* name, acquire::Embedding kind) {
       distances_.push_back(

@@ -117,7 +117,7 @@ class RunFile {
     contents_->append(file_.extension() == ".csv" ? table.to_csv(is_first) : table.to_json_lines());
   }
 
-  /// A file in the way may be anyone's.
+  /// An existing file with other contents is set aside, not overwritten.
   void commit() {
     if (!contents_) return;
     contents_->sync();

@@ -1,7 +1,7 @@
 #include "jobs/job.hpp"
 
+#include "domsweep/core/error.hpp"
 #include "domsweep/core/wording.hpp"
-#include "jobs/problems/problem.hpp"
 
 namespace domsweep::jobs {
 

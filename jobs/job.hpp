@@ -45,7 +45,7 @@ class Plan {
   };
   virtual Outlook outlook() const { return {}; }
 
-  /// After each choice of a job that is running, on rank 0.
+  /// Compacts the store. Rank 0 of a running job calls it after each `choose`.
   virtual void tidy(const store::Store& /*store*/) {}
 
   /// Returns the first of the new tasks.

@@ -63,7 +63,7 @@ std::vector<std::int64_t> ids_seen(const store::Record& results, const std::stri
 
 constexpr const char* multilingual_setting = "select.multilingual=true";
 
-/// A folder stays with its first choice, or its rounds could not be compared.
+/// An output folder keeps its first choice of encoder, or its rounds could not be compared.
 bool wants_multilingual(const config::Study& study, const Output& output) {
   for (const char* job : {"select", "train"}) {
     if (const auto earlier = config_at_start(output, job))

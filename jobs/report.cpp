@@ -89,7 +89,9 @@ void report_now(const Output& output) {
         store::Record part = reduce_afresh(output, *job);
         newer[job->name] = std::move(part);
       } catch (const Error& error) {
-        log::warn("the {} is shown as it last ended: {}", job->name, error.what());
+        log::warn(
+            "the report shows the last results that the {} wrote, not its current progress: {}",
+            job->name, error.what());
       }
     }
     draw(output, newer, false);

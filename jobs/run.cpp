@@ -38,6 +38,10 @@ CheckedData check_data(const Job& job, const config::Study& study) {
   return checked;
 }
 
+bool is_cut_short(const sweep::Progress& progress) {
+  return progress.left() > 0 || progress.out_of_storage;
+}
+
 /// Adds a later run, which started so many seconds in and took `carried` tasks as done.
 void add_run(const cluster::GraphRun& later, double started, std::size_t carried,
              cluster::GraphRun& all) {
@@ -162,7 +166,7 @@ cluster::GraphRun ReadyJob::run(const store::Store& store, const sweep::Observer
 
     Plan::Choice choice;
     site_.world.on_root([&] {
-      if (all.progress.left() > 0 || all.progress.out_of_storage) return;
+      if (is_cut_short(all.progress)) return;
       choice = plan_->choose(store);
       plan_->tidy(store);
     });
@@ -176,7 +180,7 @@ ExitCode run_job(const Site& site, const Job& job, std::span<const config::Study
                  const Output& output) {
   const cluster::Ranks& world = site.world;
   world.on_root([&] {
-    // A mistake in a later one should not wait for the others to finish.
+    // Checks the later variants now, so that a mistake in one shows before any training.
     for (const config::Study& study : variants.subspan(1))
       job.plan(*load_materials(job, study, Weights::fetch));
   });
@@ -203,8 +207,8 @@ ExitCode run_job(const Site& site, const Job& job, std::span<const config::Study
       reduced.add(variants[begun],
                   with_provenance(ready->plan().reduce(output.store()), ready->materials()));
     });
-    const bool is_cut_short = all.progress.left() > 0 || all.progress.out_of_storage;
-    return ++begun < variants.size() && world.broadcast(is_cut_short ? "stop" : "").empty();
+    return ++begun < variants.size() &&
+           world.broadcast(is_cut_short(all.progress) ? "stop" : "").empty();
   };
   try {
     while (run_variant()) ready.emplace(site, job, variants[begun], output);

@@ -17,6 +17,8 @@ struct Series {
   std::string mode;
 };
 
+const Job& scaled_job(const config::Study& study) { return job_named(study.scaling.job); }
+
 /// Weak scaling keeps each rank's work the same: a sweep gets more seeds, and a shared trial a
 /// larger batch and, for the same number of steps, more epochs.
 config::Study at_size(config::Study study, const Series& series, std::size_t ranks) {
@@ -115,7 +117,7 @@ class ScalingStudy {
     return points;
   }
 
-  /// Speed is work over time, which makes one formula serve both modes.
+  /// Speed is FLOPs per second, so one formula serves both strong and weak scaling.
   Table reduce(std::vector<std::vector<std::string>>& shown) const {
     Table table({"parallelism", "mode", "ranks", "nodes", "threads", "tasks", "seconds", "speedup",
                  "efficiency", "idle", "idle_seconds"});
@@ -155,12 +157,10 @@ class ScalingStudy {
 
 }  // namespace
 
-const Job& scaled_job(const config::Study& study) { return job_named(study.scaling.job); }
-
 void require_one_variant(const config::Study& study) {
   for (const config::Variant::Axis& axis : study.variant.axes) {
     if (axis.is_listed)
-      throw InputError("scaling takes one {}, and no list; give it with --set", axis.column);
+      throw InputError("scaling takes one {}, not a list; give it with --set", axis.column);
   }
 }
 

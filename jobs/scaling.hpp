@@ -5,9 +5,6 @@
 /// Strong and weak scaling of a job. Each point is a whole run of it from an empty store.
 namespace domsweep::jobs {
 
-/// The job that `[scaling]` names.
-const Job& scaled_job(const config::Study& study);
-
 /// Collective. Times each kind of scaling on as many ranks as there are, unless that is stored.
 /// Then writes scaling.csv from the points of this study at every number of ranks so far.
 ExitCode measure_scaling(const Site& site, const config::Study& study, const Output& output,

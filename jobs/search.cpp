@@ -15,7 +15,8 @@ namespace {
 
 using Seeds = std::vector<std::size_t>;
 
-/// The fast search's rounds come before it. The exhaustive one has only the first of them.
+/// The finalists' round. The fast search uses all rounds before it, and the exhaustive one only
+/// round 0.
 constexpr std::size_t final_round = fast_rounds;
 
 struct Candidate {
@@ -103,8 +104,8 @@ class SearchPlan final : public Plan {
     tuning_.start_pilot();
   }
 
-  /// The settings that a pilot keeps. Or in each line a target's number, a round, and one of its
-  /// mixtures.
+  /// After a hyperparameter pilot, the settings to keep. Otherwise one line per new mixture: the
+  /// target's index, the round, then the mixture.
   Choice choose(const store::Store& store) const override {
     if (tuning_.is_in_pilot()) return tuning_.judge_pilot(store);
     Choice choice;
@@ -144,7 +145,7 @@ class SearchPlan final : public Plan {
       std::ranges::copy(own.runs, std::back_inserter(reduction.runs));
       for (const std::string& caveat : own.caveats) reduction.caveats.push_back(where + caveat);
     };
-    attach(boards.heats, "heats", "In the heats, ");
+    attach(boards.heats, "heats", "In the heats (reruns of the best mixtures), ");
     attach(boards.finals, "fresh_scores", "Among the finalists, ");
     std::ranges::move(tuning_.caveats(), std::back_inserter(reduction.caveats));
     analyse_mixtures(materials_, searches, reduction);
@@ -190,7 +191,7 @@ class SearchPlan final : public Plan {
     (round < first_heat ? rounds.candidates : rounds.heats[round]).push_back(std::move(candidate));
   }
 
-  /// Of those that have a score for every seed.
+  /// The scores of the candidates that have one for every seed.
   std::vector<MixtureScores> judge(Scoreboard& board, std::size_t index,
                                    std::span<const Candidate> candidates, std::size_t round) const {
     const Target& target = materials_.targets[index];
@@ -213,7 +214,7 @@ class SearchPlan final : public Plan {
     return all;
   }
 
-  /// All that comes before the final. No choice is made on test scores.
+  /// The results of all rounds before the final. No choice is made on test scores.
   Survey survey(Boards& boards, std::size_t index) const {
     const TargetRounds& rounds = rounds_[index];
     const auto unfinished = [&] { return boards.main.unfinished() + boards.heats.unfinished(); };

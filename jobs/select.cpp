@@ -24,8 +24,7 @@ Scope select_scope(const config::Study& study) {
 /// Random rows, if the method needs a model and there are no labels to train one on.
 config::MethodExpression first_choice(const config::Study& study, const Target& target) {
   const bool lacks_model = target.labelled.size() == 0 &&
-                           any_needs({&study.select.method, 1},
-                                     [](const acquire::Needs& own) { return own.any_model(); });
+                           any_needs({&study.select.method, 1}, &acquire::Needs::any_model);
   return lacks_model ? config::MethodExpression{.name = acquire::random_method}
                      : study.select.method;
 }
@@ -35,10 +34,8 @@ void require_select_pool(const config::Study& study, const data::Corpus& corpus,
   target.require_sources();
   const config::MethodExpression method = first_choice(study, target);
   const auto needs = [&](const auto& test) { return any_needs({&method, 1}, test); };
-  if (needs([](const acquire::Needs& own) { return own.any_model(); }))
-    target.require_two_classes(corpus);
-  if (target.train.size() == 0 &&
-      needs([](const acquire::Needs& own) { return own.target_rows(); })) {
+  if (needs(&acquire::Needs::any_model)) target.require_two_classes(corpus);
+  if (target.train.size() == 0 && needs(&acquire::Needs::target_rows)) {
     throw InputError(
         "{} needs labelled rows of your own; give them as --target, or use --method herding",
         study.select.method.name);
@@ -54,7 +51,7 @@ void require_select_pool(const config::Study& study, const data::Corpus& corpus,
     throw InputError("{} needs dev rows; raise select.holdout", study.select.method.name);
 }
 
-/// With DAL-T for each DAL-E, which has no answer if the model makes too few errors.
+/// Replaces each DAL-E by DAL-T, since DAL-E is undefined if the model makes too few errors.
 config::MethodExpression stand_in_for(const config::MethodExpression& method) {
   return method.with_leaves([](const std::string& leaf) {
     static const std::map<std::string, std::string> others{{"dal-e", "dal-t"},

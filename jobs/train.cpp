@@ -23,7 +23,8 @@ void require_trainable(const config::Study& study, const data::Corpus& corpus,
                        const Target& target) {
   target.require_two_classes(corpus);
   if (nn::find_small_kind(study.model.name) != nullptr)
-    throw InputError("transformers could not load {}; choose another model.name", study.model.name);
+    throw InputError("{} cannot be saved for transformers; choose another model.name",
+                     study.model.name);
   if (target.dev.size() == 0 && study.train.settings.size() > 1)
     throw InputError("choosing among hyperparameters needs dev rows; raise select.holdout");
 }
@@ -77,7 +78,7 @@ class TrainPlan final : public Plan {
                                       target().name, with_commas(returned))};
     if (const auto& recipe = final_->model->learner.recipe; recipe && recipe->unlabelled) {
       reduction.findings.push_back(
-          fmt::format("It also learned from its own guesses at {}.",
+          fmt::format("It also self-trained on its own guesses at {}.",
                       count_of(recipe->unlabelled->size(), "unlabelled row")));
     }
     describe(find_result(store, graph, candidates_[*best].on_dev)->predictions(),
@@ -173,15 +174,15 @@ class TrainPlan final : public Plan {
     if (target().dev.size() > 0) {
       if (reduction.rows.rows().size() > 1)
         reduction.caveats.emplace_back(
-            "The hyperparameters were chosen on those rows, which flatters the score.");
+            "The hyperparameters were chosen on the rows held back, so the score is optimistic.");
       if (retrains())
         reduction.findings.emplace_back(
-            "Its score is that of a first model, without the rows held back.");
+            "Its score is that of a first model, trained without the rows held back.");
       return assess_model(materials_, {dev, target().dev.list(), on_dev}, reduction);
     }
     if (!folds || target().train.size() == 0) {
       reduction.caveats.emplace_back(
-          "There is no score. For one, label a random sample of your texts, and give it as "
+          "There is no score. To get one, label a random sample of your texts, and give it as "
           "--test.");
       return;
     }
@@ -217,7 +218,8 @@ class TrainPlan final : public Plan {
     if (!model) throw Error("the model's weights are missing or damaged; run the job again");
     output.write_folder("model", model_folder(materials_, model->weights(), temperature));
     output.write_file("predictions.csv", list_predictions(predictions).to_csv());
-    return fmt::format("transformers can load it from {}", (output.folder() / "model").string());
+    return fmt::format("transformers can load the model from {}",
+                       (output.folder() / "model").string());
   }
 
   const Materials& materials_;

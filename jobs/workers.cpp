@@ -60,8 +60,8 @@ double available_bytes() {
   return limit > 0 ? std::min(limit, 1024 * kilobytes) : 1024 * kilobytes;
 }
 
-/// A task a core is faster than one task on all, whose threads wait for each other. It is far
-/// faster if another program takes a core.
+/// One task per core is faster than one task on all cores, whose threads wait for each other. It is
+/// far faster if another program takes a core.
 std::size_t workers_on_cpu(const Materials& materials, const cluster::Placement& placement) {
   constexpr double usable_share = 0.5;
   constexpr int most_workers = 64;

@@ -79,8 +79,8 @@ def correlation_table(table: Table, kind: str) -> Listing:
     values = table.pivot("correlation", "method", methods, "aggregate", aggregates)
     return Listing(
         f"distance-correlations-{kind}",
-        "Pearson's correlation over targets of that gap with each distance. With few targets, "
-        "large values arise by chance.",
+        "Pearson's correlation, over targets, between each distance and a method's gap to the "
+        "best method. With few targets, large values arise by chance.",
         ["Method", *map(str.capitalize, aggregates)],
         [
             [name, *(number(v, "+.2f") for v in row)]

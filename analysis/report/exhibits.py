@@ -61,7 +61,7 @@ def first_open(exhibits: Iterable[Exhibit], title: str) -> list[Exhibit]:
 
 
 def file_name(text: str) -> str:
-    """Of the user's text, safe anywhere, and not the same as another text's."""
+    """A safe file name for the user's text. Different texts get different names."""
     plain = re.sub(r"[^a-z0-9_-]+", "-", text.lower())[:60]
     return plain if plain == text else f"{plain}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
 

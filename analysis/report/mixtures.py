@@ -9,7 +9,7 @@ from .results import Results, Row, Table
 
 
 def mean_row(table: Table, columns: list[str], form: str = ".2f") -> list[list[str]]:
-    """None for one target."""
+    """A list of one row of means, or an empty list if there is only one target."""
 
     def mean(name: str) -> str:
         flag = name.replace("test", "collapsed")
@@ -17,6 +17,10 @@ def mean_row(table: Table, columns: list[str], form: str = ".2f") -> list[list[s
         return starred(number(statistics.fmean(table[name]), form), has_collapsed)
 
     return [list(map(mean, columns))] * (len(table) > 1)
+
+
+def score_with_interval(row: Row) -> str:
+    return starred(interval(row["test"], row["low"], row["high"], ".2f"), row.get("collapsed"))
 
 
 def chosen_table(chosen: Table, metric: str) -> Listing:
@@ -28,7 +32,7 @@ def chosen_table(chosen: Table, metric: str) -> Listing:
         [
             row["target"],
             row["mixture"],
-            starred(interval(row["test"], row["low"], row["high"], ".2f"), row.get("collapsed")),
+            score_with_interval(row),
             number(row["plain_maximum"]),
             number(row["mean"]),
             named(row, "single"),
@@ -40,7 +44,7 @@ def chosen_table(chosen: Table, metric: str) -> Listing:
     return Listing(
         "mixture-or-method",
         f"Test {metric} of each target's mixture, chosen on dev and retrained on fresh seeds. The "
-        "plain maximum is the search's top test score, which flatters itself. The single source "
+        "plain maximum is the search's top test score, which is biased upward. The single source "
         "and the method are chosen on dev too; the method needs a grid at the same budget.",
         [
             "Target",
@@ -114,9 +118,7 @@ def finalist_table(finalists: Table, target: str) -> Listing:
             [
                 row["mixture"],
                 number(row["dev"]),
-                starred(
-                    interval(row["test"], row["low"], row["high"], ".2f"), row.get("collapsed")
-                ),
+                score_with_interval(row),
                 interval(row["lead"], row["lead_low"], row["lead_high"]),
             ]
             for row in finalists

@@ -36,7 +36,7 @@ def quality_table(quality: Table, metric: str, source: str) -> Listing:
     ]
     caption = (
         f"Quality: the mean {metric} along each order. Intervals are 95% and need several seeds. "
-        "An order that is not usable in practice sees labels that nobody has yet."
+        "An order that is not usable in practice reads the labels of pool or test rows."
     )
     credit = f" Published figures are from {source}." if has_published else ""
     return Listing("order-quality", caption + credit, header, rows, 2)
@@ -67,7 +67,7 @@ def search_plot(search: Table) -> Plot:
         axes.plot(own["step"], own["best"], color="black", linewidth=1.1)
     axes.set(xlabel="Step", ylabel="Validation quality")
     figure.legend(axes.lines[:2], ["Current", "Best so far"], loc="outside upper center", ncols=2)
-    return Plot("order-search", "Each chain's progress.", figure)
+    return Plot("order-search", "Each annealing chain's progress.", figure)
 
 
 def share_plot(shares: Table, name: str, noun: str) -> Plot:
@@ -94,7 +94,7 @@ def share_plot(shares: Table, name: str, noun: str) -> Plot:
     some = f"{MOST_KINDS} commonest " * (len(reference) > MOST_KINDS)
     caption = (
         f"The {some}{noun} among the labelled rows along each order, under the first seed and "
-        "stacked as in the legend. Dotted lines are the test set's."
+        "stacked as in the legend. Dotted lines are the test set's shares."
     )
     return Plot(name, caption, figure)
 
@@ -125,7 +125,7 @@ def transfer_plot(transfer: Table) -> Plot:
     )
     orders, learners = named.distinct("order"), named.distinct("learner")
     values = named.pivot("test", "order", orders, "learner", learners)
-    caption = "Each order (rows) replayed under each model and seed. Random is up to five orders."
+    caption = "Each order (rows) replayed under each model and seed. Random averages up to five."
     return Plot(
         "order-transfer", caption, heat_map(values, orders, learners, "Test quality", form=".1f")
     )

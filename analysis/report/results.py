@@ -36,7 +36,7 @@ class Table:
 
 class Results:
     def __init__(self, file: h5py.File, job: str = "", variant: int | None = None) -> None:
-        """With a variant, that stands in for its job's whole group."""
+        """With a variant, paths in the job's group are read from that variant's group."""
         self.file = file
         self.moved = {} if variant is None else {job: f"{job}/variants/{variant}"}
         self.axes: Row = next(iter(self.table(f"{job}/axes")), {})

@@ -45,7 +45,11 @@ def scaling_curves(points: Table) -> Iterator[Exhibit]:
         xlabel="Ranks", ylabel="Efficiency in percent", ylim=(0, 1.1 * max(points["efficiency"]))
     )
     figure.legend(loc="outside upper center", ncols=3, handlelength=4)
-    yield Plot("scaling", "Measured scaling, with a trial a rank (sweep) or shared (data).", figure)
+    yield Plot(
+        "scaling",
+        "Measured scaling, with one trial per rank (sweep) or all ranks sharing each (data).",
+        figure,
+    )
     measures = ["seconds", "speedup", "efficiency", "idle"]
     yield Listing(
         "scaling",

@@ -52,7 +52,7 @@ def score_table(runs: Table, budget: int, ranked: list[str], metric: str) -> Lis
     return Listing(
         f"scores-{budget}",
         f"Test {metric} at a budget of {budget:,}: the mean and standard deviation over seeds, "
-        "with the highest in bold. None is the target's own rows alone.",
+        "with the highest in bold. The method none trains on the target's own rows alone.",
         ["Method", *targets, *["Mean"] * (len(targets) > 1), "Seeds"],
         [[*row, count] for row, count in zip(rows, seeds, strict=True)],
         bold=best_in_columns(means),

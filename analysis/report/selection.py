@@ -18,7 +18,7 @@ def progress(results: Results) -> Iterator[Exhibit]:
         yield Listing(
             "selection-rounds",
             "A linear probe after each round, in percent. Its accuracy is cross-validated on the "
-            "target's own rows; the changes are on the unlabelled ones.",
+            "target's own rows; changed predictions are counted on unlabelled rows.",
             ["Round", "Labels", "Accuracy", "Predictions changed", "Likely gain from the next"],
             [
                 [

@@ -36,7 +36,7 @@ std::vector<stats::Interval> resample_scores(const Problem& problem, const HeldO
       resampled[metric++].push_back(score);
   }
 
-  // A bootstrap of rows that are all right has no spread, so Wilson's interval is the least.
+  // If every row is right, a bootstrap has no spread, so Wilson's interval is the minimum width.
   std::vector<stats::Interval> intervals;
   for (std::size_t metric = 0; const double score : scores) {
     const double half = 1.96 * std::sqrt(stats::variance(resampled[metric++]));
@@ -57,7 +57,7 @@ std::vector<std::size_t> count_by_class(const Materials& materials, const RowLis
   return counts;
 }
 
-/// Of always giving the training rows' commonest class or tag. Empty for answers.
+/// The scores of the majority-class baseline. Empty for QA.
 std::vector<double> majority_scores(const Materials& materials, const HeldOut& held_out) {
   if (materials.corpus.labels.empty()) return {};
   const std::vector<std::size_t> counts =
@@ -69,9 +69,10 @@ std::vector<double> majority_scores(const Materials& materials, const HeldOut& h
   return materials.problem->score(held_out.rows, always);
 }
 
-/// Rare classes bend a cross-validated macro-F1 both ways. Those not met yet are missing from it,
-/// and would score zero. Those met lose much with each row held out, which in simulations on the
-/// development sets cost up to half of its distance to the accuracy.
+/// Widens the interval of a cross-validated macro-F1, which rare classes bias both ways. Unseen
+/// classes (counted by Chao's estimator) are missing from it, and would score zero. Seen ones lose
+/// much with each row held out: in simulations on the development sets, up to half of the gap
+/// between macro-F1 and accuracy.
 void allow_for_rare_classes(std::span<const std::size_t> counts, double accuracy,
                             stats::Interval& macro_f1) {
   const auto classes_with = [&](std::size_t rows) {
@@ -145,7 +146,7 @@ void assess_model(const Materials& materials, const HeldOut& held_out, Reduction
     if (is_unreliable) {
       reduction.caveats.push_back(
           fmt::format("Some classes have under {} rows of your own, too few to trust an estimate "
-                      "of macro_f1. For one, give --test.",
+                      "of macro_f1. To get one, give --test.",
                       fewest_rows_to_score_a_class));
       continue;
     }
@@ -155,7 +156,7 @@ void assess_model(const Materials& materials, const HeldOut& held_out, Reduction
         high,
         baselines.empty()
             ? ""
-            : fmt::format(" Always giving the commonest label has {:.1f}%.", baseline)));
+            : fmt::format(" Always giving the commonest label scores {:.1f}%.", baseline)));
   }
   if (const auto& unknown = materials.corpus.test_only_labels; !unknown.empty()) {
     reduction.caveats.push_back(fmt::format(
@@ -163,7 +164,8 @@ void assess_model(const Materials& materials, const HeldOut& held_out, Reduction
         count_of(unknown.size(), "label"), quote(unknown.front())));
   }
   if (materials.problem->has_collapsed(held_out.rows, held_out.predictions))
-    reduction.caveats.emplace_back("The model has collapsed: it gives all rows scored one class.");
+    reduction.caveats.emplace_back(
+        "The model has collapsed: it predicts the same class for every scored row.");
   const config::TaskKind& task = materials.study.task;
   if (task.of_label_sets() || task.has_one_class_a_row()) {
     list_classes(materials, materials.problem->count_by_class(held_out.rows, held_out.predictions),
@@ -182,7 +184,7 @@ void list_doubtful_labels(const Materials& materials, Matrix logits, double temp
     softmax(probabilities, 0, 1, 1);
     const float own = probabilities[labelled.list()[row]->class_number];
     const float lead = std::ranges::max(probabilities) - own;
-    // With no chance at all, the row is its class's only one.
+    // A probability of zero means that the row is the only one of its class.
     if (lead > 0.5 && own > 0) doubts.emplace_back(-lead, row);
   }
   std::ranges::sort(doubts);

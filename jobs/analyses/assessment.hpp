@@ -6,7 +6,7 @@
 /// How good one trained model is.
 namespace domsweep::jobs {
 
-/// Predictions for rows that had no part in making them.
+/// Predictions for rows that the model was not trained on.
 struct HeldOut {
   enum class Basis : unsigned char { test, dev, cross_validation };
 

@@ -7,7 +7,7 @@
 /// Why methods differ: how far their rankings agree, and how far apart the domains lie.
 namespace domsweep::jobs {
 
-/// Each is from CompareRankings, over the grid's methods in order.
+/// Each of `agreements` is a result of CompareRankings, over the grid's methods in order.
 Table analyse_agreement(const config::Study& study,
                         std::span<const std::vector<double>> agreements);
 

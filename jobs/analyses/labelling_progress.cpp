@@ -10,9 +10,9 @@
 namespace domsweep::jobs {
 namespace {
 
-// A round can raise the accuracy by no more than the share of predictions that it changes. These
-// parts of the last round's share bounded the next one's gain on the development sets of
-// tests/bench/quality.py.
+// A round can raise the accuracy by at most the share of predictions that it changes. On the
+// development sets of tests/bench/quality.py, these multiples of the last round's share bounded the
+// next round's gain.
 constexpr double least_gain = -0.1;
 constexpr double likely_gain = 0.1;
 constexpr double most_gain = 0.35;

@@ -68,8 +68,8 @@ std::string describe_power(const Comparison& comparison) {
   };
   const bool has_one_target = comparison.count_distinct(&Cell::target) == 1;
   return fmt::format(
-      "This study would find a true gain of {:.1f} points four times in five. With twice the seeds "
-      "that would be {:.1f}{}.",
+      "This study would find a true gain of {:.1f} points four times in five (80% power). With "
+      "twice the seeds that would be {:.1f}{}.",
       points(1, 1), points(1, 2),
       has_one_target ? "; it says nothing of other targets"
                      : fmt::format(", and with twice the targets {:.1f}", points(2, 1)));
@@ -104,8 +104,10 @@ std::string coverage(const config::Study& study, const GridScores& scores, const
                                  count_of(comparison.count_distinct(&Cell::budget), "budget"),
                                  count_of(comparison.count_distinct(&Cell::seed), "seed"));
   if (comparison.cells().size() < planned) {
-    text += fmt::format(" Only {} of {} count: in the others, some method has no score.",
-                        comparison.cells().size(), count_of(planned, "cell"));
+    text += fmt::format(
+        " Only {} of {} count (one for each target, budget and seed): in the others, some method "
+        "has no score.",
+        comparison.cells().size(), count_of(planned, "cell"));
   }
   std::vector<std::string> absent = config::names_of(grid.methods);
   for (const std::string& method : all.methods()) std::erase(absent, method);
@@ -125,7 +127,8 @@ std::vector<std::string> compare_in_words(const Comparison& comparison) {
 std::vector<std::string> method_findings(const config::Study& study, const GridScores& scores,
                                          const Comparison& comparison) {
   if (comparison.cells().empty())
-    return {"No winner: there is no cell yet in which every method has a score."};
+    return {
+        "No winner: there is no target, budget and seed yet at which every method has a score."};
   std::vector<std::string> findings = compare_in_words(comparison);
   if (comparison.methods().size() > 1 && most_seeds(comparison) > 1)
     findings.push_back(describe_power(comparison));

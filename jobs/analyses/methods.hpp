@@ -35,7 +35,7 @@ void analyse_methods(const Materials& materials, const GridScores& scores,
 /// The winner if there is one, and how the methods stand against random. There must be a cell.
 std::vector<std::string> compare_in_words(const stats::Comparison& comparison);
 
-/// That, and what it rests on.
+/// The same, then the study's statistical power and which cells it covers.
 std::vector<std::string> method_findings(const config::Study& study, const GridScores& scores,
                                          const stats::Comparison& comparison);
 

@@ -129,7 +129,8 @@ class TargetAnalysis {
                          describe_mixture(materials_, target_, *search_.pick));
     }
     if (search_.finalists.empty())
-      return text + ". No winner: it has not been tried on fresh seeds, and its score flatters it.";
+      return text +
+             ". No winner: it has not been tried on fresh seeds, so its score is optimistic.";
 
     const Interval test = score_interval(chosen());
     text += fmt::format(". On {} it scores {:.2f} on test ({:.0f}% interval {:.2f} to {:.2f})",
@@ -150,7 +151,7 @@ class TargetAnalysis {
     return describe_mixture(materials_, target_, scores.mixture);
   }
 
-  /// Runs that get every row right have no spread, and are not certain for that.
+  /// Falls back on Wilson's interval when there is no spread, as when every row is right.
   Interval score_interval(const MixtureScores& scores) const {
     const Interval found = test_interval(scores);
     if (found.low < found.high) return found;
@@ -169,7 +170,7 @@ class TargetAnalysis {
     for (const MixtureScores& other : search_.finalists | std::views::drop(1)) {
       const Interval lead = lead_over(other);
       if (lead.is_below_zero())
-        return fmt::format("No winner: there, {} does better.", title(other));
+        return fmt::format("No winner: on those seeds, {} does better.", title(other));
       if (!lead.is_above_zero())
         return fmt::format("No winner: its difference from {} is within the noise.", title(other));
     }
@@ -228,7 +229,7 @@ void analyse_mixtures(const Materials& materials, std::span<const TargetSearch> 
   }
   if (materials.study.search.fast) {
     reduction.caveats.emplace_back(
-        "The search was fast: means and maxima cover only the mixtures that it tried.");
+        "This was the fast search: means and maxima cover only the mixtures that it tried.");
   }
 
   Table in_print({"target", "optimal", "mean", "single", "method"});

@@ -8,7 +8,7 @@
 /// Which sources are best for a target, and how sure that is.
 namespace domsweep::jobs {
 
-/// A mixture under each of some seeds.
+/// A mixture's scores, by seed.
 struct MixtureScores {
   Mixture mixture;
   std::vector<Verdict> by_seed;

@@ -14,7 +14,7 @@ namespace {
 
 using Lines = std::vector<const Line*>;
 
-/// The mean of some lines.
+/// The mean learning curve of some orders.
 struct Curve {
   std::vector<double> dev;
   std::vector<double> test;
@@ -22,7 +22,7 @@ struct Curve {
   bool has_collapsed = false;
 };
 
-/// Empty unless each has every score.
+/// Empty unless every line has a score at every round.
 std::optional<Curve> mean_curve(const Lines& lines, std::size_t rounds) {
   if (lines.empty()) return std::nullopt;
   const auto count = static_cast<double>(lines.size());
@@ -43,7 +43,7 @@ std::optional<Curve> mean_curve(const Lines& lines, std::size_t rounds) {
   return curve;
 }
 
-/// The others see labels that nobody has before labelling.
+/// False for oracles, which read pool or test labels.
 bool is_usable(const config::Order& order, const std::string& name) {
   const auto method = std::ranges::find(order.methods, name, &config::MethodExpression::name);
   if (method == order.methods.end() || !method->wrapper) return name != optimal_method;
@@ -172,15 +172,15 @@ class OrderAnalysis {
       const std::string& leader = methods.methods().front();
       findings.push_back(fmt::format(
           "After {}, the order found has a test quality of {:.2f}: {} against the best method, {}. "
-          "It is a yardstick and no method, since its search needs every label.",
+          "It is a yardstick and not a usable method, since its search needs every label.",
           count_of(order.steps + order.greedy_steps, "step"),
           mean_on(all, test_.at(optimal_method)), describe_gain(all.gain(optimal_method, leader)),
           leader));
     }
     std::ranges::copy(compare_in_words(methods), std::back_inserter(findings));
     findings.push_back(fmt::format(
-        "Quality is the mean {} over the warm start and {} of {}. This rests on {}, and random on "
-        "{}.",
+        "Quality is the mean {} over the warm start and {} of {}. This rests on {}, and random is "
+        "the mean of {}.",
         study().metric, count_of(rounds(), "round"), with_commas(order.batch),
         count_of(methods.cells().size(), "seed"), count_of(order.random_orders, "order")));
     return findings;
@@ -197,7 +197,7 @@ class OrderAnalysis {
       }
       if (search.book.count_diverged() > 0)
         caveats.push_back(fmt::format(
-            "The search for seed {} refused orders in which training diverged.", search.seed));
+            "The search for seed {} rejected orders in which training diverged.", search.seed));
     }
     for (const Line& line : progress_.lines()) {
       if (!line.undefined.empty())
@@ -207,7 +207,7 @@ class OrderAnalysis {
     const auto has_collapsed = [](const auto& entry) { return entry.second.has_collapsed; };
     if (std::ranges::any_of(curves_, has_collapsed))
       caveats.emplace_back(
-          "Some models collapsed to one class for the whole test set. They count as scored; "
+          "Some models collapsed to one class for the whole test set. Their scores are included; "
           "order.csv says where.");
     return caveats;
   }

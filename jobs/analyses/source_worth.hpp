@@ -5,7 +5,7 @@
 
 namespace domsweep::jobs {
 
-/// What each source's labels have brought so far.
+/// How much each source's labels have helped so far.
 class SourceWorth {
  public:
   SourceWorth(const sweep::TaskGraph& graph, const Materials& materials);

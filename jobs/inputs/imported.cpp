@@ -83,7 +83,7 @@ ImportedRanking::ImportedRanking(std::string name, const config::Study& study)
   });
 }
 
-// Scores become their places from the bottom, since floats would tie some that doubles tell apart.
+// Scores are replaced by their ranks, since distinct doubles may round to the same float.
 std::vector<float> ImportedRanking::scores(const Target& target, std::size_t seed) const {
   std::vector<float> places(target.pool_size(), unranked);
   const auto own = scores_.find(

@@ -44,7 +44,7 @@ class ImportedEmbeddings {
   std::size_t width() const { return vectors_.columns; }
   std::size_t bytes() const { return vectors_.values.size() * sizeof(float); }
 
-  /// Of all that the file holds, so that other splits share it.
+  /// A digest of the whole file, so that it does not depend on the split.
   const Digest& key() const { return key_; }
 
  private:

@@ -6,7 +6,8 @@
 
 #include "domsweep/data/corpus.hpp"
 
-/// Rows as operations get them. Each kind shows only what its key covers, and is cheap to copy.
+/// Rows as operations get them. Each type exposes only what its cache key covers, and is cheap to
+/// copy.
 namespace domsweep::jobs {
 
 using RowList = std::vector<const data::Row*>;
@@ -81,7 +82,7 @@ std::vector<std::size_t> source_sizes(const Pool& pool);
 /// The sources' rows, end to end.
 std::vector<Input> inputs_of(const Pool& pool);
 
-/// For these rows among the sources' rows, end to end.
+/// Turns indices into the concatenated pool into a source and a position each.
 std::vector<Pick> picks_at(std::span<const std::size_t> rows,
                            std::span<const std::size_t> source_sizes);
 

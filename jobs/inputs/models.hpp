@@ -45,7 +45,7 @@ struct TextModel {
   text::Encoding encode(std::string_view text) const;
   at::Tensor initial_weights(const nn::Layout& layout, std::uint64_t seed) const;
 
-  /// Of contents, so a model that is moved or renamed keeps its results.
+  /// Hashes the contents, so a model that is moved or renamed keeps its results.
   Digest digest() const;
 };
 

@@ -27,7 +27,7 @@ RowSet offered_by(const data::Corpus& corpus, std::size_t source, const data::Do
   return {corpus, source, std::move(rows)};
 }
 
-/// A file a round. Those still lying in the output folder are the latest.
+/// Each file of returned labels is one round. Those directly in the output folder come last.
 std::vector<RowSet> rounds_of(const data::Corpus& corpus, std::size_t target,
                               const std::filesystem::path& folder) {
   const data::Domain& own = corpus.domains[target];

@@ -37,7 +37,7 @@ struct Target {
   /// Throws InputError if the domain has too few rows.
   static Target of(const data::Corpus& corpus, const config::Study& study, std::size_t domain);
 
-  /// Once these rows of its pool are labelled.
+  /// The target as it is once these pool rows are labelled.
   Target after(const data::Corpus& corpus, std::span<const Pick> picked) const;
 
   /// Throws InputError unless a model can be trained on its labelled rows.
@@ -60,10 +60,10 @@ struct Target {
   RowSet test;
   RowSet dev;
   RowSet train;
-  RowSet labelled;  ///< Those, and any that came back from a selection.
-  RowSet half_a;    ///< It has all that came back.
+  RowSet labelled;  ///< `train`, and any rows labelled since.
+  RowSet half_a;    ///< Half of `train`, and any rows labelled since.
   RowSet half_b;
-  RowSet model_selection;  ///< Empty but in an order.
+  RowSet model_selection;  ///< Empty except in the `order` job.
   RowSet spare;            ///< Rows of its own that are in no split. Their labels are never read.
   std::vector<RowSet> rounds;   ///< The labelled rows beyond `train`, as they came.
   std::vector<RowSet> sources;  ///< What each other domain offers.

@@ -20,7 +20,7 @@ void fit_to_images(SmallModel& model, const data::Domain& domain) {
                    model.kind->name, nn::least_image_side);
 }
 
-/// Every word in use has a vector, but only those of training rows ever move from their start.
+/// Every word in use gets a vector, but only those in training rows are ever updated.
 void fit_to_words(TextModel& model, const config::Study& study, const data::Corpus& corpus) {
   using Cut = text::Vocabulary::Cut;
   const bool are_cut = study.task.of_tags();

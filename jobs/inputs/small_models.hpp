@@ -5,13 +5,13 @@
 
 namespace domsweep::jobs {
 
-/// Of the paper's models for BALD.
+/// The dropout rate of the paper's models for BALD.
 inline constexpr double mc_dropout = 0.5;
 
-/// The study's model, or any that it transfers an order to.
+/// Whether the study's model, or any that it transfers an order to, is a small built-in one.
 bool uses_small_model(const config::Study& study);
 
-/// Gives a small task model its words or its size of image. Throws InputError.
+/// Sets a small task model's vocabulary or image size from the data. Throws InputError.
 Models fit_to_data(Models models, const config::Study& study, const data::Corpus& corpus);
 
 }  // namespace domsweep::jobs

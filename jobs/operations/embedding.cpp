@@ -15,7 +15,7 @@ store::Record Embed::run(Context& context) const {
   try {
     record["values"] = model.embed(rows.inputs(), part, context.machine.compute);
   } catch (const train::Diverged& error) {
-    throw Error("{}", error.what());  // Nothing was trained, so this is a fault and no result.
+    throw Error("{}", error.what());  // Nothing was trained, so this is a failure.
   }
   return record;
 }

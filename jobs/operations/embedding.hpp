@@ -24,7 +24,7 @@ struct Embed {
   std::optional<Int8> int8;
 };
 
-/// Wasserstein's, between the first rows of two lists of embeddings.
+/// The Wasserstein distance between the first rows of two lists of embeddings.
 struct Distance {
   struct Result : Stored {
     using Stored::Stored;

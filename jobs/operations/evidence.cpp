@@ -5,7 +5,7 @@ namespace {
 
 using acquire::Evidence;
 
-/// The pool's rows stand in the shards in the same order.
+/// Picks the pool's rows out of the shards, which hold them in the same order among others.
 template <class Operation>
 acquire::Rows pool_rows_in(const std::vector<Planned<Operation>>& shards, auto matrix_of,
                            std::span<const Input> pool, const Context& context) {

@@ -7,7 +7,7 @@ namespace domsweep::jobs {
 
 /// Where each part of an acquire::Evidence comes from. What the method does not need is empty.
 struct EvidenceSources {
-  /// Over each source domain's whole pool, of which a target is offered some rows.
+  /// Shards cover each source's whole pool, though a target may be offered only some of its rows.
   template <class Operation>
   using Shards = std::vector<Planned<Operation>>;
 

@@ -7,8 +7,8 @@
 
 namespace domsweep::jobs {
 
-/// An operation in a graph. As a field of another it is an input, whose key becomes part of that
-/// one's. So the other may read its fields too.
+/// An operation in a graph. As a field of another operation it is an input: its key becomes part of
+/// that one's key, which may therefore read its fields too.
 template <class Operation>
 struct Planned {
   const Operation* operator->() const { return operation.get(); }
@@ -28,10 +28,10 @@ inline constexpr bool is_a = false;
 template <class... Arguments, template <class...> class Template>
 inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
-/// Reads a key off a value's fields, so that there is no list to keep beside them.
+/// Builds a cache key from a value's fields by reflection, so there is no list to maintain.
 ///
-/// A struct counts as one digest. What an optional, a variant or a list of objects holds counts as
-/// fields of its owner, so a new optional field leaves the keys of stored results as they are.
+/// A nested struct is hashed to one digest. The contents of an optional, a variant or a list of
+/// objects count as fields of their owner, so an empty optional leaves existing keys unchanged.
 class Key {
  public:
   template <class Value>

@@ -3,7 +3,7 @@
 #include "jobs/inputs/keyed_rows.hpp"
 #include "jobs/operations/operation.hpp"
 
-/// Where rows lie, by their pixels or their hashed words.
+/// Projections and clusters of rows, from their pixels or their hashed words.
 namespace domsweep::jobs {
 
 /// Two coordinates a row.
@@ -20,7 +20,7 @@ struct DrawMap {
   Texts rows;
 };
 
-/// By PCA to 100, t-SNE to 3, and k-means.
+/// PCA to 100 dimensions, t-SNE to 3, then k-means.
 struct Cluster {
   struct Result : Stored {
     using Stored::Stored;

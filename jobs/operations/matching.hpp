@@ -9,7 +9,7 @@ namespace domsweep::jobs {
 
 struct Rank;
 
-/// IDMR.
+/// IDMR, which matches the distribution of inputs.
 struct MatchInputs {
   acquire::Bins bins(const Pool& pool, const Context& context) const;
 
@@ -22,7 +22,8 @@ struct MatchInputs {
   Planned<Rank> inner;
 };
 
-/// ODMR. A pool label is looked at only once its row is picked, unless nothing is `predicted`.
+/// ODMR, which matches the distribution of labels. A pool label is read only once its row is
+/// picked, unless `predicted` is empty.
 struct MatchLabels {
   acquire::Bins bins(const Pool& texts, const Context& context) const;
 

@@ -10,7 +10,8 @@
 /// It sees its own fields, its inputs and the device. Its key is read off the same fields.
 namespace domsweep::jobs {
 
-/// Why an operation has no answer. That is stored too, and passes on to all that need the answer.
+/// Why an operation has no answer. It is stored like a result, and every dependent operation
+/// inherits it.
 struct NoAnswer {
   bool diverged = false;  ///< Or else its method is undefined on this data.
   std::string reason;
@@ -36,7 +37,8 @@ class Stored {
   std::shared_ptr<const store::Record> record_;
 };
 
-/// No result depends on it, but for the device's arithmetic, which learners and models hold too.
+/// Where an operation runs. Only the device's arithmetic affects results, and that is in the keys
+/// of learners and models.
 struct Machine {
   const train::Compute& compute;
   int threads = 1;
@@ -62,7 +64,7 @@ struct Context {
 
 store::Record answer_or_reason(const std::function<store::Record()>& work);
 
-/// For people and the scheduler.
+/// A task's title, and its estimated FLOPs and result size. None of it is in the key.
 struct Listing {
   std::string title;
   double cost = 0;

@@ -13,7 +13,8 @@ std::vector<std::size_t> deal_into_folds(const Texts& rows, std::size_t count) {
   return folds;
 }
 
-/// In an order that depends on neither the parts nor their order, since sums of floats would.
+/// Adds rows in order of id, so that floating-point sums do not depend on how they are split into
+/// parts.
 void gather(std::span<const EmbeddedRows> parts, const Context& context, LabelledVectors& all,
             std::span<const std::int64_t> left_out = {}) {
   const std::set unwanted(left_out.begin(), left_out.end());

@@ -56,7 +56,7 @@ struct ApplyProbe {
   Planned<Embed> rows;
 };
 
-/// Of the probe that the auto recipe starts from.
+/// Cross-validates the probe that the auto recipe starts from.
 struct CrossValidate {
   struct Result : Stored {
     using Stored::Stored;

@@ -16,15 +16,16 @@ struct Rank {
     acquire::Ranking ranking(const Pool& pool) const;
     std::vector<Pick> top(std::size_t budget) const;
 
-    /// How many of those each source gives. None, if there is no answer.
+    /// How many of the top rows come from each source. All zero if there is no answer.
     std::vector<std::size_t> count_taken(std::size_t budget, std::size_t sources) const;
 
-    /// As many rows of each source, chosen within it in that way.
+    /// The same counts from each source, filled with its best, worst or random rows.
     std::vector<Pick> pick(std::size_t budget, WithinSource within, std::size_t seed) const;
   };
 
   struct ByMethod {
-    /// The name of one of our methods fixes its direction, and it reads no size without the rows.
+    /// Extra key fields for a user's method. A built-in method's name already fixes its direction,
+    /// and it reads these sizes only along with the rows.
     struct Added {
       acquire::First first = acquire::First::highest;
       std::size_t half_b_size = 0;

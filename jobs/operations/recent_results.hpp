@@ -11,7 +11,8 @@
 
 namespace domsweep::jobs {
 
-/// Spares a process the work that it has just done. A thread waits for another that is at it.
+/// An in-memory cache of recent results. If another thread is computing the same key, `get` waits
+/// for it.
 class RecentResults {
  public:
   store::Record get(const Digest& key, const std::function<store::Record()>& compute) {

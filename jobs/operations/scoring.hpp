@@ -60,8 +60,8 @@ struct DropoutPasses {
   Texts rows;
   std::size_t seed = 0;
 
-  /// If all rows meet the same masks in a pass. Otherwise each has its own, and keeps its variation
-  /// ratio and mean entropy.
+  /// Set if all rows share the same masks in a pass. Otherwise each row has its own, and the result
+  /// is its variation ratio and mean entropy.
   std::optional<Kept> shared_masks;
   std::optional<Int8> int8;
 };

@@ -5,7 +5,7 @@
 namespace domsweep::jobs {
 namespace {
 
-/// The weights and both moments, on a slow disk. Work that took less is better done again.
+/// The time to write the weights and both moments to a slow disk. Shorter work is redone instead.
 double seconds_to_save(const Predictor& predictor) {
   constexpr double bytes_per_second = 100e6;
   return static_cast<double>(3 * predictor.state.weights.nbytes()) / bytes_per_second;

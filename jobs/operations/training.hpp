@@ -20,12 +20,12 @@ struct FineTune {
   LabelledRows rows;
 };
 
-/// The names in the store of all its fine-tunes.
+/// The store names of the graph's FineTune tasks.
 std::vector<std::string> weights_in(const sweep::TaskGraph& graph);
 
 Predictor predictor_of(const Planned<FineTune>& trained, const Context& context);
 
-/// A fresh model learns what the teacher makes of some rows, and predicts the dev set.
+/// A fresh model is trained on the teacher's soft labels for some rows, and predicts the dev set.
 struct TrainChild {
   struct Result : Stored {
     using Stored::Stored;
@@ -41,7 +41,8 @@ struct TrainChild {
   Texts dev;
 };
 
-/// Runs the work on a predictor that is new, or as it was saved. A stop saves it in turn.
+/// Runs the work on a new predictor, or on one restored from a checkpoint. A stop writes a
+/// checkpoint.
 store::Record resumably(const Learner& learner, Context& context,
                         const std::function<store::Record(Predictor&)>& work);
 

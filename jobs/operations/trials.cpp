@@ -62,7 +62,7 @@ store::Record Trial::run(Context& context) const {
       return evaluate(predictor);
     });
   };
-  // Ranks that share a trial must all train it, whatever each remembers.
+  // Ranks that share a trial skip the cache below, since they must all train it together.
   if (!std::holds_alternative<Acquisition::TopRanked>(acquisition.rows) ||
       context.machine.compute.team->size() > 1)
     return train_and_evaluate();

@@ -19,8 +19,8 @@ struct Acquisition {
     LabelledPool pool;
   };
 
-  /// The first rows of each source, in a random order. A source with no share is left out, so
-  /// adding or changing it spares this mixture.
+  /// The first rows of each source, in a random order. A source with no share is left out of the
+  /// key, so adding or changing it does not invalidate this mixture.
   struct Drawn {
     struct Shares {
       Digest key() const;

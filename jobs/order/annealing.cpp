@@ -104,7 +104,7 @@ std::vector<Order> Chain::wanted(const Scores& scores, std::size_t enough) const
   };
   if (!has_started_) want(current_.order);
 
-  // The tree of what may be accepted and refused, likeliest first.
+  // Speculates over the tree of accept and reject decisions, likeliest path first.
   std::priority_queue<std::tuple<double, std::size_t, Order>> futures;
   if (steps_left() > 0) futures.emplace(1, step_ + 1, current_.order);
   for (std::size_t seen = 0; !futures.empty() && missing.size() < enough && seen < 4 * enough;

@@ -8,8 +8,8 @@
 
 namespace domsweep::jobs {
 
-/// The pool's rows that are acquired, a batch after another. Each batch is sorted, since its rows
-/// are trained on together.
+/// The acquired pool rows, batch by batch. Each batch is sorted, since its rows are trained on
+/// together.
 using Order = std::vector<std::size_t>;
 using Prefix = std::span<const std::size_t>;
 
@@ -64,7 +64,7 @@ class Chain {
   const Order& best_order() const { return best_.order; }
   double best_quality() const { return best_.quality; }
 
-  /// A few hundred, evenly spread.
+  /// A few hundred evenly spaced steps, for plotting.
   const std::vector<Mark>& trace() const { return trace_; }
 
  private:
@@ -85,7 +85,7 @@ class Chain {
   State best_;
   bool has_started_ = false;
   std::size_t step_ = 0;
-  double acceptance_ = 0.5;  ///< Of late.
+  double acceptance_ = 0.5;  ///< A moving average.
   std::vector<Mark> trace_;
 };
 

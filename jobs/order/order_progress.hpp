@@ -10,7 +10,7 @@ namespace domsweep::jobs {
 
 inline constexpr const char* optimal_method = "optimal";
 
-/// Of those that a transfer is set beside.
+/// How many random orders a transferred order is compared with.
 inline constexpr std::size_t random_orders_in_transfer = 5;
 
 inline constexpr std::size_t batches_mapped = 5;
@@ -23,8 +23,8 @@ struct Line {
   bool is_transfer = false;
 
   Order order;                           ///< As far as it is known.
-  std::optional<std::size_t> heuristic;  ///< That is still to extend it.
-  std::string undefined;                 ///< Why it cannot.
+  std::optional<std::size_t> heuristic;  ///< The index of the method still extending it.
+  std::string undefined;                 ///< Why that method has no answer, if so.
 
   std::map<std::size_t, Scoreboard::Scored> points;  ///< By round.
 };
@@ -62,10 +62,10 @@ class OrderProgress {
   const std::optional<Map>& map() const { return map_; }
   const std::vector<sweep::Failure>& diverged() const { return diverged_; }
 
-  /// Those that the report follows row by row: each method's first.
+  /// The orders that the report shows row by row: each method's first.
   std::vector<const Line*> examples() const;
 
-  /// The learners that orders are replayed under. Empty if there is but one.
+  /// The learners that orders are replayed under. Empty if there is only one.
   std::vector<ModelAndSeed> transfer_learners() const;
 
  private:

@@ -6,7 +6,7 @@
 namespace domsweep::jobs {
 
 struct ModelAndSeed {
-  std::size_t model = 0;  ///< The study's own is 0, and those to transfer to follow it.
+  std::size_t model = 0;  ///< 0 is the study's model; the transfer models follow.
   std::size_t seed = 0;
 
   auto operator<=>(const ModelAndSeed&) const = default;
@@ -24,7 +24,7 @@ struct Request {
   Kind kind;
   ModelAndSeed learner;
   Order rows;
-  std::optional<std::size_t> method;  ///< That ranks next, among those of the config.
+  std::optional<std::size_t> method;  ///< The index of the method that ranks next.
 
   std::vector<std::size_t> to_numbers() const;
   static Request from_numbers(std::span<const std::size_t> numbers);
@@ -43,7 +43,7 @@ class OrderTasks {
   /// A small model has dropout only for the methods that need it.
   std::size_t model_for(const config::MethodExpression& method) const;
 
-  /// For picks from the pool as it is once the `taken` rows have left it.
+  /// Maps picks from the pool without the `taken` rows back to indices into the whole pool.
   Order rows_left_at(std::span<const Pick> picks, Order taken) const;
 
   sweep::TaskId add(sweep::TaskGraph& graph, const Request& request) const;
@@ -55,7 +55,7 @@ class OrderTasks {
   };
   Description describe(const Request& request) const;
 
-  /// Of all that decides a score, but for the rows.
+  /// A digest of everything that decides a score, except the rows.
   Digest conditions(const ModelAndSeed& learner) const;
 
  private:

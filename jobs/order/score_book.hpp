@@ -11,9 +11,9 @@ namespace domsweep::jobs {
 
 /// The dev score of each prefix that one model and seed have been trained on.
 ///
-/// A search makes them by the hundred thousand, too many for a file each. So the tasks' files are
-/// folded into a few large ones, and only then removed. Chains keep no state of their own: they
-/// resume by taking their steps again over these scores.
+/// A search makes hundreds of thousands, too many for a file each. So the tasks' files are merged
+/// (folded) into a few large ones, and only then removed. Chains store no state: they resume by
+/// replaying their steps over these scores.
 class ScoreBook {
  public:
   /// `conditions` covers all that decides a score, but for the prefix.
@@ -29,7 +29,7 @@ class ScoreBook {
 
   void collect(const store::Store& store);
 
-  /// If at least so many scores have a file of their own.
+  /// Merges the scores that have their own files into one, if there are at least `least`.
   void fold(const store::Store& store, std::size_t least);
 
   std::size_t count_diverged() const;

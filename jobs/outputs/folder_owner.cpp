@@ -38,7 +38,8 @@ std::optional<config::EarlierTarget> domain_with(const std::vector<const char*>&
   return std::nullopt;
 }
 
-/// Without the rows that came back. After a start from nothing, the first source's pool stands in.
+/// The target's rows, without those labelled since. If it began with none, the first source's pool
+/// stands in.
 std::optional<config::EarlierTarget> target_in(const store::Record& results,
                                                const std::string& prefix) {
   const auto split = domain_with({"train", "dev", "test"}, results, prefix);

@@ -6,7 +6,7 @@
 /// An output folder of `select` and `train` belongs to one target.
 namespace domsweep::jobs {
 
-/// Those of the results in the folder.
+/// The targets of the results already in the folder.
 std::vector<config::EarlierTarget> earlier_targets(const Output& output);
 
 /// For a folder with no results yet. Throws InputError if another target's run has begun there.

@@ -12,7 +12,7 @@ inline constexpr const char* selection_xlsx = "selection.xlsx";
 /// Copies what someone has saved in a selection's file to labelled/, and overwrites nothing there.
 void keep_labels(const Output& output, const fs::path& file, std::string_view contents);
 
-/// Keeps a selection.jsonl in offered/, by which to restore the texts that come back garbled.
+/// Keeps a copy of selection.jsonl in offered/, to restore any text that comes back garbled.
 void keep_offer(const Output& output, std::string_view lines);
 
 /// Tells the study where the folder has labels and selections, and what its target was.

@@ -54,8 +54,8 @@ OrderedJson results_for(const std::string& suggestion, const OrderedJson& data,
   return OrderedJson::array({choice});
 }
 
-/// Label Studio's plain exports have columns of their own by the names left out. A suggestion goes
-/// among the predictions, which are never read back as labels.
+/// Drops the columns whose names Label Studio's plain exports use themselves. A suggestion becomes
+/// a prediction, which is never read back as a label.
 OrderedJson to_task(OrderedJson data, const config::TaskKind& kind) {
   const std::string suggestion = data.value(suggestion_column, "");
   data["row_id"] = std::string(data["id"]);

@@ -5,7 +5,7 @@
 namespace domsweep::jobs {
 namespace {
 
-/// Stored results have it under this name.
+/// Where results.h5 keeps a target's digest of conditions. The name is part of the format.
 std::string conditions_name(const std::string& target) {
   return "footing/" + store::escape_name(target);
 }

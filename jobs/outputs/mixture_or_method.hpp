@@ -6,7 +6,8 @@
 /// The paper's Table 2, which draws on both a search and a grid.
 namespace domsweep::jobs {
 
-/// For a job's results. Two jobs' scores for a target are comparable if these agree.
+/// A digest for each target of its data and training settings. Two jobs' scores for a target are
+/// comparable if these agree.
 store::Record describe_conditions(const Materials& materials);
 
 /// Each target's chosen mixture beside the method that is best on dev at the same budget, if there

@@ -33,7 +33,7 @@ void copy_settings(const config::Model& model, Contents& contents) {
   contents.tokenizer.update({{"truncation", nullptr}, {"padding", nullptr}});
 }
 
-/// With the id of each.
+/// The target's words, and the token id of each.
 std::map<std::string, TokenId> words_in(const Materials& materials) {
   std::map<std::string, TokenId> words;
   const auto add = [&](std::string_view text) {

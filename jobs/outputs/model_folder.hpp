@@ -6,7 +6,6 @@
 namespace domsweep::jobs {
 
 /// The task model with these weights, and its tokenizer, as transformers saves them.
-Files model_folder(const Materials& materials, std::span<const float> weights,
-                   double temperature = 1);
+Files model_folder(const Materials& materials, std::span<const float> weights, double temperature);
 
 }  // namespace domsweep::jobs

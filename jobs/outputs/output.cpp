@@ -12,7 +12,8 @@ constexpr std::array published_endings{".csv", ".pdf", ".tex"};
 
 std::string part_name(const std::string& job) { return "results-" + job; }
 
-/// An empty file that vouches for these contents as ours. Any others are a user's.
+/// An empty file, named by a digest, which marks these contents as written by us. Contents without
+/// one are the user's.
 fs::path receipt_for(const fs::path& folder, std::string_view contents) {
   return folder / "logs" / "published" / digest_bytes(contents).hex();
 }
@@ -158,10 +159,11 @@ void Output::replace_file(const fs::path& name, const std::optional<std::string>
   const fs::path file = folder_ / name;
   if (contents) vouch_for(*contents);
   if (fs::is_regular_file(file) && read_file(file) == contents) return;
-  // A link to a blank selection leads to where the labellers look. Any other is to a user's file.
+  // A symlink to an unedited selection is written through, since labellers open its target. Any
+  // other link points to a user's file, so the link itself is replaced.
   const fs::path place = is_ours(file) ? fs::canonical(file) : file;
 
-  // All that is slow comes before the last look at the file, which someone may save at any time.
+  // Slow work comes before the last read of the file, since someone may save it at any time.
   AtomicFile replacement(place);
   replacement.append(contents.value_or(""));
   replacement.sync();

@@ -56,14 +56,14 @@ class Output {
   /// What results.h5 holds now. Empty if there is none.
   store::Record published() const;
 
-  /// The stored weights that `select` and `train` last rested on.
+  /// The stored weights that the last runs of `select` and `train` used.
   std::vector<std::string> weights_in_use() const;
 
   /// Two jobs may end at once. So each writes again until no part has changed meanwhile, and
   /// whoever writes last has seen them all.
   void until_settled(const std::function<void()>& write) const;
 
-  /// A file in the way that is not as we wrote it is set aside.
+  /// An existing file that we did not write, or that was edited, is set aside first.
   void write_file(const fs::path& name, std::string_view contents) const;
 
   /// Gets a file that someone has edited, and its contents.
@@ -74,10 +74,10 @@ class Output {
   void replace_file(const fs::path& name, const std::optional<std::string>& contents,
                     const Keeper& keep) const;
 
-  /// Also removes any other file there that is as we wrote it.
+  /// Also removes stale CSV, PDF and LaTeX files there, if we wrote them and they are unedited.
   void write_folder(const fs::path& name, const Files& files) const;
 
-  /// Whether it is as we wrote it.
+  /// Whether we wrote the file, and it is unedited.
   bool is_ours(const fs::path& file) const;
 
  private:

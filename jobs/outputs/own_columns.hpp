@@ -22,7 +22,7 @@ class OwnColumns {
   Table::Row arrange(std::span<const data::OtherCell> cells) const;
 
  private:
-  /// A file may have a name twice, so a column is its name and how often the row has had that.
+  /// A file may repeat a column name, so a column is its name and which occurrence it is.
   using Column = std::pair<std::string, std::size_t>;
 
   std::set<std::string> taken_;

@@ -5,8 +5,8 @@
 
 namespace domsweep::jobs {
 
-/// Adds what a reader needs to trace it and to reproduce it: where each id
-/// comes from, and digests of the data and the models.
+/// Adds what is needed to trace and reproduce the results: each id's file and line, and digests of
+/// the data and the models.
 Reduction with_provenance(Reduction reduction, const Materials& materials);
 
 }  // namespace domsweep::jobs

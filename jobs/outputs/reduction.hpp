@@ -25,7 +25,7 @@ struct Reduction {
   std::vector<std::string> caveats;
   std::vector<sweep::Failure> diverged;
   std::vector<ScoredRun> runs;
-  /// Stored weights that it rests on. Those of the job's last run that are not among them go.
+  /// The stored weights that it uses. Any others from the job's previous run are deleted.
   std::optional<std::vector<std::string>> weights;
   /// Writes the job's own files in place of the CSV file, and says where they are.
   std::function<std::string(const Output&)> deliver;

@@ -5,7 +5,7 @@
 namespace domsweep::jobs {
 namespace {
 
-/// Like tasks in a row become one span, where the gap between them would be too small to see.
+/// Merges a worker's consecutive spans of one kind, where the gap would be too small to see.
 std::vector<cluster::Span> joined_if_many(std::span<const cluster::Span> spans) {
   constexpr std::size_t many = 5000;
   const double least_gap = spans.size() > many ? spans.back().end_seconds / many : 0;

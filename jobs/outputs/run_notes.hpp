@@ -13,7 +13,7 @@ namespace domsweep::jobs {
 
 struct Materials;
 
-/// So that the job can be reduced while it runs, or after it is killed.
+/// Records the config and the device, so that the job can be reduced while it runs or after a kill.
 void note_start(const Output& output, const std::string& job, const Materials& materials,
                 int ranks);
 
@@ -29,6 +29,10 @@ std::optional<sweep::Status> status_of(const Output& output, const std::string& 
 
 inline bool has_published(const sweep::Status& status) {
   return status.state != "running" && status.state != "killed";
+}
+
+inline bool was_interrupted(const sweep::Status& status) {
+  return status.state == "stopped" || status.state == "killed";
 }
 
 /// Adds "runs/<job>/". It has no count that a rerun of a finished job would change.

@@ -27,7 +27,7 @@ Table make_table(std::vector<std::string> columns, const Materials& materials) {
   return Table(std::move(columns));
 }
 
-/// Runs of neighbours, so that the questions on one passage mostly stay together.
+/// Scores contiguous parts of the rows, so that the questions on one passage mostly stay together.
 std::vector<double> score_parts(const Materials& materials, const RowList& rows,
                                 std::span<const Prediction> predictions, double overall) {
   const std::vector<Predictions> by_row = materials.problem->by_row(rows, predictions);
@@ -180,7 +180,7 @@ Reduction Scoreboard::finish(std::string summary) const {
     const bool has_other_recipe =
         materials_.study.train.recipe == config::Recipe::plain && !materials_.models.task.small;
     caveats.push_back(fmt::format(
-        "{} collapsed (*): one class for the whole test set. They count as scored.{}",
+        "{} collapsed (*): one class for the whole test set. Their scores are included.{}",
         count_of(collapsed_, "run"),
         has_other_recipe ? " With few labels, train.recipe = \"auto\" does better." : ""));
   }

@@ -10,7 +10,7 @@
 namespace domsweep::jobs {
 namespace {
 
-/// Empty, with a warning, if there can be none: the other files serve as well.
+/// Empty, with a warning, if Excel cannot hold the table. The other files still serve.
 std::optional<std::string> as_workbook(const Table& table) {
   std::vector<std::vector<std::string>> rows{table.columns()};
   for (const Table::Row& row : table.rows())

@@ -7,8 +7,8 @@ namespace domsweep::jobs {
 
 inline constexpr const char* suggestion_column = "suggestion";
 
-/// As CSV, for Excel and as JSON lines, each with the other columns of the `selected` rows; and for
-/// Label Studio. Those files of an earlier selection that someone has edited are kept in labelled/.
+/// Writes the selection as CSV, Excel and JSON lines, each with the other columns of the `selected`
+/// rows, and for Label Studio. Edited files of an earlier selection are kept in labelled/.
 void write_selection(const Output& output, const Table& rows,
                      std::span<const data::Row* const> selected, const config::TaskKind& task,
                      std::span<const std::string> labels);

@@ -25,7 +25,7 @@ class JoinedVariants {
 /// Where each variant of a job stands in results.h5: "grid/", or "grid/variants/0/" and on.
 std::vector<std::string> variant_groups(const store::Record& results, const std::string& job);
 
-/// The one among those that agrees with this variant on all that it lists.
+/// The group whose listed axes all match this variant.
 std::optional<std::string> group_of(const config::Variant& variant, const store::Record& results,
                                     const std::string& job);
 

@@ -5,7 +5,7 @@
 
 namespace domsweep::jobs {
 
-/// Of domsweep, its commit, its main libraries, the compiler and the CPU's instructions.
+/// The versions of domsweep, its main libraries and the compiler, and the CPU's instruction set.
 std::map<std::string, std::string> versions();
 
 /// The same, as lines of text.

@@ -56,8 +56,8 @@ void account_for_tally_files(const std::string& name, const std::string& key,
     lines.push_back(account_for_layout(name, use));
   for (const std::string& file : tally.files_not_read) {
     lines.push_back(fmt::format(
-        "{}: {} is not read, for its ending; if it has labels, save it as .csv or .xlsx", name,
-        file));
+        "{}: {} is not read, because of its extension; if it has labels, save it as .csv or .xlsx",
+        name, file));
   }
   for (const auto& [label, use] : tally.labels) {
     for (const auto& [written, rows] : use.spellings) spellings[label][written] += rows;
@@ -72,14 +72,14 @@ void account_for_tally_files(const std::string& name, const std::string& key,
 
 Line account_for_tally(const std::string& name, const data::Tally& tally, bool qa) {
   Line mention(fmt::format("{}: {} read", name, count_of(tally.read, "row")));
-  mention(tally.files_passed_over, "of the folder's files passed over for their endings");
+  mention(tally.files_passed_over, "of the folder's files passed over for their extensions");
   mention(tally.no_text, "left out with no text");
 
   mention(tally.no_label, qa ? "left out as unanswerable" : "left out with no label");
   mention(tally.empty_label_sets, "labelled as having none of the labels");
   mention(tally.rejected, "left out as rejected");
   mention(tally.ignored, "left out as ignored");
-  mention(tally.other_subsets, "left out as of other subsets");
+  mention(tally.other_subsets, "left out as belonging to other subsets");
   mention(tally.answers_lost, "left out as the passage lacks the answer");
   mention(tally.answers_moved, "with the answer's offset moved");
   mention(tally.odd_spans,
@@ -88,7 +88,8 @@ Line account_for_tally(const std::string& name, const data::Tally& tally, bool q
   mention(tally.tied, "left out as the votes on the text are tied");
   mention(tally.texts_restored, "with the text restored by its id");
   mention(tally.texts_edited, "with the text edited, and used as it is now");
-  mention(tally.texts_unchecked, "with the text changed, and used so since its original is gone");
+  mention(tally.texts_unchecked,
+          "with the text changed, and used as it is now, since the original is gone");
   mention(tally.passage_held_back, "left out as the passage is held back for scoring");
   mention(tally.mapped_out, "left out by label_map");
   mention(tally.relabelled, "relabelled by label_map");

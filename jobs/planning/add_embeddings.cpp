@@ -11,7 +11,7 @@ namespace {
 constexpr double flops_per_hashed_row = 1e6;
 constexpr double flops_per_pair = 1e4;
 
-/// The pool's sample is as large as this many domains' at most, which bounds time and memory.
+/// The pooled sample holds at most this many domains' worth of rows, to bound time and memory.
 constexpr std::size_t most_pooled_domains = 7;
 
 /// The first rows of some embeddings.

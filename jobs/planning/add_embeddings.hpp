@@ -5,7 +5,7 @@
 
 namespace domsweep::jobs {
 
-/// Only the task model's depend on the target and the seed.
+/// Sentence embeddings ignore the target and the seed.
 Planned<Embed> add_embeddings(sweep::TaskGraph& graph, const Materials& materials,
                               acquire::Embedding kind, const Target& target, std::size_t seed,
                               const RowSet& rows);

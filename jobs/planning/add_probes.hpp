@@ -18,14 +18,14 @@ class ProbePlanner {
   /// Each row must have one class, there must be two, and some rows must be labelled.
   bool can_fit(std::size_t rounds) const;
 
-  /// After so many rounds.
+  /// On the training rows and the first `rounds` rounds.
   Planned<FitProbe> fit(std::size_t rounds) const;
 
-  /// On the training rows, which are the only random sample.
+  /// Cross-validated on the training rows, which are the only random sample.
   Planned<ScoreProbe> score(std::size_t rounds, std::optional<Texts> left_out = {}) const;
 
  private:
-  /// With the names of the classes.
+  /// The parts from `first` through round `rounds`, and the class names as extra examples.
   std::vector<EmbeddedRows> parts(std::size_t first, std::size_t rounds) const;
   Listing listing(std::string_view verb, std::size_t rounds) const;
 

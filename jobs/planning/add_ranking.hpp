@@ -23,7 +23,7 @@ struct RankingPlanner {
   const Target& target;
   ResultLinks& links;
   std::size_t seed = 0;
-  std::size_t budget = 0;          ///< Most methods rank alike at any.
+  std::size_t budget = 0;          ///< Ignored by most methods.
   std::size_t method_seed = seed;  ///< For the method's randomness, apart from the model's.
 };
 

@@ -27,8 +27,8 @@ Planned<FineTune> add_fine_tune(sweep::TaskGraph& graph, const Materials& materi
                         materials.weight_bytes(), scaffolding});
 }
 
-/// The target's own unlabelled rows if they are enough, or else the sources' too, in turns. Each
-/// domain's stand in a random order.
+/// The target's own unlabelled rows if there are enough, or else the sources' rows, round-robin.
+/// Each domain's rows are already shuffled.
 RowList rows_to_self_train_on(const Materials& materials, const Target& target) {
   constexpr std::size_t enough_own_rows = 500;
   constexpr std::size_t most_rows = 2000;

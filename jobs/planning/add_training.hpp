@@ -9,12 +9,11 @@ namespace domsweep::jobs {
 
 inline constexpr double flops_per_forward_flop_in_training = 3;
 
-/// With the first setting, for later operations to use.
+/// A fine-tune with the first hyperparameter setting, for later operations to use.
 Planned<FineTune> add_model(sweep::TaskGraph& graph, const Materials& materials, const RowSet& rows,
                             std::size_t seed);
 
-/// With any setting, for weights that are a result themselves. It may self-train on the target's
-/// pool.
+/// A fine-tune whose weights are the job's output. It may self-train on the target's pool.
 Planned<FineTune> add_final_model(sweep::TaskGraph& graph, const Materials& materials,
                                   const RowSet& rows, const config::Setting& setting);
 
@@ -36,11 +35,11 @@ struct TrialRequest {
   std::optional<Planned<FineTune>> trained;
 };
 
-/// On random rows of each source, in these numbers.
+/// A trial on random rows of each source, in the mixture's numbers.
 TrialRequest request_mixture(const Materials& materials, const Target& target,
                              const Mixture& mixture, const std::string& title, std::size_t seed);
 
-/// With the setting of this number in the hyperparameter search.
+/// `setting` indexes the study's hyperparameter settings.
 sweep::TaskId add_trial(sweep::TaskGraph& graph, const Materials& materials, const Target& target,
                         const TrialRequest& request, std::size_t setting = 0);
 

@@ -27,8 +27,9 @@ std::vector<std::string> describe_unranked_rows(const Materials& materials) {
       offered += target.pool_size();
     }
     if (ranked == offered) continue;
-    lines.push_back(fmt::format("The file of {} ranks {} of the pools' {}; the others come last.",
-                                name, with_commas(ranked), count_of(offered, "row")));
+    lines.push_back(
+        fmt::format("The imported file of {} ranks {} of the pools' {}; the others come last.",
+                    name, with_commas(ranked), count_of(offered, "row")));
   }
   return lines;
 }

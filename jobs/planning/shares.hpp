@@ -3,7 +3,7 @@
 #include "jobs/inputs/row_set.hpp"
 #include "jobs/planning/method_needs.hpp"
 
-/// How much of a budget each source gets, for the methods that are told.
+/// Each source's share of the budget, for the methods `even`, `shares` and `search`.
 namespace domsweep::jobs {
 
 bool needs_search(MethodList methods);
@@ -12,7 +12,7 @@ bool needs_search(MethodList methods);
 std::vector<double> shares_for(acquire::Shares kind, const config::Study& study,
                                const data::Corpus& corpus, const Target& target);
 
-/// Throws as that does, for any of these methods.
+/// Throws InputError if `shares_for` would, for any of these methods.
 void require_shares(MethodList methods, const config::Study& study, const data::Corpus& corpus,
                     const Target& target);
 

@@ -21,7 +21,7 @@ std::vector<std::int64_t> classes_in(Predictions own) {
   return classes;
 }
 
-/// That of a softmax over all sets of labels, which is the product of each label's own.
+/// The uncertainty of a softmax over all sets of labels, which factorizes over the labels.
 acquire::Uncertainty uncertainty_of_set(std::span<const float> logits) {
   using acquire::confidence_column, acquire::energy_column, acquire::entropy_column,
       acquire::margin_column;
@@ -51,7 +51,7 @@ class EncodedLabelSets final : public EncodedWhole {
     return targets;
   }
 
-  /// A sigmoid's target has no room for a probability, so these are the teacher's decisions.
+  /// The sigmoid loss takes only hard targets, so these are the teacher's decisions.
   Targets soft_targets(const Matrix& logits) const override {
     Targets targets;
     for (const Reading& reading : read(logits))
@@ -105,7 +105,7 @@ class Multilabel final : public WholeRowProblem {
             100 * right / static_cast<double>(rows.size())};
   }
 
-  /// With any label that only the rows have.
+  /// Includes labels that the rows have but the model does not know.
   std::vector<stats::ClassCounts> count_by_class(const RowList& rows,
                                                  Predictions predictions) const override {
     const std::size_t known = predictions.size() / rows.size();

@@ -57,10 +57,10 @@ class Problem {
   virtual std::unique_ptr<nn::Model> make_encoder_model(const nn::EncoderConfig& config) const = 0;
   virtual std::unique_ptr<Encoded> encode(std::span<const Input> rows) const = 0;
 
-  /// Of all that it adds to the model's own.
+  /// A digest of the task's settings, which the model's own digest lacks.
   virtual Digest digest() const = 0;
 
-  /// Of a row that has its label.
+  /// How many predictions a labelled row takes.
   virtual std::size_t count_predictions(const data::Row& /*row*/) const { return 1; }
   std::vector<Predictions> by_row(const RowList& rows, Predictions all) const;
 
@@ -89,8 +89,8 @@ struct ProblemKind {
   config::TaskKind task;
   std::vector<std::string> metrics;            ///< The first is the default.
   std::string confidence_metric = "accuracy";  ///< What a prediction's confidence stands for.
-  double rows_worth_own_confidence =
-      0;  ///< How far calibration trusts the model, in held-back rows.
+  /// Calibration weighs the model's own confidence like this many held-back rows.
+  double rows_worth_own_confidence = 0;
   std::string select_method;
   std::vector<std::string> order_methods;
 
@@ -112,7 +112,7 @@ void softmax(std::span<float> values, std::size_t first, std::size_t stride, dou
 
 std::vector<Prediction> predictions_in(std::span<const Reading> readings);
 
-/// The first of the greatest.
+/// The argmax; the first, on ties.
 Prediction likeliest(std::span<const float> logits);
 acquire::Softmax over_classes(std::span<const float> logits);
 

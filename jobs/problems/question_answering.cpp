@@ -206,7 +206,8 @@ ProblemKind question_answering() {
                    config::TaskKind::Label::answer_span},
           .metrics = {"f1", "exact_match"},
           .confidence_metric = "exact_match",
-          // A QA model starts within about 7 points of calibrated, as 50 rows would tell it.
+          // A QA model's calibration error is about 7 points, like the standard error of a score on
+          // 50 rows.
           .rows_worth_own_confidence = 50,
           .select_method = "knn-qc",
           .order_methods = {"max-entropy"},

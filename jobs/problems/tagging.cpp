@@ -12,6 +12,12 @@
 namespace domsweep::jobs {
 namespace {
 
+std::vector<std::int64_t> tags_of(const RowList& rows) {
+  std::vector<std::int64_t> tags;
+  for (const data::Row* row : rows) tags.insert(tags.end(), row->tags.begin(), row->tags.end());
+  return tags;
+}
+
 /// A word's tag is that of its first token. A long text goes on in a further sequence.
 class EncodedWords final : public Encoded {
  public:
@@ -49,8 +55,7 @@ class EncodedWords final : public Encoded {
   }
 
   Targets gold_targets(const RowList& rows) const override {
-    std::vector<std::int64_t> gold;
-    for (const data::Row* row : rows) gold.insert(gold.end(), row->tags.begin(), row->tags.end());
+    const std::vector<std::int64_t> gold = tags_of(rows);
     return make_targets(
         [&](std::size_t word, std::span<float> target) { target[gold.at(word)] = 1; });
   }
@@ -110,12 +115,6 @@ class EncodedWords final : public Encoded {
   std::vector<std::size_t> first_tokens_;  ///< Of each word, among all tokens.
   std::vector<std::size_t> word_ends_;     ///< By row.
 };
-
-std::vector<std::int64_t> tags_of(const RowList& rows) {
-  std::vector<std::int64_t> tags;
-  for (const data::Row* row : rows) tags.insert(tags.end(), row->tags.begin(), row->tags.end());
-  return tags;
-}
 
 class Tagging final : public Problem {
  public:

@@ -4,10 +4,10 @@
 #include "domsweep/nn/mean_classifier.hpp"
 #include "jobs/problems/problem.hpp"
 
-/// What the tasks share whose labels are of a whole text, pair or image.
+/// Shared by the tasks that label a whole text, pair or image.
 namespace domsweep::jobs {
 
-/// A sequence a row.
+/// One sequence per row.
 class EncodedWhole : public Encoded {
  public:
   EncodedWhole(std::span<const Input> rows, const TextModel& model) {

@@ -6,7 +6,7 @@
 namespace domsweep::jobs {
 namespace {
 
-/// Of the allowance, by the end of each round.
+/// The share of the allowance spent by the end of each round.
 constexpr std::array<double, fast_rounds> shares_spent{0.5, 0.65, 0.78, 0.91, 1};
 
 }  // namespace

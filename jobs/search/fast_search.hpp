@@ -5,8 +5,8 @@
 #include "domsweep/config/study.hpp"
 #include "jobs/search/mixture_model.hpp"
 
-/// What the fast search tries: an opening, two rounds of its model's favourites, and two heats of
-/// its leaders on other seeds.
+/// The fast search's rounds: an opening design, two rounds of the surrogate model's untried
+/// favourites, and two heats, which retrain the best mixtures on other seeds.
 namespace domsweep::jobs {
 
 inline constexpr std::size_t first_heat = 3;
@@ -19,7 +19,7 @@ struct SearchSoFar {
   std::size_t sources = 0;
   std::vector<Mixture> trained;  ///< With repeats.
   std::vector<Measurement> measurements;
-  /// Over the mean of all mixtures. One of long texts uses up more of the allowance.
+  /// Relative to the mean mixture. One of long texts uses up more of the allowance.
   std::function<double(const Mixture&)> cost;
 };
 

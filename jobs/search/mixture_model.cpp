@@ -13,7 +13,7 @@ namespace {
 // How large each kind of effect is expected to be, in units of one trial's noise.
 constexpr double of_share = 1.2;
 constexpr double of_root_share = 0.6;  ///< A source's returns diminish.
-constexpr double of_breadth = 1.0;     ///< As do all sources' alike.
+constexpr double of_breadth = 1.0;     ///< Diminishing returns common to all sources.
 constexpr double of_mixture = 0.3;     ///< What the shares do not explain.
 
 std::map<Mixture, std::size_t> number_mixtures(std::span<const Measurement> measurements) {
@@ -22,7 +22,7 @@ std::map<Mixture, std::size_t> number_mixtures(std::span<const Measurement> meas
   return numbers;
 }
 
-/// With one increment moved.
+/// The mixtures that move one increment between two sources.
 std::vector<Mixture> neighbours(const Mixture& mixture, std::size_t increment) {
   std::vector<Mixture> all;
   for (std::size_t from = 0; from < mixture.size(); ++from) {

@@ -14,16 +14,18 @@ struct Measurement {
   double dev = 0;
 };
 
-/// Dev score against mixture. It only orders mixtures, so that no prediction can pass for a score.
+/// A ridge surrogate for a mixture's dev score. It only ranks mixtures, so that no prediction can
+/// be mistaken for a measured score.
 class MixtureModel {
  public:
-  /// At least one. A mixture may come several times.
+  /// Needs at least one measurement. A mixture may be measured several times.
   explicit MixtureModel(std::span<const Measurement> measurements);
 
   /// Those measured, most promising first.
   std::vector<Mixture> leaders() const;
 
-  /// Up to `count` others, likewise. It climbs from the leaders, so the space may be of any size.
+  /// Up to `count` untried mixtures, most promising first. It hill-climbs from the tried ones, so
+  /// the space may be of any size.
   std::vector<Mixture> favourites(std::size_t count, std::size_t increment,
                                   const std::set<Mixture>& tried) const;
 

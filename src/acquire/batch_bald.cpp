@@ -20,7 +20,7 @@
 namespace domsweep::acquire {
 namespace {
 
-/// Up to here it is exact. Past it, the outcomes are a sample.
+/// Outcomes are enumerated exactly up to this many, and sampled beyond it.
 constexpr std::int64_t most_outcomes = 1000;
 constexpr std::int64_t values_at_once = 1 << 17;
 
@@ -35,7 +35,8 @@ class Outcomes {
       : chances_(at::empty({1}).fill_(1)),
         posteriors_(at::empty({1, passes}).fill_(1 / static_cast<double>(passes))) {}
 
-  /// Of each row of `samples`, which is [rows, classes, passes]. `entropies` is [rows, passes].
+  /// Each row's conditional mutual information. `samples` is [rows, classes, passes], and
+  /// `entropies` is [rows, passes].
   at::Tensor information(const at::Tensor& samples, const at::Tensor& entropies) const {
     const at::Tensor expected = at::empty({samples.size(0)});
     const std::int64_t step = 1 + (values_at_once / (chances_.size(0) * samples.size(1)));
@@ -75,8 +76,8 @@ class Outcomes {
 
 }  // namespace
 
-/// The batch's joint mutual information, once the row has joined it. Rows past the budget follow,
-/// by their own.
+/// Scores each pick by the batch's joint mutual information once it is added. Rows past the budget
+/// follow, in order of their own mutual information.
 Scores joint_information(const Evidence& evidence) {
   constexpr auto passes = static_cast<std::int64_t>(sampled_passes);
   const Rows& pool = evidence.sampled_probabilities;

@@ -64,12 +64,13 @@ std::vector<int> stratified_folds(const std::vector<bool>& positive, std::uint64
   return folds;
 }
 
-/// How like half B a row looks, against the pool.
+/// DAL-T: the discriminator's probability that a row is from half B, not from the pool.
 Scores likeness_to_target(const Evidence& evidence) {
   return discriminate(evidence, std::vector<bool>(evidence.half_b_size, true), "row");
 }
 
-/// How like the errors on half B a row looks, against the rest of half B and the pool.
+/// DAL-E: the probability that a row is one of the half model's errors on half B, not one of its
+/// other rows or from the pool.
 Scores likeness_to_errors(const Evidence& evidence) {
   return discriminate(evidence, evidence.half_b_errors, "error");
 }

@@ -20,7 +20,7 @@ namespace {
 
 using Queue = std::priority_queue<std::pair<double, std::size_t>>;
 
-/// All rows meet so many picks at once, in a matrix product.
+/// Distances from all rows to this many picks are updated at once, in a matrix product.
 constexpr std::size_t picks_a_block = 128;
 
 class Picks {
@@ -53,7 +53,7 @@ class Picks {
     if (picks_.size() % picks_a_block == 0) meet_last_block();
   }
 
-  /// From 1. All rows not picked come next.
+  /// Each row's turn, from 1. All rows not picked come next.
   Scores turns() const {
     Scores scores{std::vector(bounds_.size(), static_cast<float>(size() + 1))};
     for (std::size_t i = 0; i < size(); ++i) scores.main[picks_[i]] = static_cast<float>(i + 1);
@@ -72,7 +72,7 @@ class Picks {
     distances_[row] = std::clamp(distance, 0.0F, distances_[row]);
   }
 
-  /// Matrix products round otherwise than `product`, so they only rule picks out.
+  /// Matrix products round differently from `product`, so they only rule picks out.
   void meet_last_block() {
     constexpr float rounding = 1e-3F;
     constexpr std::size_t rows_at_once = 1024;
@@ -147,8 +147,9 @@ Scores turn_in_core_set(const Evidence& evidence) {
 
 /// k-means++ on the last layer's gradients, each the outer product of two short vectors.
 ///
-/// Every row has an alarm that rings at the rate of its bound, and a ring counts with the chance
-/// distance / bound. The next pick is thus drawn in proportion to the squared distances.
+/// Sampling is by Poisson thinning: each row has an exponential clock at the rate of its bound, and
+/// an event is accepted with probability distance / bound. The next pick is thus drawn in
+/// proportion to the squared distances.
 Scores turn_in_badge(const Evidence& evidence) {
   const Rows& pool = evidence.pool_embeddings;
   const Matrix gradients = logit_gradients(evidence);

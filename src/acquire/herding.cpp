@@ -24,7 +24,7 @@ constexpr double rarity_power = 0.75;
 /// Added to each class's count, so that a class predicted once does not take all the weight.
 constexpr double prior_rows = 5;
 
-/// The pool, weighted by its likeness, counts for as many of the target's own unlabelled rows.
+/// The pool, weighted by density ratio, counts as this many of the target's own unlabelled rows.
 constexpr double pool_worth_in_spare_rows = 200;
 
 // Picks are made in stages, each on fresh samples. That bounds the memory, and keeps a large budget
@@ -136,8 +136,9 @@ class Herd {
     }
   }
 
-  /// So few texts add little coverage, yet their class needs labels as much as any. The class with
-  /// the fewest gets the row that is likeliest to be of it and least like the labelled ones.
+  /// A rare class has too few texts to add much coverage, yet needs labels as much as any. The
+  /// class with the fewest labels gets the row most likely to be of it and least like the labelled
+  /// ones.
   void pick_rare(std::vector<RareClass> classes, std::size_t count) {
     std::vector<Matrix> texts;
     std::vector<std::vector<float>> coverages;
@@ -193,7 +194,7 @@ class Herd {
     return found;
   }
 
-  /// From the target's centre, since some encoders put all texts within a narrow cone.
+  /// Unit vectors from the target's centre, since some encoders put all texts within a narrow cone.
   Matrix directions(nn::Vectors vectors) const {
     Matrix all;
     std::vector<float> row(centre_.size());

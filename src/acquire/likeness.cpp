@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t most_sampled_rows = 4000;
 
-/// Higher ratios are cut to the one at this quantile, so that no few rows stand for the target.
+/// Ratios are clipped at this quantile, so that a few rows cannot dominate.
 constexpr double capped_quantile = 0.9;
 
 struct Centred {
@@ -32,7 +32,7 @@ struct Centred {
   Matrix rows;
 };
 
-/// By the Cholesky factor of the covariance plus its mean variance.
+/// Whitens by the Cholesky factor of the covariance, with its mean variance as a ridge.
 class Whitener {
  public:
   explicit Whitener(const Matrix& centred) {
@@ -86,7 +86,7 @@ std::vector<double> density_ratios(const Rows& pool, const Rows& target, std::ui
   std::vector<float> shift(own.mean.size());
   std::ranges::transform(own.mean, offered.mean, shift.begin(), std::minus());
 
-  // James and Stein's shrinkage: less the length that sampling alone would give the shift.
+  // James-Stein shrinkage: subtracts the squared length that sampling noise would give the shift.
   const auto count = static_cast<double>(own.rows.rows());
   double by_chance = 0;
   for (const auto row : own.rows.row_views())

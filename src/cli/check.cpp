@@ -44,7 +44,7 @@ std::string describe_tags(const data::Row& row) {
   return tagged + (words.size() > most_words ? " ..." : "");
 }
 
-/// The first in its files of those in use.
+/// Describes the domain's earliest row in use.
 std::string describe_a_row(const data::Domain& domain) {
   const data::Row& row = *std::ranges::min_element(
       domain.rows, {}, [](const data::Row& each) { return std::tie(each.file, each.line); });

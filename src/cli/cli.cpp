@@ -51,8 +51,9 @@ void add_shorthand(CLI::App& command, Options& options) {
   command.add_option("--pool", given.values["split.pool"], "Rows to consider from each source")
       ->type_name("N");
   command.add_option("--model", given.values["model.name"], "A hub id, a folder, or builtin:tiny");
-  command.add_option("--embedding", given.values["embedding.name"], "The same, or builtin:hashed");
-  command.add_option("--task", given.values["task"], "classification, qa or tagging");
+  command.add_option("--embedding", given.values["embedding.name"],
+                     "The sentence encoder: a hub id, a folder, or builtin:hashed");
+  command.add_option("--task", given.values["task"], "classification, multilabel, qa or tagging");
 }
 
 void add_overrides(CLI::App& command, Options& options) {
@@ -85,8 +86,9 @@ void add_machine_options(CLI::App& command, Options& options) {
   command.add_option("--device", options.device, "Where to compute [auto]")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
   command
-      .add_option("--threads", options.threads,
-                  "Threads per rank, all on one task [its share of the cores, on several]")
+      .add_option(
+          "--threads", options.threads,
+          "Threads per rank, all on one task [the rank's share of the cores, split among tasks]")
       ->envname("OMP_NUM_THREADS")
       ->check(CLI::Range(1, max_count));
 }
@@ -126,7 +128,9 @@ void add_inspect_options(CLI::App& command, Options& options) {
 }
 
 void add_tflops(CLI::App& command, Options& options) {
-  command.add_option("--tflops", options.tflops, "A rank's speed, in place of timing it here")
+  command
+      .add_option("--tflops", options.tflops,
+                  "A rank's speed in TFLOP/s, instead of timing it here")
       ->check(CLI::PositiveNumber);
 }
 
@@ -158,7 +162,8 @@ class Parser {
     add_config_options(plan_command, options_);
     add_work_options(plan_command, options_);
     plan_command
-        .add_option("--ranks", options_.rank_counts, "Numbers of ranks to simulate [doublings]")
+        .add_option("--ranks", options_.rank_counts,
+                    "Numbers of ranks to simulate [1, 2, 4 and on]")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::Range(1, max_simulated_ranks));
@@ -219,7 +224,7 @@ class Parser {
         add("status", "Progress and failures of the jobs in an output folder", "out/study", status),
         options_);
     add_folder(
-        add("report", "Draw the report, also of a job that has not ended", "out/study", report),
+        add("report", "Draw the report, even of a job that has not ended", "out/study", report),
         options_);
     add_inspect_options(
         add("inspect", "Per-class scores and per-example predictions of some runs",
@@ -229,8 +234,8 @@ class Parser {
         add("clean", "Free the space of what can be made again", "out/study --dry-run", clean);
     add_folder(clean_command, options_);
     clean_command.add_flag("--all", options_.cleans_all,
-                           "Also what a rerun would then compute again");
-    clean_command.add_flag("--dry-run", options_.dry_run, "Only say how much");
+                           "Also delete what a rerun would have to compute again");
+    clean_command.add_flag("--dry-run", options_.dry_run, "Only say how much it would free");
     add("doctor", "Check this machine's GPUs, MPI and Slurm, and print what a bug report needs",
         "> doctor.txt", doctor)
         .add_flag("--mpi-only", options_.mpi_only)

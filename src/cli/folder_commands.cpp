@@ -23,8 +23,7 @@ ExitCode status(const Options& options) {
       for (const sweep::Failure& failure : *list)
         fmt::print("  {}: {}\n", failure.task, failure.message);
     }
-    if (status.state == "stopped" || status.state == "killed")
-      fmt::print("  Run it again to resume.\n");
+    if (jobs::was_interrupted(status)) fmt::print("  Run it again to resume.\n");
   }
   if (!any) fmt::print("No job has started work in {} yet.\n", options.out.string());
   return ExitCode::done;

@@ -57,7 +57,7 @@ void add_footprint(const jobs::Footprint& footprint, Answer& answer) {
                       {"disk_bytes", saturated(footprint.disk)},
                       {"memory_bytes_per_rank", saturated(footprint.memory)},
                       {"checkpoint_bytes", saturated(footprint.checkpoint)}});
-  answer.text += fmt::format("  The rest needs {}.\n", footprint.describe());
+  answer.text += fmt::format("  The work left needs {}.\n", footprint.describe());
 }
 
 class Planner {
@@ -133,11 +133,12 @@ Answer plan_variant(const jobs::Job& job, const config::Study& study, Planner& p
   const bool is_grid = &job == &jobs::grid_job();
   if ((is_grid && study.grid.races) ||
       (study.train.races && (is_grid || &job == &jobs::search_job())))
-    answer.text += "  That is at most. The rest is of the race's next round alone.\n";
+    answer.text +=
+        "  Those counts are upper bounds. What follows covers only the race's next round.\n";
   try {
     planner.look_closer(job, study, answer);
   } catch (const InputError& error) {
-    log::warn("the {} has counts alone: {}", job.name, error.what());
+    log::warn("only counts are shown for the {}: {}", job.name, error.what());
   }
   return answer;
 }

@@ -44,7 +44,7 @@ ExitCode on_ranks(const Options& options, const RankJob& work) {
   const cluster::World world;
   cluster::stop_on_signals();  // Again, since MPICH takes SIGUSR1 for news of a dead rank.
 
-  // Tasks that srun left apart are each rank 0, and one message will do.
+  // Tasks that MPI did not join are each rank 0, and one message is enough.
   const bool speak = world.is_root() && (world.size() > 1 ||
                                          environment_variable("SLURM_PROCID").value_or("0") == "0");
   const ExitCode code =

@@ -9,7 +9,7 @@
 namespace domsweep::cli {
 namespace {
 
-/// Of a rank as the job will have it. Empty if that cannot be timed here.
+/// The speed of one of the job's ranks. Empty if it cannot be timed here.
 std::optional<sweep::Pace> pace_on_nodes(const Options& options, const jobs::Materials& materials) {
   const config::Slurm& slurm = materials.study.slurm;
   if (options.tflops > 0) return sweep::Pace{.flops_per_second = options.tflops * 1e12};
@@ -66,7 +66,7 @@ void size_up(const Options& options, const jobs::Job& job, const jobs::Variants&
   log::info("The work that is planned so far needs {}.", footprint.describe());
   log::info("{}", jobs::describe_checkpoints(footprint, ranks, variants.front()));
   if (seconds) return say_how_long(*seconds, ranks, options, slurm);
-  log::info("For its time, give --tflops as `domsweep plan` prints it on a GPU.");
+  log::info("To estimate its time, give --tflops as `domsweep plan` prints it on a GPU.");
 }
 
 }  // namespace domsweep::cli

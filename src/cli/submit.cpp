@@ -12,7 +12,7 @@ namespace {
 std::vector<std::string> job_command(const Options& options, const config::Slurm& slurm) {
   const bool on_gpus = options.device == "cuda" || (options.device == "auto" && slurm.gpus > 0);
   if (on_gpus && slurm.gpus == 0)
-    throw InputError("--device cuda: set slurm.gpus to the GPUs a node");
+    throw InputError("--device cuda: set slurm.gpus to the number of GPUs per node");
   if (on_gpus && !nn::gpu_driver()) {
     // A dry run still shows the script, since that needs no GPU.
     const std::string problem =

@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "child.hpp"
-#include "domsweep/core/error.hpp"
 #include "domsweep/nn/gpu.hpp"
 
 namespace domsweep::cluster {

@@ -103,7 +103,7 @@ void Group::finish() {
   waited_seconds_ += waiting.seconds();
 }
 
-/// A member that throws on its own casts its error in whichever vote the others reach next.
+/// A member that throws reports its error in whichever vote the others reach next.
 void Group::share(const std::function<void()>& work) {
   all_have_left_ = false;
   std::exception_ptr own_error;

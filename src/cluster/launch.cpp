@@ -9,7 +9,6 @@
 #include "child.hpp"
 #include "domsweep/cluster/world.hpp"
 #include "domsweep/core/environment.hpp"
-#include "domsweep/core/files.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/programs.hpp"
 #include "domsweep/core/stop.hpp"

@@ -10,8 +10,8 @@
 namespace domsweep::cluster {
 namespace {
 
-/// Such errors stick, so the rank would fail every task that it was given and drain the queue. As
-/// a crash it costs one restart.
+/// CUDA errors are sticky, so the rank would fail every later task and drain the queue. Crashing
+/// costs only one restart.
 void end_rank_if_device_failed(const nn::Device& device, const std::exception& error) {
   if (!device.gpu) return;
   const std::string message = first_line(error);
@@ -70,7 +70,7 @@ sweep::Outcome RankWork::run(std::size_t worker, sweep::TaskId task) {
             "set aside, as it kept killing its rank; is there enough memory? A new submission "
             "tries it again"};
   }
-  // A crash is laid to every task in flight, so a suspect runs alone to clear the others.
+  // A crash is blamed on every task in flight, so a suspect runs alone to clear the others.
   std::unique_lock alone(running_, std::defer_lock);
   std::shared_lock beside_others(running_, std::defer_lock);
   context_.crashes.suspects(name) ? alone.lock() : beside_others.lock();

@@ -12,7 +12,8 @@
 namespace domsweep::train {
 namespace {
 
-/// Of one batch. They end inside tiles and chunks, and the first is long enough for FlashAttention.
+/// One batch's sequence lengths. They end inside tiles and chunks, and the first is long enough for
+/// FlashAttention.
 constexpr std::array lengths{150, 70, 33, 17, 9, 5, 3, 2};
 constexpr std::int64_t vocabulary = 500;
 
@@ -30,7 +31,7 @@ nn::EncoderConfig shrunk(nn::EncoderConfig config, float dropout) {
   return config;
 }
 
-/// Larger than BERT's start, at which attention is flat and would hide its own mistakes.
+/// Larger than BERT's initial weights, at which attention is uniform and would hide mistakes.
 at::Tensor lively_weights(const nn::Layout& layout) {
   const auto generator = at::detail::createCPUGenerator(1);
   at::Tensor weights = nn::zeroed_buffer(layout.size());

@@ -18,7 +18,7 @@ struct FastPath {
   const char* name;
 };
 
-/// Those that are missed least come first.
+/// Those that cost least to turn off come first.
 constexpr std::array fast_paths{
     FastPath{&nn::FastPaths::several_streams, "several trials at a time"},
     FastPath{&nn::FastPaths::graphs, "CUDA graphs"},
@@ -33,7 +33,7 @@ std::vector<unsigned> sets_to_leave_out() {
   return sets;
 }
 
-/// Of a tensor's error, relative to its norm.
+/// The largest error allowed in a tensor, relative to its norm.
 double tolerance_of(at::ScalarType precision) {
   if (precision == at::kBFloat16) return 0.15;
   return precision == at::kHalf ? 0.06 : 0.01;
@@ -123,7 +123,7 @@ CheckedGpu check_gpu(const nn::Device& device, const CheckedModel& model,
     if (std::ssize(warnings) < std::popcount(left_out)) continue;
     const Verdict verdict = judge(paths);
     if (!verdict.passed()) continue;
-    // Else a card that gives wrong numbers now and then would get that blamed on a fast path.
+    // A card that is wrong only now and then must not have that blamed on a fast path.
     if (!first.threw && judge(device.fast_paths).passed())
       throw failure(first.worst + ", but not every time");
     return {open(paths), warnings, verdict.share_of_tolerance};

@@ -8,7 +8,7 @@
 namespace domsweep::acquire {
 
 struct Bins {
-  std::vector<double> shares;        ///< To aim for, in any unit.
+  std::vector<double> shares;        ///< The wanted distribution, unnormalized.
   std::vector<std::size_t> counts;   ///< Of the labelled rows.
   std::vector<std::size_t> offered;  ///< The bin of each row of the pool, as far as it is known.
 
@@ -19,7 +19,8 @@ struct Bins {
 /// Each pick is the best row of the bin that is furthest below its share, and has any left.
 Ranking match_shares(const Ranking& inner, Bins bins);
 
-/// Runs of consecutive lengths, each as long as keeps it below a share of them all.
+/// Bins of consecutive lengths, each as wide as it can be while holding under `most_share` of the
+/// rows.
 class LengthBins {
  public:
   LengthBins(std::span<const std::size_t> lengths, double most_share);

@@ -16,9 +16,9 @@ using Rows = std::vector<std::span<const float>>;
 
 inline constexpr std::size_t sampled_passes = 100;
 
-/// All that a method may see, which includes no label of the pool. Only what the method's `Needs`
-/// ask for is filled in. The target model is trained on all labelled rows, and the half model on
-/// half A of them.
+/// Everything a method may see, which includes no pool label. Only what its `Needs` ask for is
+/// filled in. The target model is trained on all labelled rows. The target's training set is cut
+/// into halves A and B: the half model is trained on A, so its errors on B are held out.
 struct Evidence {
   std::vector<std::size_t> source_sizes;  ///< The pool is the sources' rows, end to end.
   std::uint64_t seed = 0;
@@ -29,16 +29,16 @@ struct Evidence {
   Rows probabilities;  ///< Of each class, under the target model. In QA they are empty.
   Rows disagreement;   ///< Among its dropout passes: the variation ratio and the mean entropy.
 
-  // Of `sampled_passes` dropout passes, in each of which all rows meet the same masks.
+  // From `sampled_passes` dropout passes. Within a pass, all rows share the same masks.
   Rows sampled_disagreement;   ///< As above, and the mutual information.
-  Rows sampled_probabilities;  ///< Of each class, a pass after another.
+  Rows sampled_probabilities;  ///< Class probabilities, pass by pass.
 
   Rows pool_embeddings;
   Rows target_embeddings;  ///< Of the training set: half A, then half B.
   std::size_t half_b_size = 0;
   std::vector<bool> half_b_errors;  ///< Of the half model.
 
-  // Of all rows that the target model is trained on.
+  // For the rows that the target model is trained on.
   Rows labelled_embeddings;
   Rows labelled_probabilities;
 
@@ -49,7 +49,7 @@ struct Evidence {
   Matrix probe_probabilities;
   Matrix probe_uncertainty;
 
-  /// The pool's rows that are no random sample, but were added as like the labelled ones. Sorted.
+  /// Pool rows added for their similarity to the labelled ones, not sampled at random. Sorted.
   std::vector<std::size_t> shortlisted;
 
   std::vector<std::string> pool_texts;
@@ -102,7 +102,7 @@ struct Needs {
 
   bool any_model() const { return full_model() || half_b_errors || embedding == Embedding::task; }
 
-  /// Whether it is lost without training rows of the target's own.
+  /// Whether it needs training rows from the target itself.
   bool target_rows() const {
     return texts || half_b_errors || (embedding != Embedding::none && !labelled && !uncertainty);
   }
@@ -114,13 +114,13 @@ struct Needs {
   }
 };
 
-/// The method has no answer for this evidence. That is a result, and no failure.
+/// The method is undefined on this data. That is stored as a result, not as a failure.
 class Undefined : public Error {
  public:
   using Error::Error;
 };
 
-/// One of each for every row of the pool.
+/// Each vector has one value per pool row.
 struct Scores {
   std::vector<float> main;
   std::vector<float> on_ties;  ///< May be empty. It is sorted in the same direction.
@@ -142,7 +142,7 @@ inline constexpr const char* random_method = "random";
 
 /// Those that a grid runs unless it names others.
 const std::vector<Method>& paper_methods();
-/// The paper's too.
+/// All methods, including the paper's.
 const std::vector<Method>& methods();
 /// For a program of your own, before it calls `cli::main`. Throws InputError if the name is taken,
 /// or has anything but letters, digits, - and _.

@@ -8,7 +8,7 @@ namespace domsweep::acquire {
 struct Ranking {
   std::vector<std::int64_t> rows;
   std::vector<float> scores;
-  std::vector<std::int64_t> places;  ///< From 0. Rows that tie share that of the first.
+  std::vector<std::int64_t> places;  ///< From 0. Tied rows share the lowest place.
 };
 
 /// Ties break by a seeded shuffle, never by the pool's order.

@@ -14,13 +14,13 @@ inline constexpr std::size_t entropy_column = 1;
 inline constexpr std::size_t energy_column = 2;
 inline constexpr std::size_t margin_column = 3;
 
-/// The softmax over all of one row's possible answers, taken in one at a time.
+/// An online softmax over one row's possible answers.
 class Softmax {
  public:
   /// An answer that comes twice, as in two windows, is not its own runner-up.
   void add(double logit, std::int64_t answer);
 
-  /// The first of the likeliest.
+  /// The argmax; the first, on ties.
   std::int64_t best() const { return best_; }
   Uncertainty uncertainty() const;
 

@@ -34,7 +34,7 @@ void prepare_rank();
 /// SIGINT, SIGTERM and SIGUSR1 then ask for a stop, and a second SIGINT ends the process.
 void stop_on_signals();
 
-/// Throws InputError if this is one of several tasks of an srun that did not join them up.
+/// Throws InputError if srun started several tasks that MPI did not join into one world.
 void refuse_separate_worlds(int world_size);
 
 }  // namespace domsweep::cluster

@@ -17,8 +17,8 @@ struct Message {
   std::string bytes;
 };
 
-/// Some MPI ranks. Every wait sleeps, because a blocked
-/// MPI call would spin on a core that could be training.
+/// An MPI communicator. Every wait sleeps, because a blocked MPI call would spin on a core that
+/// could be training.
 class Ranks {
  public:
   int rank() const { return rank_; }
@@ -32,23 +32,24 @@ class Ranks {
 
   // The rest are collective, and for one thread at a time.
 
-  /// Those with the same `colour`, in their order here. A deadline holds for all their waits.
+  /// Groups the ranks by `colour`, keeping their order. The deadline applies to every wait in the
+  /// new group.
   Ranks split(int colour, std::optional<train::Deadline> deadline = {}) const;
   Ranks on_this_node() const;
 
   /// Every rank gets the bytes that rank `from` passed.
   std::string broadcast(std::string bytes, int from = 0) const;
 
-  /// Every rank gets them all. They must be of one length.
+  /// An all-gather. Every rank must pass the same number of bytes.
   std::vector<std::string> gather(std::string_view bytes) const;
 
   void sum(std::span<float> values) const;
 
-  /// Makes each of `values` the least over all ranks. But if any brings an error, all throw that
-  /// of the lowest such rank, so that none is left waiting.
+  /// An all-reduce to the minimum. If any rank passes an error, all throw that of the lowest such
+  /// rank, so that none is left waiting.
   void vote(std::span<std::int64_t> values, const std::exception_ptr& error) const;
 
-  /// Runs `step` on every rank, and votes on how it went.
+  /// Runs `step` on every rank. If it throws on any, it throws on all.
   void together(const std::function<void()>& step) const;
   void on_root(const std::function<void()>& step) const {
     together(is_root() ? step : [] {});

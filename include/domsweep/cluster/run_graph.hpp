@@ -14,7 +14,7 @@ struct RankContext {
   const CrashLog& crashes;
   nn::Device device;
   std::size_t workers = 1;          ///< On each rank. More than one needs a GPU, and groups of one.
-  std::chrono::seconds patience{};  ///< For a file that another rank wrote.
+  std::chrono::seconds patience{};  ///< How long to wait for another rank's file.
 };
 
 /// A task's time on a rank, or on the group that it leads.
@@ -27,7 +27,7 @@ struct Span {
 };
 
 struct GraphRun {
-  sweep::Progress progress;  ///< Empty on ranks but 0.
+  sweep::Progress progress;  ///< Filled in only on rank 0.
   std::vector<Span> spans;   ///< Likewise.
   double seconds = 0;
   double idle_share = 0;  ///< Of all workers' time: without a task, or waiting for their group.

@@ -17,7 +17,7 @@ struct TrainingState {
   at::Tensor first_moments;  ///< Undefined before the first step and after the last.
   at::Tensor second_moments;
   std::int64_t steps = 0;
-  double epoch_loss = 0;  ///< The mean over the current epoch, with its examples to come as zero.
+  double epoch_loss = 0;  ///< The epoch's mean loss, with the examples to come as zero.
 };
 
 /// Adam with PyTorch's defaults, and clipped gradients.
@@ -35,7 +35,7 @@ class Adam {
   /// Brings these words up to date. Each step must be told of all its words before its first pass.
   void prepare(std::span<const Tokens> sequences);
 
-  /// Brings all up to date. The state is whole only after this.
+  /// Brings every word up to date. Call it before reading the state.
   void settle();
 
   at::Tensor gradient_norm() const { return nn::ops::on(rows_.gradients).gradient_norm(rows_); }

@@ -4,8 +4,8 @@
 
 namespace domsweep::train {
 
-/// Sums a flat buffer over a team from its end, as the backward pass is done with it. The buckets
-/// depend on its size alone, so members agree on them whatever work each has.
+/// All-reduces a flat buffer in buckets from its end, as the backward pass finishes them. The
+/// buckets depend only on its size, so members agree on them whatever work each has.
 class BucketedSum {
  public:
   BucketedSum(at::Tensor values, const Compute& compute)

@@ -13,8 +13,7 @@ struct EarlyStopping {
 };
 
 struct Schedule {
-  double learning_rate =
-      0;  ///< After the warm-up. It falls in a line, to zero after the last step.
+  double learning_rate = 0;  ///< The peak. It then decays linearly to zero.
   std::size_t epochs = 0;
   std::size_t examples_per_step = 0;
   double warmup = 0;        ///< The share of the steps over which the rate rises from zero.
@@ -25,8 +24,8 @@ struct Schedule {
   std::optional<EarlyStopping> stopping;
 };
 
-/// Takes the schedule's remaining steps, shuffling before each epoch. After Stopped, the state is
-/// that of a step's end, from which all but an early-stopping run can go on.
+/// Takes the schedule's remaining steps, shuffling before each epoch. If it throws Stopped, the
+/// state is at a step boundary and can be resumed, unless the run uses early stopping.
 void fine_tune(const nn::Model& model, TrainingState& state, const Examples& examples,
                const Schedule& schedule, std::uint64_t seed, const Compute& compute);
 

@@ -14,7 +14,7 @@ Matrix predict_logits(const nn::Model& model, const at::Tensor& weights,
                       std::span<const Tokens> sequences, const Compute& compute,
                       std::span<const std::uint64_t> noise_seeds);
 
-/// The logits under each seed's dropout, side by side. All sequences meet the same masks.
+/// The logits under each seed's dropout, side by side. All sequences share the same masks.
 Matrix sample_logits(const nn::Model& model, const at::Tensor& weights,
                      std::span<const Tokens> sequences, const Compute& compute,
                      std::span<const std::uint64_t> seeds);

@@ -7,8 +7,8 @@
 
 namespace domsweep::train {
 
-/// Runs forward and backward passes into its buffers. Where the device can record work, each pass
-/// is rounded up to a bucket, and a bucket is recorded when it comes up a second time.
+/// Runs forward and backward passes into its buffers. With CUDA graphs, each pass's shape is
+/// rounded up to a bucket, and a bucket is recorded the second time it comes up.
 class PassRunner {
  public:
   struct Pass {
@@ -19,7 +19,7 @@ class PassRunner {
     bool is_first = false;  ///< Of its step.
   };
 
-  /// The fp32 weights are on the device, and are trained where they lie.
+  /// The fp32 weights must be on the device, and are trained in place.
   PassRunner(const nn::Model& model, const at::Tensor& weights, nn::Device device);
 
   const nn::Buffers& buffers() const { return buffers_; }
@@ -35,7 +35,7 @@ class PassRunner {
   bool give_up_recording();
 
  private:
-  /// A recording reads its inputs from where they lay when it was made.
+  /// A recording reads its inputs from fixed addresses, so they are kept with it.
   struct Recording {
     at::Tensor packed;
     at::Tensor targets;

@@ -7,8 +7,8 @@
 
 namespace domsweep::train {
 
-/// Sums fp32 tensors in place over a team, while its members go on computing. All must start the
-/// same sums in the same order.
+/// An asynchronous, in-place all-reduce of fp32 tensors. All members must start the same sums in
+/// the same order.
 class AllReduce {
  public:
   virtual ~AllReduce() = default;
@@ -19,13 +19,13 @@ class AllReduce {
   virtual void finish() = 0;
 };
 
-/// The ranks that share one fine-tune. As it stands here, one rank alone.
+/// The ranks that share one fine-tune. This base class is a team of one.
 class Team : public AllReduce {
  public:
   virtual std::size_t rank() const { return 0; }
   virtual std::size_t size() const { return 1; }
 
-  /// A meeting of all members, who must be at the same `step`. Returns whether any raised `flag`.
+  /// A barrier for all members, who must be at the same `step`. Returns whether any raised `flag`.
   /// If one has failed or been asked to stop, it throws on all, so that none is left in a sum.
   virtual bool meet(std::int64_t /*step*/, bool flag) {
     throw_if_stop_requested();

@@ -18,7 +18,7 @@ class Diverged : public Error {
   using Error::Error;
 };
 
-/// Throws Diverged if the loss is not.
+/// Throws Diverged if the loss is NaN or infinite.
 void require_finite(double loss, std::int64_t step);
 
 struct Examples {
@@ -26,23 +26,23 @@ struct Examples {
   std::vector<std::vector<float>> targets;  ///< Each shaped like its sequence's logits.
 };
 
-/// Takes optimizer steps without waiting for the device, but in fp16. Every member of the team is
-/// given the whole batch, works on its share of the tokens, and ends with the same state. The
-/// model, the state and the examples must outlive it.
+/// Takes optimizer steps, and waits for the device only in fp16. Every member of the team is given
+/// the whole batch, works on its share of the tokens, and ends with the same state. The model, the
+/// state and the examples must outlive it.
 class Trainer {
  public:
   Trainer(const nn::Model& model, TrainingState& state, const Examples& examples,
           std::uint64_t seed, Compute compute, double max_gradient_norm = 1);
 
-  /// One step on the mean loss of these examples, which it returns; as NaN, if the gradient is not
-  /// finite. If it throws, the state is unchanged.
+  /// Takes one step, and returns the batch's mean loss, or NaN if the gradient is not finite. If it
+  /// throws, the state is unchanged.
   at::Tensor step(std::span<const std::size_t> batch, double learning_rate,
                   double weight_decay = 0);
 
   /// Call before reading the state.
   void settle() { adam_.settle(); }
 
-  /// In place of a step: the gradients that it would take, and then the loss.
+  /// The batch's flat gradient with the loss appended. No step is taken.
   at::Tensor gradients(std::span<const std::size_t> batch);
 
  private:

@@ -20,8 +20,8 @@ struct Deadline {
   std::string missed() const;
 };
 
-/// Holds work to a deadline from a thread of its own, for when the thread that started it may be
-/// stuck in a library.
+/// Enforces a deadline from its own thread, since the thread that started the work may be stuck in
+/// a library.
 class Watchdog {
  public:
   explicit Watchdog(Deadline deadline);
