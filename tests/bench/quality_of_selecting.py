@@ -24,7 +24,8 @@ ROUNDS = 4
 POOL_ROWS = 4000
 TIMES_THE_LABELS = [1.5, 2, 3, 4, 6]
 OURS = "herding"
-METHODS = [OURS, "knn", "margin", "badge", "dal-e"]
+UNQUANTIZED = "herding, without int8"
+METHODS = [OURS, UNQUANTIZED, "knn", "margin", "badge", "dal-e"]
 MORE_RANDOM = "random, 2.5x"
 SMALL_TEXT = ["BreakingTies", "PredictionEntropy", "LeastConfidence"]
 SYSTEMS = ["random", MORE_RANDOM, *METHODS, *SMALL_TEXT]
@@ -147,7 +148,8 @@ def by_select(case, method, embeddings, advice):
         numbered = [(text, number) for number, (text, _) in enumerate(case.pool)]
         options = ["--target", write_table(folder / "mine.csv", case.start), "--out", out]
         options += ["--source", write_table(folder / "pool.csv", numbered, ("text", "number"))]
-        options += ["--budget", case.batch, "--method", method, "--no-report"]
+        options += ["--budget", case.batch, "--method", method.split(",")[0], "--no-report"]
+        options += ["--set=inference.precision=full"] if method == UNQUANTIZED else []
         for _ in range(ROUNDS):
             domsweep("select", *options)
             selected = read_csv(out / "selection.csv")

@@ -64,6 +64,19 @@ def distinct(rows):
     return [(text, label) for text, label in kept if text.strip()]
 
 
+def requests(*domains):
+    """Of TOPv2, by default from all its domains."""
+    all_eight = "alarm event messaging music navigation reminder timer weather"
+    return distinct([row for domain in domains or all_eight.split() for row in topv2(domain)])
+
+
+def spliced(rows, count):
+    """For pools larger than any public set: each joins halves of two texts, and has no label."""
+    draw = random.Random(0)
+    pairs = ([text.split() for text, _ in draw.sample(rows, 2)] for _ in range(count))
+    return [(" ".join(a[: 1 + len(a) // 2] + b[len(b) // 2 :]), "") for a, b in pairs]
+
+
 @functools.cache
 def pool_and_test(name):
     rows = distinct((DEVELOPMENT | HELD_OUT)[name]())
