@@ -105,6 +105,8 @@ class Herd {
     }
     weigh_by_doubt_and_rarity(weights_, evidence.probe_probabilities);
     on_offer_.assign(weights_.begin(), weights_.begin() + std::ssize(evidence.pool_embeddings));
+    // They may be picked, but they are no sample of the texts to cover.
+    for (const std::size_t row : evidence.shortlisted) weights_[row] = 0;
   }
 
   void pick(std::size_t count) {

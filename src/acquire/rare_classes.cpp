@@ -5,7 +5,6 @@
 namespace domsweep::acquire {
 
 std::vector<RareClass> find_rare_classes(const Evidence& evidence) {
-  constexpr std::size_t rare_is_under_one_in = 200;
   const Matrix& probabilities = evidence.probe_probabilities;
   const std::size_t first_labelled = evidence.pool_size() + evidence.spare_embeddings.size();
   std::vector<RareClass> classes(probabilities.columns);
@@ -22,6 +21,8 @@ std::vector<RareClass> find_rare_classes(const Evidence& evidence) {
       ++in_sample[number];
     }
   }
+  // Among many classes, each is a small share without being rare.
+  const std::size_t rare_is_under_one_in = std::max<std::size_t>(200, 10 * classes.size());
   const std::size_t sampled = first_labelled - evidence.shortlisted.size();
   std::vector<RareClass> rare;
   for (std::size_t number = 0; number < classes.size(); ++number) {
