@@ -85,7 +85,7 @@ add_custom_target(commit
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/commit.hpp -P cmake/Commit.cmake
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} BYPRODUCTS ${generated}/commit.hpp VERBATIM)
 add_dependencies(domsweep_outputs commit)
-foreach(layer data cluster outputs jobs)
+foreach(layer core data cluster outputs jobs)
   target_include_directories(domsweep_${layer} PRIVATE ${generated})
 endforeach()
 

@@ -6,9 +6,7 @@
 #include <ranges>
 #include <set>
 
-#include "build_facts.hpp"
 #include "domsweep/acquire/method.hpp"
-#include "domsweep/core/environment.hpp"
 #include "domsweep/core/files.hpp"
 #include "domsweep/core/hash.hpp"
 #include "domsweep/core/json.hpp"
@@ -40,8 +38,7 @@ class PythonCall {
     request.update({{"file", fs::absolute(method_.file)}, {"function", method_.function}});
     write_atomically(folder / "request.json", dump_json(request));
     write_atomically(folder / "run.py", built_in_files().at("jobs/python_method.py"));
-    const std::string python = method_.interpreter.value_or(
-        environment_variable("DOMSWEEP_PYTHON").value_or(built_with_python));
+    const std::string python = method_.interpreter.value_or(python_program());
     if (run_program({python, "-B", folder / "run.py", action}) == 0)
       return read_file(folder / "answer");
     throw_if_stop_requested();

@@ -1,7 +1,5 @@
 #include "jobs/report.hpp"
 
-#include "build_facts.hpp"
-#include "domsweep/core/environment.hpp"
 #include "domsweep/core/log.hpp"
 #include "domsweep/core/programs.hpp"
 #include "jobs/built_in_files.hpp"
@@ -45,7 +43,7 @@ void draw(const Output& output, const Parts& newer, bool unless_unchanged) {
   if (unless_unchanged && fs::exists(output.folder() / page_name) &&
       output.logs().find(drawn_name) == drawn)
     return;
-  const std::string python = environment_variable("DOMSWEEP_PYTHON").value_or(built_with_python);
+  const std::string python = python_program();
   for (const auto& [name, text] : built_in_files()) {
     fs::create_directories((scratch.path() / name).parent_path());
     write_atomically(scratch.path() / name, text);

@@ -66,7 +66,8 @@ class SelectPlan final : public Plan {
 
   Choice choose(const store::Store& store) const override {
     const auto ranking = find_result(store, graph, ranking_);
-    const bool undefined = ranking && ranking->no_answer();
+    const std::optional<NoAnswer> none = ranking ? ranking->no_answer() : std::nullopt;
+    const bool undefined = none && !none->diverged;
     return undefined && stand_in_for(method_).name != method_.name ? Choice(1) : Choice();
   }
 

@@ -7,7 +7,7 @@
 namespace domsweep::jobs {
 
 /// For few labels. The head starts as a linear probe, so that the first steps refine what the
-/// encoder knows, where a random head would tear it up. At the end it is fitted again, since a few
+/// encoder knows, where a random head would distort it. At the end it is fitted again, since a few
 /// batches give rare classes too little.
 struct AutoRecipe {
   /// How much further from calibrated a fine-tuned model's logits are than its probe's. These are

@@ -32,7 +32,7 @@ struct Probe {
   static Probe fit(const LabelledVectors& rows, double balance,
                    const LabelledVectors& guessed = {});
 
-  /// One for each column of `targets`, which are weights, negative where the label does not apply.
+  /// A binary probe for each label. A target is a row's weight, negative if it lacks the label.
   static Probe fit_each_label(const Matrix& vectors, const Matrix& targets);
 
   Matrix logits(nn::Vectors vectors) const;

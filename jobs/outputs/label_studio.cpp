@@ -5,6 +5,7 @@
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
+#include "domsweep/data/questions.hpp"
 #include "domsweep/stats/spans.hpp"
 #include "jobs/outputs/selection_files.hpp"
 #include "jobs/problems/multilabel.hpp"
@@ -42,8 +43,10 @@ OrderedJson results_for(const std::string& suggestion, const OrderedJson& data,
   if (task.of_tags()) return entity_results(data["text"].get_ref<const std::string&>(), suggestion);
   if (task.of_questions()) {
     const std::string_view passage = data["context"].get_ref<const std::string&>();
-    const std::string_view answer = passage.substr(passage.find(suggestion), suggestion.size());
-    return OrderedJson::array({span_result("answer", "context", passage, answer, "Answer")});
+    const auto placed = data::place_answer(passage, {.text = suggestion});
+    if (!placed) return OrderedJson::array();
+    return OrderedJson::array(
+        {span_result("answer", "context", passage, placed->range.of(passage), "Answer")});
   }
   const OrderedJson choice{
       {"from_name", "label"},

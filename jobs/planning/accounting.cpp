@@ -83,7 +83,7 @@ Line account_for_tally(const std::string& name, const data::Tally& tally, bool q
   mention(tally.answers_lost, "left out as the passage lacks the answer");
   mention(tally.answers_moved, "with the answer's offset moved");
   mention(tally.odd_spans,
-          fmt::format("left out for an odd span (first {})", tally.first_odd_span));
+          fmt::format("left out for an invalid span (first {})", tally.first_odd_span));
   mention(tally.outvoted, "left out as outvoted");
   mention(tally.tied, "left out as the votes on the text are tied");
   mention(tally.texts_restored, "with the text restored by its id");

@@ -47,7 +47,7 @@ struct Materials {
   Learner learner(const config::Setting& setting, std::size_t seed) const;
   SentenceModel sentence_model() const;
 
-  /// For embedding or scoring a pool with this model, if the study asks and it is to be had.
+  /// For embedding or scoring a pool with this model, if the study asks and the device has int8.
   std::optional<Int8> int8_for(const TextModel& model) const;
 
   /// Read when first asked for, as only a grid needs them. Throws InputError.
@@ -97,7 +97,7 @@ struct Materials {
   mutable std::map<std::string, ImportedRanking> imported_rankings_;
 };
 
-/// Of an id and so many numbers for each row.
+/// The stored size of an id and `numbers` floats for each row.
 inline double bytes_of_vectors(const RowSet& rows, std::size_t numbers) {
   return static_cast<double>(rows.size() * (sizeof(std::int64_t) + (numbers * sizeof(float))));
 }

@@ -6,6 +6,8 @@
 
 #include <cstdio>
 
+#include "build_facts.hpp"
+#include "domsweep/core/environment.hpp"
 #include "domsweep/core/error.hpp"
 #include "domsweep/core/files.hpp"
 
@@ -25,6 +27,10 @@ std::vector<char*> words_of(std::vector<std::string>& command) {
 }  // namespace
 
 std::string this_program() { return fs::read_symlink("/proc/self/exe"); }
+
+std::string python_program() {
+  return environment_variable("DOMSWEEP_PYTHON").value_or(built_with_python);
+}
 
 void become(std::vector<std::string>& command) {
   ::execvp(command.front().c_str(), words_of(command).data());

@@ -54,8 +54,11 @@ std::string format_bytes(double bytes) {
 }
 
 std::string quote(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "..." : "");
+  constexpr std::size_t most_bytes = 60;
+  std::size_t end = std::min(most_bytes, text.size());
+  while (end < text.size() && end + 3 > most_bytes && count_characters(text.substr(end, 1)) == 0)
+    --end;
+  return fmt::format("{:?}{}", text.substr(0, end), end < text.size() ? "..." : "");
 }
 
 std::string suggest(std::string_view found, std::span<const std::string> known) {

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <locale>
+#include <tuple>
 
 #include "domsweep/core/ascii.hpp"
 #include "domsweep/data/folding.hpp"
@@ -17,14 +19,25 @@ std::uint32_t advance(std::string_view text, std::uint32_t byte, std::int64_t co
   return byte;
 }
 
+bool cuts_a_word(std::string_view passage, std::size_t byte) {
+  const auto is_in_word = [&](std::size_t at) {
+    return std::isalnum(passage[at], std::locale::classic());
+  };
+  return byte > 0 && byte < passage.size() && is_in_word(byte - 1) && is_in_word(byte);
+}
+
+/// Whole words come first, so that "19" is not found in "1990".
 std::optional<PlacedAnswer> nearest(std::string_view passage, std::string_view answer,
                                     std::size_t byte) {
-  constexpr std::size_t none = std::string_view::npos;
-  const std::size_t before = passage.rfind(answer, byte);
-  const std::size_t after = passage.find(answer, byte);
-  if (before == none && after == none) return std::nullopt;
-  const auto begin =
-      static_cast<std::uint32_t>(before != none && byte - before <= after - byte ? before : after);
+  std::optional<std::tuple<bool, std::size_t, std::size_t>> best;
+  for (std::size_t at = passage.find(answer); at != std::string_view::npos;
+       at = passage.find(answer, at + 1)) {
+    const std::tuple own(cuts_a_word(passage, at) || cuts_a_word(passage, at + answer.size()),
+                         std::max(at, byte) - std::min(at, byte), at);
+    best = std::min(own, best.value_or(own));
+  }
+  if (!best) return std::nullopt;
+  const auto begin = static_cast<std::uint32_t>(std::get<2>(*best));
   return PlacedAnswer{{begin, begin + static_cast<std::uint32_t>(answer.size())}, true};
 }
 

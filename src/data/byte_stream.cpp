@@ -6,6 +6,7 @@
 #include <arrow/util/compression.h>
 
 #include "arrow_result.hpp"
+#include "domsweep/core/ascii.hpp"
 #include "domsweep/data/folding.hpp"
 
 namespace domsweep::data {
@@ -44,7 +45,9 @@ std::shared_ptr<archive> open_xz(const fs::path& path) {
 
 fs::path uncompressed_name(const fs::path& path) {
   const bool plain = compression_of(path) == arrow::Compression::UNCOMPRESSED && !is_xz(path);
-  return plain || path.extension() == ".tgz" ? path : fs::path(path).replace_extension();
+  return plain || ascii_lower(path.extension().native()) == ".tgz"
+             ? path
+             : fs::path(path).replace_extension();
 }
 
 ByteStream::ByteStream(fs::path path)

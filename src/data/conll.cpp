@@ -112,6 +112,13 @@ struct ConllColumns {
   std::size_t word;
   std::optional<std::size_t> tag;
   bool is_numbered;
+  std::optional<std::size_t> bio_tag;  ///< Empty for other tags, such as parts of speech.
+
+  /// A sentence may start with the word "#". Only a BIO tag tells that from a comment as wide.
+  bool opens_with_comment(const Fields& cells) const {
+    if (cells.front() != "#" || cells.size() != count) return is_comment(cells);
+    return bio_tag && !looks_like_tag(cells[*bio_tag]);
+  }
 };
 
 ConllColumns find_conll_columns(const fs::path& path, const config::Domain& domain) {
@@ -136,7 +143,8 @@ ConllColumns find_conll_columns(const fs::path& path, const config::Domain& doma
   return {found.columns,
           chosen(domain.text, domain.common.text, "text")
               .value_or(tag == first ? found.columns - 1 : first),
-          domain.labels == config::Labels::ignored ? std::nullopt : tag, found.is_numbered};
+          domain.labels == config::Labels::ignored ? std::nullopt : tag, found.is_numbered,
+          tag && found.has_tags(*tag) ? tag : std::nullopt};
 }
 
 Layout describe(const ConllColumns& columns, const config::Domain& domain) {
@@ -187,7 +195,7 @@ Layout read_conll(const fs::path& path, const config::Domain& domain, const RowS
     if (cells.empty()) end_sentence();
     if (words.size() + tags.size() > max_record_bytes)
       refuse_long_record(path.native(), first_line, "the sentence");
-    if (cells.empty() || (words.empty() && is_comment(cells))) continue;
+    if (cells.empty() || (words.empty() && columns.opens_with_comment(cells))) continue;
     if (columns.is_numbered && (cells.front().starts_with('#') || numbers_no_word(cells.front())))
       continue;
     if (cells.size() != columns.count) {

@@ -4,8 +4,9 @@
 
 #include <fmt/ranges.h>
 
-#include "build_facts.hpp"
-#include "domsweep/core/environment.hpp"
+#include <cstdio>
+
+#include "domsweep/core/hash.hpp"
 #include "domsweep/core/json.hpp"
 #include "domsweep/core/programs.hpp"
 #include "domsweep/core/stop.hpp"
@@ -22,13 +23,44 @@ void run_openpyxl(const char* action, const fs::path& book, const fs::path& fold
   static const std::map<std::string, std::string> scripts{
 #include "workbook_script.inc"
   };
-  const std::string python = environment_variable("DOMSWEEP_PYTHON").value_or(built_with_python);
+  const std::string python = python_program();
   // From a file, since -c would import modules from the working directory.
   write_atomically(folder / "workbook.py", scripts.begin()->second);
   if (run_program({python, "-EBs", folder / "workbook.py", action, book, folder}) == 0) return;
   throw_if_stop_requested();
   throw InputError("{}: {}", failure,
                    fs::exists(folder / "error") ? read_file(folder / "error") : python + " failed");
+}
+
+/// A sheet as JSON lines, in a file that is open but deleted, so that a kill leaves no text behind.
+struct ConvertedSheet {
+  std::string name;
+  std::shared_ptr<std::FILE> file;
+
+  fs::path path() const { return fmt::format("/proc/self/fd/{}", ::fileno(file.get())); }
+};
+
+std::vector<ConvertedSheet> convert(const fs::path& book) {
+  const ScratchFolder scratch;
+  run_openpyxl("read", book, scratch.path(), book.string() + ": cannot read it as an Excel file");
+  std::vector<ConvertedSheet> sheets;
+  for (const Json& name : Json::parse(read_file(scratch.path() / "sheets.json"))) {
+    const fs::path rows = scratch.path() / fmt::format("{}.jsonl", sheets.size());
+    std::FILE* file = std::fopen(rows.c_str(), "rbe");
+    if (file == nullptr) throw InputError("{}: cannot open all its sheets at once", book.string());
+    sheets.push_back({name.get<std::string>(), {file, std::fclose}});
+  }
+  return sheets;
+}
+
+/// A job reads a file up to three times, and openpyxl is by far the slowest part of that.
+std::vector<ConvertedSheet> convert_once(const fs::path& book) {
+  constexpr std::size_t most_books = 16;
+  thread_local std::map<Digest, std::vector<ConvertedSheet>> books;
+  const Digest contents = digest_bytes(MappedFile(book).bytes());
+  if (books.contains(contents)) return books.at(contents);
+  if (books.size() == most_books) books.clear();
+  return books.emplace(contents, convert(book)).first->second;
 }
 
 /// Calls `visit(cells, number)` until it returns false. Empty cells at a row's end are left off.
@@ -106,13 +138,11 @@ class SheetTable final : public Grid {
 
 Layout read_excel(const fs::path& path, const config::Domain& domain, const RowSink& sink,
                   OtherColumns others) {
-  const ScratchFolder scratch;
-  run_openpyxl("read", path, scratch.path(), path.string() + ": cannot read it as an Excel file");
+  const std::vector<ConvertedSheet> converted = convert_once(path);
   std::vector<Sheet> sheets;
-  for (const Json& name : Json::parse(read_file(scratch.path() / "sheets.json"))) {
-    const fs::path rows = scratch.path() / fmt::format("{}.jsonl", sheets.size());
-    sheets.push_back(survey_sheet({name.get<std::string>(), rows}, path, domain));
-  }
+  sheets.reserve(converted.size());
+  for (const ConvertedSheet& sheet : converted)
+    sheets.push_back(survey_sheet({sheet.name, sheet.path()}, path, domain));
   if (sheets.empty()) return {};
 
   const Sheet& chosen = choose_sheet(sheets, path, domain);

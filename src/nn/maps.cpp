@@ -24,7 +24,7 @@ at::Tensor to_tensor(const Matrix& matrix) {
       .to(at::kDouble);
 }
 
-/// How likely each two points are to pick each other as neighbours.
+/// t-SNE's joint probabilities.
 at::Tensor affinities(const at::Tensor& points) {
   const auto count = static_cast<double>(points.size(0));
   const double wanted_entropy = std::log(std::clamp((count - 1) / 3, 1.0, 30.0));
@@ -99,7 +99,7 @@ Matrix principal_components(const Matrix& points, std::size_t count) {
   at::Tensor centred = to_tensor(points);
   centred -= centred.mean(0);
 
-  // Through the smaller of the two products of the points with themselves.
+  // Through the Gram or the covariance matrix, whichever is smaller.
   const bool are_few = centred.size(0) < centred.size(1);
   const auto [values, vectors] =
       at::linalg_eigh(are_few ? centred.mm(centred.t()) : centred.t().mm(centred));

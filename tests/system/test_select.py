@@ -156,6 +156,11 @@ def test_dal_t_stands_in_when_the_model_makes_too_few_errors(project):
     assert (project.out / "selection.csv").read_bytes() == before
 
 
+def test_dal_t_does_not_hide_a_model_that_diverged(project):
+    done = project.run("select", "--method", "dal-e", "--set", "train.learning_rate=1e30", expect=1)
+    assert "diverged" in done.stdout
+
+
 def test_every_further_method_selects_and_runs_in_a_grid(study):
     methods = ["margin", "core-set", "badge", "cal", "dsir", "even", "shares/knn+margin"]
     methods += ["rca-smooth/dal-t", "search/badge", "dal-t+conf-asc+knn"]

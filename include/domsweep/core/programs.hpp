@@ -7,6 +7,9 @@ namespace domsweep {
 
 std::string this_program();
 
+/// DOMSWEEP_PYTHON, or else the one that the build found.
+std::string python_program();
+
 /// Runs a program from PATH to its end, and returns its exit code.
 int run_program(std::vector<std::string> command);
 

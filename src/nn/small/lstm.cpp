@@ -58,7 +58,7 @@ Lstm::Run Lstm::forward(const at::Tensor& weights, const Timeline& timeline, con
     if (step > 0) state.copy_(timeline.before(step, run.hidden));
     gates.add_(step > 0 ? recurrent_.forward(weights, state) : recurrent_.bias(weights));
     if (feed) feed(step, run);
-    // At the first step, the state's zeros do for the cells too.
+    // At the first step, the zeros of the hidden state also serve as the cell state.
     ops::lstm_step(
         {gates, step > 0 ? timeline.before(step, run.cells) : state, timeline.at(step, run.cells)},
         timeline.at(step, run.hidden));

@@ -89,6 +89,11 @@ TEST(Wording, SuggestsOnlyWhatIsNear) {
 
 TEST(Wording, QuotedTextCannotDriveTheTerminal) { EXPECT_EQ(quote("a\x1b[2J"), R"("a\x1b[2J")"); }
 
+TEST(Wording, ALongQuoteIsCutBetweenCharacters) {
+  const std::string start(59, 'a');
+  EXPECT_EQ(quote(start + "é!"), '"' + start + "\"...");
+}
+
 TEST(Wording, DurationsUseTwoUnits) {
   EXPECT_EQ(format_duration(59.4), "59s");
   EXPECT_EQ(format_duration(185), "3m05s");

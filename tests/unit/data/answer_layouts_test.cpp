@@ -15,6 +15,14 @@ TEST_F(Layouts, AnAnswersOffsetMayBeAnyNumberOrMissing) {
   }
 }
 
+TEST_F(Layouts, AnAnswerWithNoOffsetIsFoundAsWholeWordsIfItCanBe) {
+  set_task(questions);
+  for (const auto& [answer, begin] : {std::pair{"19", 15}, {"99", 4}}) {
+    save("a.csv", fmt::format("question,context,answer\nq,In 1990 it had 19 rooms,{}\n", answer));
+    EXPECT_EQ(load().domains[0].rows.at(0).answer.begin, begin) << answer;
+  }
+}
+
 TEST_F(Layouts, AQuestionTableNamesItsColumnsAndMarker) {
   set_task(questions);
   domain_.label = "span";

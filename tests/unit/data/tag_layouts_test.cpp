@@ -3,6 +3,13 @@
 namespace domsweep::data {
 namespace {
 
+TEST_F(Layouts, ASentenceMayStartWithTheWordHashUnderAnyKindOfTag) {
+  set_task(tagging);
+  domain_.label = std::size_t{2};
+  EXPECT_THAT(rows_of("a.conll", "# id = 1\n# SYM\none NUM\n"), ElementsAre("# one|SYM NUM"));
+  EXPECT_THAT(rows_of("b.conll", "# a b\n# O NN\none O CD\n"), ElementsAre("# one|O O"));
+}
+
 TEST_F(Layouts, TaggedSentencesReadAlikeFromEveryTool) {
   set_task(tagging);
   const std::map<std::string, std::string> files{

@@ -4,8 +4,8 @@
 
 namespace domsweep::nn::ops::warp {
 
-/// A block owns queries. Softmax takes one pass over the keys: what is summed so far fades whenever
-/// a larger score appears.
+/// A block owns queries. Online softmax takes one pass over the keys, and rescales its sums
+/// whenever a larger score appears.
 template <class Thread, template <class, class, int> class TilesOf, class T, int head_width>
 struct Attend : Blocking<Thread, T, head_width> {
   using Sizes = Blocking<Thread, T, head_width>;
