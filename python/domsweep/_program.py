@@ -43,6 +43,12 @@ def output_of(process: subprocess.Popen[bytes]) -> Iterator[str]:
     return codecs.iterdecode(iter(lambda: os.read(descriptor, 1 << 16), b""), "utf-8", "replace")
 
 
+def for_notebook(text: str) -> str:
+    """A notebook knows the carriage return but cannot erase a line, so spaces cover the old bar."""
+    text = text.replace("\r\x1b[K", "\r" + " " * 120 + "\r").replace("\x1b[K", " " * 40)
+    return TERMINAL_CODES.sub("", text)
+
+
 def error_from(said: str, code: int) -> Error:
     lines = [line.rpartition("\r")[2] for line in TERMINAL_CODES.sub("", said).split("\n")]
     text = "\n".join(lines).strip()
@@ -62,7 +68,7 @@ def run(arguments: Sequence[str], quiet: bool) -> None:
         for text in output_of(process):
             said.append(text)
             if in_notebook and not quiet:
-                print(TERMINAL_CODES.sub("", text.replace("\x1b[K", " " * 24)), end="", flush=True)
+                print(for_notebook(text), end="", flush=True)
             elif not quiet:
                 print(text, end="", file=sys.stderr, flush=True)
 

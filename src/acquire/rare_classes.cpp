@@ -22,7 +22,7 @@ std::vector<RareClass> find_rare_classes(const Evidence& evidence) {
     }
   }
   // Among many classes, each is a small share without being rare.
-  const std::size_t rare_is_under_one_in = std::max<std::size_t>(200, 10 * classes.size());
+  const std::size_t rare_is_under_one_in = std::max<std::size_t>(200, 4 * classes.size());
   const std::size_t sampled = first_labelled - evidence.shortlisted.size();
   std::vector<RareClass> rare;
   for (std::size_t number = 0; number < classes.size(); ++number) {

@@ -128,7 +128,7 @@ if __name__ == "__main__":
     workloads = {
         "requests": [text for text, _ in labelled_sets.pool_and_test("clinc150")[0][:6000]],
         "short reviews": list(dict.fromkeys(reviews("short", 4000, 1))),
-        "long reviews": reviews("long", 400, 1),
+        "long reviews": reviews("long", 1000, 1),
     }
     for kind, texts in workloads.items():
         expected = unit(exact.embed(texts[:64]))

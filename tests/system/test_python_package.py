@@ -124,6 +124,7 @@ def test_a_notebook_gets_a_bar_and_errors_have_the_programs_words(monkeypatch, c
     shown = capsys.readouterr().out
     assert "\r█" in shown
     assert "\x1b" not in shown
+    assert not any(line.split("\r")[-1].startswith(" ") for line in shown.split("\n"))
     with pytest.raises(domsweep.InputError, match=r"epoch.*epochs"):
         domsweep.search("study.toml", train={"epoch": 1})
 
