@@ -2,8 +2,8 @@
 
 `needles` hides classes of 1 in 10,000 in a million rows, and labels three rows of each. TOPv2 has
 110,000 different requests, so the other rows each join two of them. `quality` scores a probe on
-the picks from pools that no default was developed on. They are small, so it shrinks the
-sample and the shortlist to a tenth of the defaults.
+the picks from real pools. They are small, so it shrinks the sample and the shortlist to a tenth of
+the defaults.
 """
 
 import argparse
@@ -89,10 +89,14 @@ def compare_picks(folder, name, rows, seeds=5):
 
 def quality(folder):
     stars = [f"amazon2018_{name}.json.gz" for name in ("electronics", "books", "grocery", "patio")]
+    crises = f"{labelled_sets.FIRST_CRISES} {labelled_sets.OTHER_CRISES}".split()
     sets = {
         "navigation and music": labelled_sets.requests("navigation", "music"),
         "clinc150": distinct(labelled_sets.HELD_OUT["clinc150"]()),
         "stars": distinct([row for name in stars for row in labelled_sets.stars(name)]),
+        "banking77": distinct(labelled_sets.DEVELOPMENT["banking77"]()),
+        "reminder and weather": labelled_sets.requests("reminder", "weather")[:12_000],
+        "crises": distinct(labelled_sets.crises(*crises)),
     }
     rows = [compare_picks(folder, name, own) for name, own in sets.items()]
     print_table(["Set", "Rows", "Macro-F1", "Over no shortlist", "Over random rows"], rows)
