@@ -12,10 +12,20 @@ from quality_of_training import calibration_error
 
 import engine
 from support.labelled_sets import write_table
-from support.study import domsweep, read_csv
-from support.yardstick import cpu_seconds, print_table, with_interval
+from support.study import domsweep
+from support.yardstick import cpu_seconds, predict, print_table, with_interval
 
 TEST_ROWS, LABELLED_SENTENCES, LABELLED_QUESTIONS = 200, 100, 50
+
+
+def judge(found, is_qa):
+    """Each row's score, and what its confidence stands for."""
+    if is_qa:
+        both = [engine.score_answer(row["prediction"], [row["answer"]]) for row in found]
+        return np.transpose(both)
+    tags = (np.array([row["label"].split(), row["prediction"].split()]) for row in found)
+    shares = np.array([np.mean(truth == own) for truth, own in tags])
+    return shares, shares
 
 
 def run(name, seed, recipe):
@@ -32,18 +42,13 @@ def run(name, seed, recipe):
         domsweep("train", "--target", target, "--out", folder, "--no-report", *options)
         seconds = cpu_seconds() - started
         texts = write_table(folder / "test.csv", test, header)
-        domsweep("predict", folder / "model", texts, "--output", folder / "found.csv")
-        found = read_csv(folder / "found.csv")
+        found, quantized = (predict(folder / "model", texts, *more) for more in ([], ["--int8"]))
 
-    if is_qa:
-        both = [engine.score_answer(row["prediction"], [row["answer"]]) for row in found]
-        scores, right = np.transpose(both)
-    else:
-        tags = (np.array([row["label"].split(), row["prediction"].split()]) for row in found)
-        right = scores = np.array([np.mean(truth == own) for truth, own in tags])
+    scores, right = judge(found, is_qa)
     confidences = np.array([float(row["confidence"]) for row in found])
     return {
         "score": 100 * scores.mean(),
+        "score_in_int8": 100 * judge(quantized, is_qa)[0].mean(),
         "calibration_error": calibration_error(confidences, right),
         "overconfidence": 100 * (confidences - right).mean(),
         "seconds": seconds,
@@ -61,7 +66,7 @@ def measure(ledger, options):
 
 def report(ledger, options):
     names = options.sets or SETS[options.half]
-    figures = ["score", "calibration_error", "overconfidence", "seconds"]
+    figures = ["score", "score_in_int8", "calibration_error", "overconfidence", "seconds"]
     rows, scores = [], {}
     for name, recipe in itertools.product(names, ["auto", "plain"]):
         if runs := ledger.find(part="confidences", set=name, system=recipe):

@@ -197,8 +197,9 @@ def learning_curve(case, system, seed, embeddings):
 
 def learner_score(case, picks):
     rows = case.start + [case.pool[place] for place in picks]
-    answers = yardstick.train_and_predict(rows, case.test, case.pool)[0]
-    return {"macro_f1": macro_f1(labels_of(case.test), [row["prediction"] for row in answers])}
+    with yardstick.trained(rows, case.test, case.pool) as (predict, _, _):
+        predicted = [row["prediction"] for row in predict()]
+    return {"macro_f1": macro_f1(labels_of(case.test), predicted)}
 
 
 def measure(ledger, options):

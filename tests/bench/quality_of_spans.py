@@ -73,9 +73,13 @@ def run_grid(name, seed, methods):
         write_table(folder / "pool.csv", pool, header)
         (folder / "study.toml").write_text("domains = {own = 'own.csv', pool = 'pool.csv'}")
         options = [f"--set={setting}" for setting in settings]
-        domsweep("grid", "study.toml", "--out=out", "--no-report", *options, cwd=folder)
-        rows = read_csv(folder / "out" / "grid.csv")
-    return {"scores": {row["method"]: float(row["test"]) for row in rows}}
+
+        def scores_with(precision):
+            asked = [*options, f"--set=inference.precision={precision}"]
+            domsweep("grid", "study.toml", "--out=out", "--no-report", *asked, cwd=folder)
+            return {row["method"]: float(row["test"]) for row in read_csv(folder / "out/grid.csv")}
+
+        return {"scores": scores_with("int8"), "unquantized": scores_with("full")}
 
 
 def measure(ledger, options):
@@ -92,8 +96,11 @@ def measure(ledger, options):
 def report(ledger, options):
     rows = []
     for name in options.sets or SETS[options.half]:
-        runs = [run["scores"] for run in ledger.find(part="spans", set=name)]
-        for method in sorted(runs[0].keys() - {"random"} if runs else []):
-            lead = with_interval([run[method] - run["random"] for run in runs])
-            rows.append([name, len(runs), method, np.mean([run[method] for run in runs]), lead])
-    print_table(["Set", "Seeds", "Method", "F1", "Lead over random"], rows)
+        runs = ledger.find(part="spans", set=name)
+        for method in sorted(runs[0]["scores"].keys() - {"random"} if runs else []):
+            own = np.array([run["scores"][method] for run in runs])
+            at_random = [run["scores"]["random"] for run in runs]
+            unquantized = [run["unquantized"][method] for run in runs]
+            leads = [with_interval(own - others) for others in (at_random, unquantized)]
+            rows.append([name, len(runs), method, own.mean(), *leads])
+    print_table(["Set", "Seeds", "Method", "F1", "Lead over random", "Over no int8"], rows)

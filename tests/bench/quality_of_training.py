@@ -24,12 +24,14 @@ def calibration_error(confidences, right):
 
 
 def ours(rows, test, *options, unlabelled=()):
-    answers, estimates, seconds = yardstick.train_and_predict(rows, test, unlabelled, *options)
+    with yardstick.trained(rows, test, unlabelled, *options) as (predict, estimates, seconds):
+        answers, quantized = predict(), predict("--int8")
     predicted = np.array([row["prediction"] for row in answers])
     confidences = np.array([float(row["confidence"]) for row in answers])
     right = predicted == labels_of(test)
     return {
         "macro_f1": macro_f1(labels_of(test), predicted),
+        "macro_f1_in_int8": macro_f1(labels_of(test), [row["prediction"] for row in quantized]),
         "accuracy": 100 * right.mean(),
         "seconds": seconds,
         "collapsed": len(set(predicted)) == 1,
@@ -142,6 +144,8 @@ def judge(auto, others, options):
             times = [mine["seconds"] / other.get("seconds", np.nan) for mine, other in pairs]
             speed = f", in {np.median(times):.2f}x the time" if np.isfinite(times).all() else ""
             print(f"Against {system}, {len(pairs)} runs: {lead}{speed}")
+    changes = [run["macro_f1_in_int8"] - run["macro_f1"] for run in auto.values()]
+    print(f"With predict --int8: {with_interval(changes)}, and {min(changes):+.1f} at worst")
     for metric in ("accuracy", "macro_f1"):
         ends = [(run["estimates"][metric], run[metric]) for run in auto.values()]
         covered = np.mean([low <= truth <= high for (low, _, high), truth in ends])

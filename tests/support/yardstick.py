@@ -1,5 +1,6 @@
 """What the parts of the quality benchmark share."""
 
+import contextlib
 import functools
 import json
 import resource
@@ -69,8 +70,17 @@ def labels_of(rows):
     return np.array([label for _, label in rows])
 
 
-def train_and_predict(rows, test, unlabelled, *options):
-    """The predictions, the estimates that `train` gave without seeing `test`, and its time."""
+def predict(model, texts, *options):
+    answers = texts.with_name("answers.csv")
+    domsweep("predict", model, texts, "--output", answers, *options)
+    rows = read_csv(answers)
+    answers.unlink()
+    return rows
+
+
+@contextlib.contextmanager
+def trained(rows, test, unlabelled, *options):
+    """Gives `predict` for `test`, the estimates that `train` gave without it, and its time."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         target = write_table(folder / "mine.csv", rows)
@@ -81,9 +91,8 @@ def train_and_predict(rows, test, unlabelled, *options):
         domsweep("train", "--target", target, "--out", folder, "--no-report", *options)
         seconds = cpu_seconds() - started
         texts = write_table(folder / "test.csv", test)
-        domsweep("predict", folder / "model", texts, "--output", folder / "answers.csv")
         estimates = read_csv(folder / "analysis" / "train" / "estimate.csv")
-        return read_csv(folder / "answers.csv"), estimates, seconds
+        yield functools.partial(predict, folder / "model", texts), estimates, seconds
 
 
 def with_interval(values):
