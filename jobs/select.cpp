@@ -128,7 +128,7 @@ class SelectPlan final : public Plan {
     const auto model =
         add_model(graph, materials_, target().labelled, materials_.study.seeds.front());
     suggestions_ = materials_.add(
-        graph, Suggest{model, ranking_, budget},
+        graph, Suggest{model, ranking_, budget, materials_.int8_for(materials_.models.task)},
         {"suggest labels", materials_.flops(target().sources.front().domain, budget)});
   }
 

@@ -25,6 +25,13 @@ Matrix features_of(const Predictor& predictor, std::span<const Tokens> sequences
                               predictor.compute);
 }
 
+Matrix features_of_pool(const Predictor& predictor, const Texts& rows, bool int8) {
+  train::Compute compute = predictor.compute;
+  compute.int8 = int8;
+  return features_of({predictor.model, compute, predictor.state},
+                     predictor.encode(rows)->sequences);
+}
+
 /// Visits each row of the logits that takes part in the loss, with its place among them all.
 void for_each_target(auto& examples, std::size_t classes, const auto& visit) {
   for (std::size_t row = 0; auto& targets : examples.targets) {
@@ -117,9 +124,8 @@ void AutoRecipe::fit(Predictor& predictor, train::Examples examples, train::Sche
   weigh_classes(examples, network.columns(), balance);
   if (predictor.state.steps == 0) fit_head(predictor, examples, balance);
   train::fine_tune(network, predictor.state, examples, schedule, seed, predictor.compute);
-  fit_head(
-      predictor, examples, balance,
-      unlabelled ? features_of(predictor, predictor.encode(*unlabelled)->sequences) : Matrix());
+  fit_head(predictor, examples, balance,
+           unlabelled ? features_of_pool(predictor, *unlabelled, int8.has_value()) : Matrix());
 }
 
 std::vector<data::Row> name_classes(std::span<const std::string> labels,

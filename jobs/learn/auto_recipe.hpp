@@ -1,6 +1,7 @@
 #pragma once
 
 #include "domsweep/train/fine_tune.hpp"
+#include "jobs/learn/int8.hpp"
 #include "jobs/learn/predictor.hpp"
 #include "jobs/learn/probe.hpp"
 
@@ -23,6 +24,7 @@ struct AutoRecipe {
   std::size_t least_steps = 0;
   int version = 1;
   std::optional<Texts> unlabelled;  ///< For the last head to self-train on.
+  std::optional<Int8> int8;         ///< For those rows alone.
 };
 
 /// What the head reads, wherever the examples have a target.

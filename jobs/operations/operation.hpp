@@ -4,6 +4,7 @@
 
 #include "domsweep/store/store.hpp"
 #include "domsweep/train/team.hpp"
+#include "jobs/learn/int8.hpp"
 #include "jobs/operations/key.hpp"
 
 /// An operation is a plain struct with a `kind()`, a `Result` type and a `run(Context&) const`.
@@ -42,11 +43,6 @@ class Stored {
 struct Machine {
   const train::Compute& compute;
   int threads = 1;
-};
-
-/// As an operation's field `int8`, it runs the encoders' dense layers in 8 bits.
-struct Int8 {
-  static Digest key() { return digest_of("int8, version 1"); }
 };
 
 struct Context {

@@ -17,6 +17,7 @@ struct Suggest {
   Planned<FineTune> model;
   Planned<Rank> ranking;
   std::size_t budget = 0;
+  std::optional<Int8> int8;
 };
 
 }  // namespace domsweep::jobs

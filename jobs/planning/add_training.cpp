@@ -60,7 +60,10 @@ Planned<FineTune> add_final_model(sweep::TaskGraph& graph, const Materials& mate
   Learner learner = materials.learner(setting, materials.study.seeds.front());
   if (learner.recipe && materials.study.task.has_one_class_a_row()) {
     const RowList unlabelled = rows_to_self_train_on(materials, materials.targets.front());
-    if (!unlabelled.empty()) learner.recipe->unlabelled = LabelledRows(unlabelled).texts();
+    if (!unlabelled.empty()) {
+      learner.recipe->unlabelled = LabelledRows(unlabelled).texts();
+      learner.recipe->int8 = materials.int8_for(materials.models.task);
+    }
   }
   return add_fine_tune(graph, materials, learner, rows, false);
 }

@@ -29,6 +29,11 @@ Progress Progress::after(const Progress& earlier, std::size_t carried) const {
   return both;
 }
 
+std::optional<double> Progress::seconds_in_all(double seconds_so_far) const {
+  if (cost_finished <= 0 || cost_finished < cost_running) return std::nullopt;
+  return seconds_so_far * (1 + (cost_left / cost_finished));
+}
+
 Scheduler::Scheduler(const TaskGraph& graph, const std::function<bool(TaskId)>& is_stored)
     : graph_(graph), nodes_(graph.size()) {
   progress_.total = graph.size();
@@ -79,12 +84,13 @@ std::optional<TaskId> Scheduler::start(std::optional<TaskId> previous) {
   }
   ready_.erase(chosen);
   ++progress_.running;
+  progress_.cost_running += graph_[chosen.task].cost;
   return chosen.task;
 }
 
 void Scheduler::finish(TaskId task) {
   finished_.push_back(task);
-  --progress_.running;
+  stop_running(task);
   ++progress_.finished;
   progress_.cost_finished += graph_[task].cost;
   retire(task);
@@ -94,15 +100,20 @@ void Scheduler::finish(TaskId task) {
 }
 
 void Scheduler::fail(TaskId task, std::string message) {
-  --progress_.running;
+  stop_running(task);
   progress_.failures.push_back({.task = graph_[task].title, .message = std::move(message)});
   retire(task);
   block_dependents(task);
 }
 
 void Scheduler::put_back(TaskId task) {
-  --progress_.running;
+  stop_running(task);
   make_ready(task);
+}
+
+void Scheduler::stop_running(TaskId task) {
+  --progress_.running;
+  progress_.cost_running -= graph_[task].cost;
 }
 
 void Scheduler::retire(TaskId task) {

@@ -53,7 +53,7 @@ std::string Status::summary() const {
                        with_commas(progress.reused), format_duration(seconds));
   }
   mention(progress.running, "running");
-  if (progress.cost_finished <= 0) return text;
+  if (seconds_left <= 0) return text;
   return fmt::format("{}, about {} left", text, format_duration(seconds_left));
 }
 
@@ -71,9 +71,8 @@ void StatusReporter::note(const Progress& progress) {
   }
   const double seconds = std::chrono::duration<double>(Clock::now() - started_).count();
   // The pace is known only when a task ends. In between, the estimate counts down.
-  if (progress.cost_finished > status_.progress.cost_finished) {
-    expected_seconds_ = seconds * (1 + (progress.cost_left / progress.cost_finished));
-  }
+  if (progress.cost_finished > status_.progress.cost_finished)
+    expected_seconds_ = progress.seconds_in_all(seconds).value_or(0);
   status_.seconds = seconds;
   status_.seconds_left = std::max(0.0, expected_seconds_ - seconds);
   status_.progress = progress;

@@ -15,6 +15,7 @@ from support.yardstick import cpu_seconds, embed, labels_of, macro_f1, print_tab
 
 BINS = 10
 SELF_TRAINED = "auto, with a pool"
+UNQUANTIZED = "auto, with a pool, without int8"
 POOL_ROWS = 3000
 
 
@@ -92,6 +93,7 @@ def setfit_tuned(rows, test):
 SYSTEMS = {
     "auto": ours,
     SELF_TRAINED: ours,
+    UNQUANTIZED: lambda *rows, **pool: ours(*rows, "--set=inference.precision=full", **pool),
     "probe": probe,
     "probe, balanced": functools.partial(probe, class_weight="balanced"),
     "plain": lambda rows, test: ours(rows, test, "--set=train.recipe=plain"),
@@ -112,7 +114,7 @@ def measure(ledger, options):
         rows = random.Random(seed).sample(pool, size)
         cell = {"part": "train", "set": name, "size": size, "seed": seed, "system": system}
         run = SYSTEMS[system]
-        if system == SELF_TRAINED:
+        if system in (SELF_TRAINED, UNQUANTIZED):
             run = functools.partial(run, unlabelled=pool[:POOL_ROWS])
         ledger.once(run, rows, test, **cell)
 

@@ -6,6 +6,7 @@ import re
 import h5py
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 from support.small_bert import write_bert
 from support.study import domsweep, generate_rows, read_csv
@@ -42,6 +43,27 @@ def test_a_study_scores_its_pool_in_int8_only_if_asked_and_trains_as_before(stud
     kinds = study.newly_run("grid", methods, "inference.precision=int8")
     assert kinds.count("readings") == kinds.count("disagreement") == 2
     assert "weights" not in kinds
+
+
+def test_suggestions_are_made_in_int8_by_default_and_hardly_differ(study):
+    options = ["--model=builtin:tiny", "--embedding=builtin:hashed", "--method=dsir"]
+    usual = select(study, "out", *options)[1]
+    log, full = select(study, "out", *options, "--set=inference.precision=full")
+    assert "(1 run," in log
+    assert sum(a["suggestion"] == b["suggestion"] for a, b in zip(usual, full, strict=True)) >= 19
+
+
+def test_self_training_reads_the_pool_in_int8_by_default_and_only_the_head_differs(study):
+    write_bert(study.folder / "bert")
+
+    def weights(*options):
+        files = ["--target=a.csv", "--source=b.csv", "--model=bert", "--set=train.recipe=auto"]
+        domsweep("train", *files, *options, cwd=study.folder)
+        return load_file(study.folder / "out/a/model/model.safetensors")
+
+    usual, full = weights(), weights("--set=inference.precision=full")
+    changed = {name for name in full if not np.array_equal(usual[name], full[name])}
+    assert changed == {"classifier.weight", "classifier.bias"}
 
 
 def test_predict_in_int8_gives_nearly_the_same_answers(study):

@@ -30,9 +30,14 @@ struct Progress {
   bool out_of_storage = false;
   double cost_finished = 0;
   double cost_left = 0;
+  double cost_running = 0;  ///< Part of what is left.
 
   /// The sum of this round and the `earlier` ones. `carried` tasks are in both, and count once.
   Progress after(const Progress& earlier, std::size_t carried) const;
+
+  /// Empty while the running tasks outweigh the finished ones, since the time that they have taken
+  /// would be charged to those.
+  std::optional<double> seconds_in_all(double seconds_so_far) const;
 
   std::size_t done() const { return reused + finished; }
   std::size_t left() const { return total - done() - blocked - failures.size(); }
@@ -80,6 +85,7 @@ class Scheduler {
   };
 
   void make_ready(TaskId task) { ready_.insert({nodes_[task].path_cost, task}); }
+  void stop_running(TaskId task);
   void retire(TaskId task);
   void block_dependents(TaskId task);
 

@@ -16,7 +16,7 @@ struct Status {
   std::string state = "running";
   Progress progress;
   double seconds = 0;
-  double seconds_left = 0;
+  double seconds_left = 0;  ///< Zero if unknown.
 
   /// "12 of 40 tasks done, 2 running, about 3m10s left".
   std::string summary() const;

@@ -80,6 +80,21 @@ TEST(Graph, EqualTasksAreOneAndAKeyFollowsItsInputs) {
             graph.add({.kind = plain, .inputs = {second}}));
 }
 
+TEST(Scheduler, GivesNoPaceFromSmallTasksThatEndBesideALargeOne) {
+  TaskGraph graph;
+  const TaskId large = add(graph, 99);
+  const TaskId small = add(graph, 1);
+  add(graph, 50, {large});
+  Scheduler scheduler(graph, nothing_stored);
+  EXPECT_EQ(scheduler.start({}), large);
+  EXPECT_EQ(scheduler.start({}), small);
+  scheduler.finish(small);
+  EXPECT_EQ(scheduler.progress().seconds_in_all(10), std::nullopt);
+  scheduler.finish(large);
+  scheduler.start({});
+  EXPECT_EQ(scheduler.progress().seconds_in_all(20), 30);
+}
+
 TEST(Scheduler, TakesTheLongestRemainingPathFirst) {
   TaskGraph graph;
   const TaskId alone = add(graph, 5);
