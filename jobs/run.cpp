@@ -89,6 +89,9 @@ ExitCode conclude(const Job& job, const config::Study& study, Reduction reductio
     reporter.close(progress, "failed");
     throw;
   }
+  if (progress.copied > 0)
+    log::info("Skipped {} whose rows were the same as another's",
+              count_of(progress.copied, "fine-tune"));
   const char* state = code == ExitCode::done ? "finished" : (interrupted ? "stopped" : "failed");
   log::info("{} {}: {}", job.name, state, reporter.close(progress, state).summary());
   if (has_work_left) log::info("Run the same command again to resume.");

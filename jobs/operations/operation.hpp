@@ -84,6 +84,13 @@ Planned<Operation> add_operation(sweep::TaskGraph& graph, Operation operation, L
     Context context{{compute, machine.threads}, tasks, results, std::move(saved)};
     return answer_or_reason([&] { return kept->run(context); });
   };
+  if constexpr (requires { kept->may_repeat_another(); }) {
+    if (kept->may_repeat_another()) {
+      task.fingerprint = [kept, machine, tasks = task.prerequisites()](sweep::Inputs results) {
+        return kept->fingerprint({machine, tasks, results});
+      };
+    }
+  }
   return {graph.add(std::move(task)), kept};
 }
 

@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "domsweep/core/random.hpp"
-#include "jobs/operations/recent_results.hpp"
 
 namespace domsweep::jobs {
 namespace {
@@ -56,21 +55,21 @@ store::Record Trial::run(Context& context) const {
   };
   if (trained) return evaluate(predictor_of(trained->planned, context));
   const RowList rows = acquisition.added_to(train, learner.training.seed, context);
-  const auto train_and_evaluate = [&] {
-    return resumably(learner, context, [&](Predictor& predictor) {
-      learner.fit(predictor, rows);
-      return evaluate(predictor);
-    });
-  };
-  // Ranks that share a trial skip the cache below, since they must all train it together.
-  if (!std::holds_alternative<Acquisition::TopRanked>(acquisition.rows) ||
-      context.machine.compute.team->size() > 1)
-    return train_and_evaluate();
-  // Two methods may choose the same rows, which their keys cannot show.
-  static RecentResults recent;
-  return recent.get(
-      digest_of(Key(learner).settings(), LabelledRows(rows).key(), dev.key(), test.key()),
-      train_and_evaluate);
+  return resumably(learner, context, [&](Predictor& predictor) {
+    learner.fit(predictor, rows);
+    return evaluate(predictor);
+  });
+}
+
+bool Trial::may_repeat_another() const {
+  return std::holds_alternative<Acquisition::TopRanked>(acquisition.rows);
+}
+
+Digest Trial::fingerprint(const Context& context) const {
+  const Planned<Rank>& ranking = std::get<Acquisition::TopRanked>(acquisition.rows).ranking;
+  if (context[ranking].no_answer()) return digest_of(Key(*this).settings(), ranking.task);
+  const LabelledRows rows(acquisition.added_to(train, learner.training.seed, context));
+  return digest_of(Key(learner).settings(), rows.key(), dev.key(), test.key());
 }
 
 store::Record DevScore::run(Context& context) const {

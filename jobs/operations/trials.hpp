@@ -51,6 +51,10 @@ struct Trial {
   static sweep::TaskKind kind() { return {.name = "trial", .version = 1, .shared = true}; }
   store::Record run(Context& context) const;
 
+  /// Two methods may choose the same rows, which their trials' keys cannot show.
+  bool may_repeat_another() const;
+  Digest fingerprint(const Context& context) const;
+
   Learner learner;
   LabelledRows train;
   Texts dev;

@@ -1,5 +1,6 @@
 #include "rank_work.hpp"
 
+#include <sstream>
 #include <thread>
 
 #include "domsweep/cluster/world.hpp"
@@ -20,7 +21,20 @@ void end_rank_if_device_failed(const nn::Device& device, const std::exception& e
     World::abort(fmt::format("the {} on {} failed: {}", device.name, host_name(), message));
 }
 
+sweep::Order unpack_order(const std::string& bytes) {
+  std::istringstream numbers(bytes);
+  sweep::Order order;
+  numbers >> order.task;
+  if (sweep::TaskId original = 0; numbers >> original) order.original = original;
+  return order;
+}
+
 }  // namespace
+
+std::string pack_order(const sweep::Order& order) {
+  return order.original ? fmt::format("{} {}", order.task, *order.original)
+                        : fmt::to_string(order.task);
+}
 
 RankWork::RankWork(const RankContext& context, const sweep::TaskGraph& graph,
                    const store::Store& store)
@@ -32,7 +46,7 @@ void RankWork::lead(const NextOrder& next_order, const Reply& reply) {
   const auto serve = [&](std::size_t worker) {
     if (context_.device.gpu) context_.device.gpu->use_stream(worker);
     for (std::string order; (order = next_order(worker)) != dismissal;)
-      reply(worker, run(worker, std::stoull(order)));
+      reply(worker, run(worker, unpack_order(order)));
   };
   std::vector<std::jthread> others;
   for (std::size_t worker = 1; worker < context_.workers; ++worker)
@@ -44,7 +58,7 @@ void RankWork::lead(const NextOrder& next_order, const Reply& reply) {
 
 void RankWork::follow() {
   for (std::string order; (order = context_.group.hear_leader()) != dismissal;) {
-    const sweep::TaskId task = std::stoull(order);
+    const sweep::TaskId task = unpack_order(order).task;
     track(0, task, [&] {
       try {
         context_.group.share([&] { compute(runners_.front(), task); });
@@ -63,7 +77,8 @@ void RankWork::track(std::size_t worker, sweep::TaskId task, const std::function
   task_seconds_ += working.seconds();
 }
 
-sweep::Outcome RankWork::run(std::size_t worker, sweep::TaskId task) {
+sweep::Outcome RankWork::run(std::size_t worker, const sweep::Order& order) {
+  const sweep::TaskId task = order.task;
   const std::string name = graph_.name_of(task);
   if (context_.crashes.keeps_killing(name)) {
     return {sweep::Outcome::Kind::failed,
@@ -83,7 +98,7 @@ sweep::Outcome RankWork::run(std::size_t worker, sweep::TaskId task) {
 
   sweep::Outcome outcome;
   track(worker, task,
-        [&] { outcome = runner.run(task, [&] { return compute_with_group(runner, task); }); });
+        [&] { outcome = runner.run(order, [&] { return compute_with_group(runner, task); }); });
   return outcome;
 }
 
@@ -98,7 +113,7 @@ store::Record RankWork::compute(sweep::Worker& runner, sweep::TaskId task) const
 
 store::Record RankWork::compute_with_group(sweep::Worker& runner, sweep::TaskId task) const {
   if (context_.group.size() == 1 || !graph_[task].kind.shared) return compute(runner, task);
-  context_.group.hear_leader(std::to_string(task));
+  context_.group.hear_leader(pack_order({task}));
   store::Record result;
   context_.group.share([&] { result = compute(runner, task); });
   return result;

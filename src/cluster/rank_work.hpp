@@ -7,7 +7,10 @@
 
 namespace domsweep::cluster {
 
-/// An order is a task's number in decimal, or this.
+/// In decimal: the task's number, then its original's, if that is known.
+std::string pack_order(const sweep::Order& order);
+
+/// Sent in place of an order.
 inline constexpr std::string_view dismissal;
 
 /// A rank's part in the tasks. It may have several workers, each a thread, on a GPU with a stream.
@@ -27,7 +30,7 @@ class RankWork {
   double task_seconds() const { return task_seconds_; }
 
  private:
-  sweep::Outcome run(std::size_t worker, sweep::TaskId task);
+  sweep::Outcome run(std::size_t worker, const sweep::Order& order);
   void track(std::size_t worker, sweep::TaskId task, const std::function<void()>& work);
   store::Record compute(sweep::Worker& runner, sweep::TaskId task) const;
   store::Record compute_with_group(sweep::Worker& runner, sweep::TaskId task) const;

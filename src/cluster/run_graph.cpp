@@ -30,12 +30,12 @@ class RankCrew final : public sweep::Crew {
   std::size_t size() const override { return started_.size(); }
   std::size_t device_of(std::size_t member) const override { return member % groups_; }
 
-  void assign(std::size_t member, sweep::TaskId task) override {
+  void assign(std::size_t member, const sweep::Order& order) override {
     started_[member] = {.rank = rank_of(member),
-                        .kind = graph_[task].kind.name,
+                        .kind = graph_[order.task].kind.name,
                         .start_seconds = clock_.seconds(),
                         .worker = member / groups_};
-    order(member, std::to_string(task));
+    tell(member, pack_order(order));
   }
 
   std::optional<sweep::Report> wait(std::chrono::milliseconds limit) override {
@@ -55,7 +55,7 @@ class RankCrew final : public sweep::Crew {
   }
 
   void dismiss() {
-    for (std::size_t member = 0; member < size(); ++member) order(member, dismissal);
+    for (std::size_t member = 0; member < size(); ++member) tell(member, dismissal);
   }
 
   void work_here(RankWork& work) {
@@ -68,7 +68,7 @@ class RankCrew final : public sweep::Crew {
  private:
   std::size_t rank_of(std::size_t member) const { return member % groups_ * group_size_; }
 
-  void order(std::size_t member, std::string_view bytes) {
+  void tell(std::size_t member, std::string_view bytes) {
     const std::size_t worker = member / groups_;
     if (rank_of(member) == 0) {
       own_orders_[worker].put(std::string(bytes));

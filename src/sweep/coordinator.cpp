@@ -26,7 +26,7 @@ void coordinate(Scheduler& scheduler, Crew& crew, const Observer& observe) {
       const std::optional<TaskId> task = scheduler.start(last_task[idle.back()]);
       if (!task) break;
       last_task[idle.back()] = task;
-      crew.assign(idle.back(), *task);
+      crew.assign(idle.back(), scheduler.order_for(*task));
       ++load(idle.back());
       idle.pop_back();
     }
@@ -41,6 +41,9 @@ void coordinate(Scheduler& scheduler, Crew& crew, const Observer& observe) {
     switch (report->outcome.kind) {
       case Outcome::Kind::finished:
         scheduler.finish(task);
+        break;
+      case Outcome::Kind::fingerprinted:
+        scheduler.match(task, report->outcome.message);
         break;
       case Outcome::Kind::interrupted:
         stopping = true;

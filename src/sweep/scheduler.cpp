@@ -23,6 +23,7 @@ Progress Progress::after(const Progress& earlier, std::size_t carried) const {
   both.total = total - carried + earlier.total;
   both.reused = reused - carried + earlier.reused;
   both.finished += earlier.finished;
+  both.copied += earlier.copied;
   both.blocked += earlier.blocked;
   both.failures.insert(both.failures.begin(), earlier.failures.begin(), earlier.failures.end());
   both.cost_finished += earlier.cost_finished;
@@ -88,10 +89,20 @@ std::optional<TaskId> Scheduler::start(std::optional<TaskId> previous) {
   return chosen.task;
 }
 
+void Scheduler::match(TaskId task, const std::string& fingerprint) {
+  const TaskId original = originals_.emplace(fingerprint, task).first->second;
+  nodes_[task].original = original;
+  if (original == task || !nodes_[original].pending) return put_back(task);
+  stop_running(task);
+  nodes_[original].dependents.push_back(task);
+  ++nodes_[task].unmet;
+}
+
 void Scheduler::finish(TaskId task) {
   finished_.push_back(task);
   stop_running(task);
   ++progress_.finished;
+  if (nodes_[task].original.value_or(task) != task) ++progress_.copied;
   progress_.cost_finished += graph_[task].cost;
   retire(task);
   for (const TaskId dependent : nodes_[task].dependents) {
@@ -102,6 +113,7 @@ void Scheduler::finish(TaskId task) {
 void Scheduler::fail(TaskId task, std::string message) {
   stop_running(task);
   progress_.failures.push_back({.task = graph_[task].title, .message = std::move(message)});
+  std::erase_if(originals_, [&](const auto& entry) { return entry.second == task; });
   retire(task);
   block_dependents(task);
 }

@@ -17,8 +17,9 @@ class SimulatedCrew final : public Crew {
 
   std::size_t size() const override { return workers_; }
 
-  void assign(std::size_t worker, TaskId task) override {
-    const double seconds = pace_.seconds_per_task + (graph_[task].cost / pace_.flops_per_second);
+  void assign(std::size_t worker, const Order& order) override {
+    const double seconds =
+        pace_.seconds_per_task + (graph_[order.task].cost / pace_.flops_per_second);
     now_ += seconds_per_order;
     busy_seconds_ += seconds;
     endings_.emplace(now_ + seconds, worker);

@@ -8,22 +8,29 @@
 
 namespace domsweep::sweep {
 
-store::Record Worker::compute(TaskId task) {
+store::Record Worker::load(TaskId task) const {
+  const std::string name = graph_.name_of(task);
+  store_.wait_for(name, patience_);
+  auto record = store_.find(name);
+  if (!record) throw Error("{} is damaged; run the job again", store_.path_of(name).string());
+  return std::move(*record);
+}
+
+std::vector<std::shared_ptr<const store::Record>> Worker::inputs_of(TaskId task) {
   const std::vector<TaskId> needed = graph_[task].prerequisites();
   std::erase_if(loaded_,
                 [&](const auto& entry) { return std::ranges::count(needed, entry.first) == 0; });
   std::vector<std::shared_ptr<const store::Record>> inputs;
   for (const TaskId input : needed) {
-    if (!loaded_.contains(input)) {
-      const std::string name = graph_.name_of(input);
-      store_.wait_for(name, patience_);
-      auto record = store_.find(name);
-      if (!record) throw Error("{} is damaged; run the job again", store_.path_of(name).string());
-      loaded_[input] = std::make_shared<const store::Record>(std::move(*record));
-    }
+    if (!loaded_.contains(input))
+      loaded_.emplace(input, std::make_shared<const store::Record>(load(input)));
     inputs.push_back(loaded_[input]);
   }
-  return graph_[task].run(inputs, store_.find(saved_name(task)));
+  return inputs;
+}
+
+store::Record Worker::compute(TaskId task) {
+  return graph_[task].run(inputs_of(task), store_.find(saved_name(task)));
 }
 
 void Worker::save(TaskId task, const store::Record& saved) const {
@@ -36,13 +43,17 @@ void Worker::save(TaskId task, const store::Record& saved) const {
   }
 }
 
-Outcome Worker::run(TaskId task, const std::function<store::Record()>& produce) {
+Outcome Worker::run(const Order& order, const std::function<store::Record()>& produce) {
+  const TaskId task = order.task;
   Outcome::Kind on_error = Outcome::Kind::failed;
   try {
     throw_if_stop_requested();
     const std::string name = graph_.name_of(task);
     if (store_.has(name)) return {};  // Another job on this store got there first.
-    const store::Record result = produce();
+    if (graph_[task].fingerprint && !order.original)
+      return {Outcome::Kind::fingerprinted, graph_[task].fingerprint(inputs_of(task)).hex()};
+    const TaskId original = order.original.value_or(task);
+    const store::Record result = original == task ? produce() : load(original);
     on_error = Outcome::Kind::not_stored;
     store_.write(name, result);
     store_.remove(saved_name(task));

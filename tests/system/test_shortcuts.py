@@ -128,10 +128,13 @@ def test_in_a_grid_all_methods_train_the_same_settings_also_under_a_race_of_seed
     assert len(tried[b"random"]) < 3
 
 
-def test_cells_with_the_same_rows_get_the_scores_that_each_would_alone(study):
-    study.run("grid", "grid.methods=['knn', 'knn+knn', 'conf-desc']")
+@pytest.mark.parametrize("ranks, sharing", [(1, 1), (3, 1), (4, 2)])
+def test_cells_with_the_same_rows_train_once_and_score_as_each_would_alone(study, ranks, sharing):
+    team = f"train.ranks_per_trial={sharing}"
+    done = study.run("grid", "grid.methods=['knn', 'knn+knn', 'conf-desc']", team, ranks=ranks)
+    assert "Skipped 1 fine-tune " in done.stderr
     together = {row.pop("method"): row for row in study.rows("grid")}
-    study.run("grid", "grid.methods='knn+knn'", out=study.folder / "alone")
+    study.run("grid", "grid.methods='knn+knn'", team, ranks=sharing, out=study.folder / "alone")
     alone = {row.pop("method"): row for row in read_csv(study.folder / "alone" / "grid.csv")}
     assert together["knn"] == together["knn+knn"] == alone["knn+knn"] != together["conf-desc"]
 

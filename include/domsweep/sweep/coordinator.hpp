@@ -24,7 +24,7 @@ class Crew {
   /// Below `size()`. Workers on one device slow each other, so idle devices get tasks first.
   virtual std::size_t device_of(std::size_t worker) const { return worker; }
 
-  virtual void assign(std::size_t worker, TaskId task) = 0;
+  virtual void assign(std::size_t worker, const Order& order) = 0;
 
   /// Empty if no worker reports in time.
   virtual std::optional<Report> wait(std::chrono::milliseconds limit) = 0;

@@ -52,7 +52,19 @@ struct Task {
   std::function<store::Record(Inputs, Saved)> run;
   double bytes = 0;  ///< A rough size of the result.
 
+  /// For a task whose inputs may show that it repeats another's work, though their keys differ. Of
+  /// the tasks with one fingerprint, the first runs, and the rest copy its result.
+  std::function<Digest(Inputs)> fingerprint;
+
   std::vector<TaskId> prerequisites() const;
+};
+
+/// What a worker is told to do.
+struct Order {
+  TaskId task = 0;
+
+  /// The first task with its fingerprint, which may be itself. Empty until that is taken.
+  std::optional<TaskId> original;
 };
 
 /// Tasks in an order in which each follows its prerequisites.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -19,6 +20,7 @@ struct Progress {
   std::size_t total = 0;
   std::size_t reused = 0;    ///< Done before this run.
   std::size_t finished = 0;  ///< In this run.
+  std::size_t copied = 0;    ///< Of those, from a task with the same fingerprint.
   std::size_t running = 0;
   std::size_t blocked = 0;  ///< Waiting on a task that failed.
   std::vector<Failure> failures;
@@ -56,6 +58,11 @@ class Scheduler {
   /// input the worker still holds from its `previous` task.
   std::optional<TaskId> start(std::optional<TaskId> previous);
 
+  Order order_for(TaskId task) const { return {task, nodes_[task].original}; }
+
+  /// The task is ready again, unless it must wait for another with this fingerprint.
+  void match(TaskId task, const std::string& fingerprint);
+
   void finish(TaskId task);
   void fail(TaskId task, std::string message);
   void note_out_of_storage() { progress_.out_of_storage = true; }
@@ -73,6 +80,7 @@ class Scheduler {
     std::size_t unmet = 0;
     double path_cost = 0;
     bool pending = false;
+    std::optional<TaskId> original;
   };
 
   struct Ready {
@@ -92,6 +100,7 @@ class Scheduler {
   const TaskGraph& graph_;
   std::vector<Node> nodes_;
   std::set<Ready> ready_;
+  std::map<std::string, TaskId> originals_;  ///< By fingerprint.
   Progress progress_;
   std::vector<TaskId> finished_;
 };

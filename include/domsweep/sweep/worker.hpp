@@ -12,6 +12,7 @@ namespace domsweep::sweep {
 struct Outcome {
   enum class Kind : unsigned char {
     finished,
+    fingerprinted,  ///< The message is the fingerprint. The task has yet to run.
     failed,
     interrupted,
     not_stored,  ///< As on a full disk, where further work would be lost too.
@@ -31,10 +32,13 @@ class Worker {
   /// The task's result, from its stored inputs and anything that it saved. Writes nothing.
   store::Record compute(TaskId task);
 
-  /// Stores what `produce` gives or saves, unless the task is done. No exception gets past it.
-  Outcome run(TaskId task, const std::function<store::Record()>& produce);
+  /// Stores what `produce` gives or saves, unless the task is done, is a copy, or must first give
+  /// its fingerprint. No exception gets past it.
+  Outcome run(const Order& order, const std::function<store::Record()>& produce);
 
  private:
+  store::Record load(TaskId task) const;
+  std::vector<std::shared_ptr<const store::Record>> inputs_of(TaskId task);
   std::string saved_name(TaskId task) const { return "unfinished-" + graph_.name_of(task); }
   void save(TaskId task, const store::Record& saved) const;
 

@@ -35,19 +35,26 @@ class FakeCrew final : public Crew {
 
   std::size_t device_of(std::size_t worker) const override { return worker % devices; }
 
-  void assign(std::size_t worker, TaskId task) override {
+  void assign(std::size_t worker, const Order& order) override {
+    const TaskId task = order.task;
     std::vector<int> loads(devices);
-    for (const auto& [other, own_task] : busy_) ++loads[device_of(other)];
+    for (const auto& [other, own_order] : busy_) ++loads[device_of(other)];
     EXPECT_EQ(loads[device_of(worker)], std::ranges::min(loads));
     for (const TaskId input : graph_[task].inputs) EXPECT_TRUE(finished.contains(input));
-    EXPECT_TRUE(busy_.emplace(worker, task).second);
-    started.push_back(task);
+    EXPECT_TRUE(busy_.emplace(worker, order).second);
+    if (needs_fingerprint(order)) return;
+    const TaskId original = order.original.value_or(task);
+    EXPECT_TRUE(original == task || finished.contains(original));
+    if (original == task) started.push_back(task);
   }
 
   std::optional<Report> wait(std::chrono::milliseconds /*limit*/) override {
-    const auto [worker, task] =
+    const auto [worker, order] =
         *std::next(busy_.begin(), static_cast<std::ptrdiff_t>(random_.below(busy_.size())));
     busy_.erase(worker);
+    const TaskId task = order.task;
+    if (needs_fingerprint(order))
+      return Report{worker, {Outcome::Kind::fingerprinted, graph_[task].fingerprint({}).hex()}};
     if (outcomes[task] == Outcome::Kind::finished) finished.insert(task);
     return Report{.worker = worker, .outcome = {.kind = outcomes[task]}};
   }
@@ -64,10 +71,14 @@ class FakeCrew final : public Crew {
   std::set<TaskId> finished;
 
  private:
+  bool needs_fingerprint(const Order& order) const {
+    return graph_[order.task].fingerprint && !order.original;
+  }
+
   const TaskGraph& graph_;
   std::size_t workers_;
   Random random_;
-  std::map<std::size_t, TaskId> busy_;
+  std::map<std::size_t, Order> busy_;
 };
 
 TEST(Graph, EqualTasksAreOneAndAKeyFollowsItsInputs) {
@@ -169,6 +180,30 @@ TEST(Scheduler, AFailureStopsItsDependentsAndNothingElse) {
   }));
 }
 
+TEST(Scheduler, RunsOneOfTheTasksWithAFingerprintAndCopiesOnlyWhatFinished) {
+  EXPECT_TRUE(rc::check([] {
+    TaskGraph graph;
+    FakeCrew crew(graph, any_between(1, 9), any_between(0, 1000));
+    std::vector<std::size_t> prints(any_between(1, 30));
+    const std::size_t failing = any_between(0, 9);
+    for (std::size_t& print : prints) {
+      print = any_between(0, 5);
+      const TaskId task = graph.add({.kind = plain,
+                                     .settings = digest_of(graph.size()),
+                                     .cost = static_cast<double>(any_between(0, 9)),
+                                     .fingerprint = [print](Inputs) { return digest_of(print); }});
+      if (print == failing) crew.outcomes[task] = Outcome::Kind::failed;
+    }
+    const Progress progress = crew.run();
+    std::erase(prints, failing);
+    const std::size_t distinct = std::set(prints.begin(), prints.end()).size();
+    RC_ASSERT(progress.finished == prints.size());
+    RC_ASSERT(progress.copied == prints.size() - distinct);
+    RC_ASSERT(crew.started.size() == distinct + progress.failures.size());
+    RC_ASSERT(progress.left() + progress.running == 0U);
+  }));
+}
+
 TEST(Worker, TurnsEachExceptionIntoAFailureAndStoresNothing) {
   const TestFolder folder;
   const store::Store store(folder.path());
@@ -180,7 +215,7 @@ TEST(Worker, TurnsEachExceptionIntoAFailureAndStoresNothing) {
   };
   Worker worker(graph, store);
   const auto run = [&](TaskId task) {
-    return worker.run(task, [&] { return worker.compute(task); });
+    return worker.run({task}, [&] { return worker.compute(task); });
   };
   EXPECT_EQ(run(throwing(std::bad_alloc())).message, "out of memory");
   EXPECT_EQ(run(throwing(std::runtime_error("reason\ntrace"))).message, "reason");
@@ -197,7 +232,7 @@ TEST(Worker, HandsATaskWhatItSavedAndThenDropsThat) {
                                  }});
   Worker worker(graph, store);
   for (const auto expected : {Outcome::Kind::interrupted, Outcome::Kind::finished}) {
-    EXPECT_EQ(worker.run(task, [&] { return worker.compute(task); }).kind, expected);
+    EXPECT_EQ(worker.run({task}, [&] { return worker.compute(task); }).kind, expected);
   }
   EXPECT_EQ(store.find(graph.name_of(task)), halfway);
   EXPECT_EQ(folder.file_count(), 1);
