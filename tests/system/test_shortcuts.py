@@ -128,7 +128,7 @@ def test_in_a_grid_all_methods_train_the_same_settings_also_under_a_race_of_seed
     assert len(tried[b"random"]) < 3
 
 
-@pytest.mark.parametrize("ranks, sharing", [(1, 1), (3, 1), (4, 2)])
+@pytest.mark.parametrize(("ranks", "sharing"), [(1, 1), (3, 1), (4, 2)])
 def test_cells_with_the_same_rows_train_once_and_score_as_each_would_alone(study, ranks, sharing):
     team = f"train.ranks_per_trial={sharing}"
     done = study.run("grid", "grid.methods=['knn', 'knn+knn', 'conf-desc']", team, ranks=ranks)
