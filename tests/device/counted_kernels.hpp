@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/simulated_tensor_cores.hpp"
 #include "device/traffic.hpp"
 #include "nn/ops/warp/warp_kernels.hpp"
 
@@ -11,8 +12,12 @@ namespace ops = nn::ops;
 template <class Thread, class T>
 class CountedKernels : public ops::warp::WarpKernels<Thread, T> {
   using Base = ops::warp::WarpKernels<Thread, T>;
+  using OnTensorCores = ops::warp::TiledAttention<Thread, TensorCoreTiles, T>;
+  static constexpr bool is_16_bits = sizeof(T) == 2;
 
  public:
+  explicit CountedKernels(bool uses_tensor_cores) : uses_tensor_cores_(uses_tensor_cores) {}
+
   /// As cuBLAS does, with sums in fp32.
   void multiply(const at::Tensor& result, const at::Tensor& left, const at::Tensor& right,
                 const at::Tensor& addend) const override {
@@ -65,6 +70,9 @@ class CountedKernels : public ops::warp::WarpKernels<Thread, T> {
   ops::Attended attend(const ops::Attention& attention) const override {
     const auto& [queries, keys_values, joined] = attention.inputs;
     const Launch launch{queries, keys_values, queries};
+    if constexpr (is_16_bits) {
+      if (uses_tensor_cores_) return OnTensorCores::forward(attention);
+    }
     return Base::attend(attention);
   }
 
@@ -72,6 +80,9 @@ class CountedKernels : public ops::warp::WarpKernels<Thread, T> {
                                    const at::Tensor& gradient) const override {
     const auto& [queries, keys_values, joined] = attention.inputs;
     const Launch launch{queries, keys_values, forward.context, gradient, queries, keys_values};
+    if constexpr (is_16_bits) {
+      if (uses_tensor_cores_) return OnTensorCores::backward(attention, forward, gradient);
+    }
     return Base::attend_backward(attention, forward, gradient);
   }
 
@@ -105,6 +116,8 @@ class CountedKernels : public ops::warp::WarpKernels<Thread, T> {
   static at::Tensor live(const ops::AdamState& state, const at::Tensor& rows) {
     return rows.slice(0, 0, ops::LiveRows(state).count);
   }
+
+  bool uses_tensor_cores_;
 };
 
 }  // namespace domsweep::simulated

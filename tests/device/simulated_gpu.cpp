@@ -3,8 +3,6 @@
 #include <map>
 
 #include "device/counted_kernels.hpp"
-#include "device/simulated_threads.hpp"
-#include "nn/ops/warp/mma_tiles.hpp"
 
 namespace domsweep::simulated {
 namespace {
@@ -31,12 +29,13 @@ class Recorder final : public ops::Recorder {
 template <class Thread, class T>
 class Kernels final : public CountedKernels<Thread, T> {
   using Base = CountedKernels<Thread, T>;
-  using OnTensorCores = ops::warp::TiledAttention<Thread, ops::warp::MmaTiles, T>;
-  static constexpr bool has_tensor_cores = std::is_same_v<Thread, CardThread> && sizeof(T) == 2;
 
  public:
   Kernels(const Gpu& gpu, const nn::FastPaths& paths)
-      : owner_(gpu.shared_from_this()), gpu_(gpu), paths_(paths) {}
+      : Base(paths.tensor_core_attention),
+        owner_(gpu.shared_from_this()),
+        gpu_(gpu),
+        paths_(paths) {}
 
   void apply_dropout(const at::Tensor& values, const ops::Dropout& dropout) const override {
     ops::Dropout drawn = dropout;
@@ -56,9 +55,6 @@ class Kernels final : public CountedKernels<Thread, T> {
     if (gpu_.has(Fault::lost_card)) throw std::runtime_error(illegal_access);
     if (gpu_.has(Fault::failed_launch))
       throw std::runtime_error("CUDA error: CUBLAS_STATUS_EXECUTION_FAILED");
-    if constexpr (has_tensor_cores) {
-      if (paths_.tensor_core_attention) return OnTensorCores::forward(attention);
-    }
     ops::Attended result = Base::attend(attention);
     if ((gpu_.has(Fault::wrong_flash_attention) && paths_.flash_attention) ||
         (gpu_.has(Fault::wrong_tensor_cores) && paths_.tensor_core_attention) ||
@@ -66,15 +62,6 @@ class Kernels final : public CountedKernels<Thread, T> {
       result.context.neg_();
     if (gpu_.has(Fault::nan)) result.context.fill_(NAN);
     return result;
-  }
-
-  ops::Projections attend_backward(const ops::Attention& attention, const ops::Attended& forward,
-                                   const at::Tensor& gradient) const override {
-    if constexpr (has_tensor_cores) {
-      if (paths_.tensor_core_attention)
-        return OnTensorCores::backward(attention, forward, gradient);
-    }
-    return Base::attend_backward(attention, forward, gradient);
   }
 
   void adam_update(const ops::AdamState& state, const at::Tensor& gradient_scale,
