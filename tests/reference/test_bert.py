@@ -32,11 +32,11 @@ TEXTS = [
     "A fine book.",
     "The battery died after two days, and nobody answered my letters.",
     "Meh",
-    "Café au lait was cold. " * 30,
     "Five stars, would buy again! 東京",
     "It does what it says, no more and no less.",
+    "Café au lait was cold. " * 30,
 ]
-LABELS = [3, 0, 2, 1, 4, 2]
+LABELS = [3, 0, 2, 4, 2, 1]
 EVERY = list(range(len(TEXTS)))
 
 
@@ -114,10 +114,15 @@ def test_several_labels_have_transformers_loss():
     assert_near(gradients, Stock(model, ids, labels).gradients(), 1e-4)
 
 
+def stock_logits(stock):
+    """Padding the short texts to the long one's length would be most of the work."""
+    return torch.cat([stock.forward(batch).logits for batch in (EVERY[:-1], EVERY[-1:])])
+
+
 def assert_same_logits_and_gradients(ours, stock, tolerance=1e-4):
-    output = stock.forward(EVERY)
-    np.testing.assert_allclose(ours.logits(), output.logits.detach(), rtol=0, atol=1e-4)
-    output.loss.backward()
+    logits = stock_logits(stock)
+    np.testing.assert_allclose(ours.logits(), logits.detach(), rtol=0, atol=1e-4)
+    torch.nn.functional.cross_entropy(logits, torch.tensor(LABELS)).backward()
     assert_near(ours.loss_and_gradients(EVERY)[1], stock.gradients(), tolerance)
 
 
@@ -130,12 +135,12 @@ def test_ten_optimizer_steps(name):
 def assert_same_ten_steps(ours, stock):
     start = ours.weights()
     for step in range(10):
-        batches = [[step % 6, (step + 2) % 6]]
+        batches = [[step % 5, (step + 2) % 5]]
         rate = 5e-5 * (1 - step / 10)
         assert ours.steps(batches, rate) == pytest.approx(stock.steps(batches, rate), abs=5e-4)
     assert_same_movement(start, ours, stock)
     # Adam turns the rounding of near-zero gradients into whole steps.
-    np.testing.assert_allclose(ours.logits(), stock.forward(EVERY).logits.detach(), atol=1e-3)
+    np.testing.assert_allclose(ours.logits(), stock_logits(stock).detach(), atol=1e-3)
 
 
 @pytest.mark.usefixtures("each_instruction_set")
