@@ -135,7 +135,7 @@ def test_ten_optimizer_steps(name):
 def assert_same_ten_steps(ours, stock):
     start = ours.weights()
     for step in range(10):
-        batches = [[step % 5, (step + 2) % 5]]
+        batches = [[step % 6, (step + 2) % 6]]
         rate = 5e-5 * (1 - step / 10)
         assert ours.steps(batches, rate) == pytest.approx(stock.steps(batches, rate), abs=5e-4)
     assert_same_movement(start, ours, stock)
