@@ -18,7 +18,7 @@ def progress(results: Results) -> Iterator[Exhibit]:
         yield Listing(
             "selection-rounds",
             "A linear probe after each round, in percent. Its accuracy is cross-validated on the "
-            "target's own rows; changed predictions are counted on unlabelled rows.",
+            "target's own rows; changed predictions are counted on those and on unlabelled rows.",
             ["Round", "Labels", "Accuracy", "Predictions changed", "Likely gain from the next"],
             [
                 [

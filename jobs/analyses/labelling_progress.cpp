@@ -4,38 +4,19 @@
 
 #include "domsweep/core/wording.hpp"
 #include "domsweep/stats/calibration.hpp"
+#include "jobs/analyses/gain_forecast.hpp"
 #include "jobs/planning/add_embeddings.hpp"
 #include "jobs/planning/method_needs.hpp"
 
 namespace domsweep::jobs {
 namespace {
 
-// A round can raise the accuracy by at most the share of predictions that it changes. On the
-// development sets of tests/bench/quality.py, these multiples of the last round's share bounded the
-// next round's gain.
-constexpr double least_gain = -0.1;
-constexpr double likely_gain = 0.1;
-constexpr double most_gain = 0.35;
-
-// In points of accuracy.
-constexpr double gain_by_chance = 0.5;
-constexpr double gain_worth_a_round = 0.5;
-
-double percent_differing(const store::Integers& one, const store::Integers& other) {
-  double count = 0;
-  for (std::size_t row = 0; row < one.size(); ++row) count += one[row] == other[row] ? 0 : 1;
-  return 100 * count / static_cast<double>(one.size());
-}
-
-const char* advice(double gain, const Target& target) {
-  if (gain >= gain_worth_a_round) return "so more labels are worth having";
+bool last_round_found_a_class(const Target& target) {
   const std::vector<std::int64_t> all = classes_of(target.labelled.list());
   const std::vector<std::int64_t> last = classes_of(target.rounds.back().list());
-  const auto is_new = [&](std::int64_t each) {
+  return std::ranges::any_of(last, [&](std::int64_t each) {
     return std::ranges::count(all, each) == std::ranges::count(last, each);
-  };
-  return std::ranges::any_of(last, is_new) ? "but the last one found a new class, so go on"
-                                           : "so you can stop, unless rare classes matter";
+  });
 }
 
 }  // namespace
@@ -67,8 +48,9 @@ LabellingProgress::LabellingProgress(sweep::TaskGraph& graph, const Materials& m
                              ? target().spare
                              : std::ranges::max(target().sources, {}, &RowSet::size);
   const RowSet sample = pool_shards(materials.corpus, nearest.domain).front();
-  for (std::size_t round = 0, labels = 0; round <= last; ++round) {
-    labels += probes.labelled()[round].rows.size();
+  std::vector<std::int64_t> labels;
+  for (std::size_t round = 0; round <= last; ++round) {
+    std::ranges::copy(classes_of(probes.labelled()[round].rows.list()), std::back_inserter(labels));
     if (!probes.can_fit(round)) continue;
     rounds_.push_back(
         {round, labels,
@@ -98,30 +80,35 @@ void LabellingProgress::describe(const store::Store& store, Reduction& reduction
   sources_.describe(store, reduction);
   Table table({"round", "labels", "accuracy", "low", "high", "changed", "next_gain", "next_low",
                "next_high"});
-  store::Integers earlier;
+  const std::vector<std::int64_t> truth = classes_of(target().train.list());
+  store::Integers earlier_own;
+  store::Integers earlier_sample;
   std::string finding;
   for (const Round& round : rounds_) {
     const auto on_sample = find_result(store, graph_, round.on_sample);
     const auto held_out = round.score ? find_result(store, graph_, *round.score) : std::nullopt;
     if (!on_sample || on_sample->no_answer() || (round.score && !held_out)) return;
+    const store::Integers own = held_out ? held_out->predictions() : store::Integers();
     stats::Interval accuracy{blank, blank, blank};
     if (held_out) {
-      const double wrong =
-          percent_differing(held_out->predictions(), classes_of(target().train.list()));
-      accuracy = stats::share_interval(1 - (wrong / 100), target().train.size());
+      accuracy = stats::share_interval(stats::classification_scores(truth, own).front() / 100,
+                                       truth.size());
     }
     const double changed =
-        earlier.empty() ? blank : percent_differing(earlier, on_sample->predictions());
-    earlier = on_sample->predictions();
-    const stats::Interval next{likely_gain * changed, (least_gain * changed) - gain_by_chance,
-                               (most_gain * changed) + gain_by_chance};
-    table.add_rounded({whole(round.number), whole(round.labels), accuracy.mean, accuracy.low,
+        earlier_sample.empty()
+            ? blank
+            : percent_changed({earlier_own, own}, {earlier_sample, on_sample->predictions()});
+    earlier_own = own;
+    earlier_sample = on_sample->predictions();
+    const stats::Interval next = forecast_gain(changed, round.labels);
+    table.add_rounded({whole(round.number), whole(round.labels.size()), accuracy.mean, accuracy.low,
                        accuracy.high, changed, next.mean, next.low, next.high});
     if (std::isnan(changed)) continue;
     finding = fmt::format(
-        "The last round changed {:.1f}% of a linear probe's predictions. Another as large is "
+        "The last round changed about {:.1f}% of a linear probe's predictions. Another as large is "
         "likely to add {:.1f} points of accuracy ({:+.1f} to {:+.1f}), {}.",
-        changed, next.mean, next.low, next.high, advice(next.mean, target()));
+        changed, next.mean, next.low, next.high,
+        advice_on(next.mean, last_round_found_a_class(target())));
   }
   reduction.tables["rounds"] = table;
   if (!finding.empty()) reduction.findings.push_back(finding);

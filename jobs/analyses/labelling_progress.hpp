@@ -21,7 +21,7 @@ class LabellingProgress {
  private:
   struct Round {
     std::size_t number = 0;
-    std::size_t labels = 0;
+    std::vector<std::int64_t> labels;  ///< Of this round and all before it.
     std::optional<Planned<ScoreProbe>> score;
     Planned<ApplyProbe> on_sample;
   };

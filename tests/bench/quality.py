@@ -7,6 +7,7 @@ Defaults are developed on one half of the sets, and reported on the other. Each 
 import argparse
 from pathlib import Path
 
+import quality_of_advice
 import quality_of_confidences
 import quality_of_other_tasks
 import quality_of_selecting
@@ -21,6 +22,7 @@ PARTS = {
     "train": quality_of_training,
     "tagging": quality_of_tagging,
     "select": quality_of_selecting,
+    "advice": quality_of_advice,
     "spans": quality_of_spans,
     "warnings": quality_of_warnings,
     "confidences": quality_of_confidences,

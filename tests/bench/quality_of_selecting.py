@@ -137,8 +137,8 @@ def by_small_text(case, strategy):
     return rows
 
 
-def by_select(case, method, embeddings, advice):
-    """Labels go into selection.csv where it lies. Runs share their stored embeddings."""
+def by_select(case, method, embeddings, rounds=ROUNDS):
+    """Returns the labelled rows, and the table of rounds. Runs share their stored embeddings."""
     rows = list(case.start)
     with tempfile.TemporaryDirectory(dir=embeddings.parent) as name:
         folder, out = Path(name), Path(name) / "out"
@@ -150,7 +150,7 @@ def by_select(case, method, embeddings, advice):
         options += ["--source", write_table(folder / "pool.csv", numbered, ("text", "number"))]
         options += ["--budget", case.batch, "--method", method.split(",")[0], "--no-report"]
         options += ["--set=inference.precision=full"] if method == UNQUANTIZED else []
-        for _ in range(ROUNDS):
+        for _ in range(rounds):
             domsweep("select", *options)
             selected = read_csv(out / "selection.csv")
             for row in selected:
@@ -160,39 +160,33 @@ def by_select(case, method, embeddings, advice):
         for file in out.glob("store/embeddings-*"):
             if file.stat().st_size > 2 << 20 and not (embeddings / file.name).exists():
                 os.link(file, embeddings / file.name)
-        advice.extend(read_csv(file) for file in out.glob("analysis/select/rounds.csv"))
-    return rows
+        advice = out / "analysis" / "select" / "rounds.csv"
+        return rows, read_csv(advice) if advice.exists() else []
 
 
-def choose(case, system, seed, embeddings, advice):
+def choose(case, system, seed, embeddings):
     if system.startswith("random"):
         left = rows_left(case, case.start)
         return case.start + random.Random(seed).sample(left, len(left))
     return (
         by_small_text(case, system)
         if system in SMALL_TEXT
-        else by_select(case, system, embeddings, advice)
+        else by_select(case, system, embeddings)[0]
     )
 
 
 def learning_curve(case, system, seed, embeddings):
-    advice = []
     if system == MORE_RANDOM:
         labels = 2.5 * (len(case.start) + ROUNDS * case.batch)
         case = replace(case, batch=round((labels - len(case.start)) / ROUNDS))
-    rows = choose(case, system, seed, embeddings, advice)
+    rows = choose(case, system, seed, embeddings)
     sizes = [len(case.start) + case.batch * done for done in range(ROUNDS + 1)]
     if system == "random":
         sizes += sorted({min(len(rows), int(times * sizes[-1])) for times in TIMES_THE_LABELS})
-    scores, accuracies = zip(*(probe_scores(rows[:size], case.test) for size in sizes), strict=True)
+    scores = [probe_scores(rows[:size], case.test)[0] for size in sizes]
     places = {row: place for place, row in enumerate(case.pool)}
     picks = [places[row] for row in rows[len(case.start) : sizes[ROUNDS]]]
-    forecasts = [
-        [float(row[part]) for part in ("next_low", "next_gain", "next_high")] + [after - before]
-        for table in advice
-        for row, before, after in zip(table[1:], accuracies[1:], accuracies[2:], strict=False)
-    ]
-    return {"sizes": sizes, "scores": scores, "forecasts": forecasts, "picks": picks}
+    return {"sizes": sizes, "scores": scores, "picks": picks}
 
 
 def learner_score(case, picks):
@@ -251,17 +245,6 @@ def draw_curves(ledger, names, file):
     figure.savefig(file, metadata={"Date": None, "Creator": None})
 
 
-def report_advice(runs):
-    low, likely, high, found = np.array([each for run in runs for each in run["forecasts"]]).T
-    print(
-        f"{np.mean((low <= found) & (found <= high)):.0%} of {len(found)} gains were in their range"
-    )
-    for advice, given in {"under 0.5": likely < 0.5, "of 0.5 or more": likely >= 0.5}.items():
-        print(
-            f"At a likely gain {advice}, {given.sum()} rounds added {with_interval(found[given])}"
-        )
-
-
 def report(ledger, options):
     names = options.sets or list(CASES[options.half])
     systems = [s for s in SYSTEMS if ledger.find(part="select", system=s)]
@@ -283,6 +266,5 @@ def report(ledger, options):
         if ours and at_random:
             times = labels_random_needs(ours, at_random)
             print(f"{name}: random rows need {times} times the labels")
-    report_advice([run for run in ledger.find(part="select", system=OURS) if run["set"] in names])
     if options.plot:
         draw_curves(ledger, names, options.plot)

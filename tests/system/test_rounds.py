@@ -1,6 +1,7 @@
 """Labelling round after round: from nothing, with new classes, and with advice."""
 
 import json
+import random
 
 import pytest
 
@@ -58,6 +59,16 @@ def test_the_advice_is_to_stop_only_once_rounds_bring_nothing_new(project):
     assert "you can stop" in project.run("select").stdout
     fill_in(project, [read_csv(project.out / "selection.csv")[0] | {"label": "mixed"}])
     assert "you can stop" not in project.run("select").stdout
+
+
+def test_labels_that_are_coin_flips_are_not_worth_more(project):
+    flip = random.Random(0)
+    project.truth = {text: flip.choice(["bad", "good"]) for text in project.truth}
+    write_csv(project.folder / "mine.csv", project.labelled(read_csv(project.folder / "mine.csv")))
+    for budget in (140, 30):
+        fill_in(project, project.labelled(project.select(budget=budget)))
+    assert "worth having" not in project.run("select").stdout
+    assert float(read_csv(project.out / "analysis" / "select" / "rounds.csv")[-1]["changed"]) > 5
 
 
 def test_a_new_class_is_accepted_and_counted(project):
