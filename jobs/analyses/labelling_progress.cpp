@@ -12,11 +12,12 @@ namespace domsweep::jobs {
 namespace {
 
 bool last_round_found_a_class(const Target& target) {
-  const std::vector<std::int64_t> all = classes_of(target.labelled.list());
-  const std::vector<std::int64_t> last = classes_of(target.rounds.back().list());
-  return std::ranges::any_of(last, [&](std::int64_t each) {
-    return std::ranges::count(all, each) == std::ranges::count(last, each);
-  });
+  std::unordered_map<std::int64_t, std::size_t> earlier_rows;
+  for (const data::Row* row : target.labelled.list()) ++earlier_rows[row->class_number];
+  for (const data::Row* row : target.rounds.back().list()) {
+    if (--earlier_rows[row->class_number] == 0) return true;
+  }
+  return false;
 }
 
 }  // namespace
