@@ -86,7 +86,7 @@ struct Job {
   std::string unit;
   std::string how_to_shrink;
   config::Use use = config::Use::study;
-  bool needs_fp32 = false;
+  bool predicts_in_fp32 = false;
   std::uint64_t most_fine_tunes = 500'000;
   Scope (*scope)(const config::Study&);
 

@@ -117,11 +117,11 @@ Variants load_variants(const Job& job, const config::Document& source,
     variants = config::load_variants(source, more, make_catalog(), job.use);
   }
   for (config::Study& study : variants) {
-    if (config::Train& train = study.train; job.needs_fp32) {
-      using enum config::Precision;
-      const bool is_free = study.select.is_auto && train.precision == automatic;
-      train.precision = is_free ? fp32_predictions : fp32;
-    }
+    config::Train& train = study.train;
+    train.predicts_in_fp32 = job.predicts_in_fp32;
+    if (job.predicts_in_fp32 && !study.select.is_auto &&
+        train.precision == config::Precision::automatic)
+      train.precision = config::Precision::fp32_on_cpu;
     // Random rows may be for a test set, and `train` selects none.
     if (const config::Methods methods = job.scope(study).methods;
         methods.empty() || methods.front().name == acquire::random_method)

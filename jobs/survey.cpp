@@ -8,8 +8,8 @@ namespace {
 bool allows(config::Precision precision, std::string_view arithmetic) {
   if (precision == config::Precision::fp32) return arithmetic.starts_with("fp32");
   if (precision == config::Precision::fp16) return arithmetic.starts_with("fp16");
-  if (precision == config::Precision::fp32_predictions)
-    return arithmetic.starts_with("fp32") || !arithmetic.ends_with("GPU");
+  if (precision == config::Precision::fp32_on_cpu && !arithmetic.ends_with("GPU"))
+    return arithmetic == "fp32";
   return arithmetic != "fp32 on a GPU";
 }
 

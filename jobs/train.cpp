@@ -235,7 +235,7 @@ const Job& train_job() {
                        .purpose = "Train on all labelled rows, and save the model for transformers",
                        .unit = "model",
                        .use = config::Use::selection,
-                       .needs_fp32 = true,  // So that its predictions are those of transformers.
+                       .predicts_in_fp32 = true,  // As transformers will.
                        .scope = train_scope,
                        .require_pool = require_trainable,
                        .plan = make_plan<TrainPlan>};

@@ -19,7 +19,7 @@ struct Predict {
 
   Planned<FineTune> model;
   Texts rows;
-  std::optional<bool> in_fp32;  ///< On a CPU that trains in bf16.
+  std::optional<bool> in_fp32;  ///< Even on a device that trains in 16 bits.
   std::optional<Int8> int8;
 };
 

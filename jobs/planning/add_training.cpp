@@ -72,8 +72,10 @@ Planned<Predict> add_predictions(sweep::TaskGraph& graph, const Materials& mater
                                  const Planned<FineTune>& model, const RowSet& rows,
                                  std::optional<Int8> int8) {
   Predict predict{.model = model, .rows = rows.texts(), .int8 = int8};
-  if (materials.study.train.precision == config::Precision::fp32_predictions)
-    predict.in_fp32 = true;
+  const config::Train& train = materials.study.train;
+  const bool is_held_to_fp32 =
+      train.precision != config::Precision::automatic && materials.precision().starts_with("fp32");
+  if (train.predicts_in_fp32 && !is_held_to_fp32) predict.in_fp32 = true;
   return materials.add(
       graph, predict,
       {fmt::format("score {} after: {}", materials.domain_name(rows), graph[model.task].title),

@@ -10,9 +10,8 @@ cluster::DeviceRequest Options::device_request(std::span<const config::Study> va
   const config::Study& study = variants.front();
   cluster::DeviceRequest request{
       .kind = device, .cuda_graphs = study.train.cuda_graphs, .threads = threads};
-  request.bf16_on_cpu = study.train.precision == config::Precision::fp32_predictions;
-  if (study.train.precision == config::Precision::fp32 || request.bf16_on_cpu)
-    request.precision = at::kFloat;
+  request.fp32_on_cpu = study.train.precision == config::Precision::fp32_on_cpu;
+  if (study.train.precision == config::Precision::fp32) request.precision = at::kFloat;
   if (study.train.precision == config::Precision::fp16) request.precision = at::kHalf;
   if (std::ranges::none_of(variants, jobs::uses_small_model)) return request;
   if (device == "cuda")

@@ -48,7 +48,7 @@ std::string resolve_kind(const std::string& kind) {
 
 nn::Device open_device(const DeviceRequest& request, int rank_on_node, nn::CpuProducts best) {
   const bool on_cpu = request.kind == "cpu";
-  const bool allows_bf16 = on_cpu && (!request.precision || request.bf16_on_cpu);
+  const bool allows_bf16 = on_cpu && !request.precision && !request.fp32_on_cpu;
   nn::Device cpu = nn::open_cpu(request.threads, allows_bf16 ? best : nn::CpuProducts::fp32);
   if (on_cpu) return cpu;
   const int index = choose_gpu(rank_on_node, visible_gpus());

@@ -31,7 +31,9 @@ Device Gpu::open(std::optional<at::ScalarType> precision, FastPaths paths) const
   paths.tensor_core_attention &= working != at::kFloat;
   paths.flash_attention &= working != at::kFloat && recent;
   use_stream(0);
-  ops::install(card_.place.type(), make_kernels(working, paths));
+  ops::install(
+      card_.place.type(), make_kernels(working, paths),
+      make_kernels(at::kFloat, {.flash_attention = false, .tensor_core_attention = false}));
   return {.place = card_.place,
           .precision = working,
           .name = fmt::format("{} in {}", card_.name, name_of(working)),

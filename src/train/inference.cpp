@@ -57,7 +57,8 @@ struct Inference {
     const nn::Device& device = compute.device;
     Team& team = *compute.team;
     const at::Tensor rows = at::zeros({rows_of({0, sequences.size()}), columns}, device.fp32());
-    nn::Mixed working = nn::Mixed::of(weights.to(device.place), device.precision);
+    const auto precision = nn::ops::Fp32Products::are_wanted() ? at::kFloat : device.precision;
+    nn::Mixed working = nn::Mixed::of(weights.to(device.place), precision);
     if (compute.int8) working.int8 = std::make_shared<nn::Int8Weights>();
     fill(rows, working, cut_by_tokens(sequences, team.size())[team.rank()], device);
     team.meet(0, false);

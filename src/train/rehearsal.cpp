@@ -96,9 +96,13 @@ void Rehearsal::train(bool dropout, const nn::Device& device, Results& results) 
 
 Rehearsal::Results Rehearsal::run(const nn::Device& device) const {
   const auto batch = std::span(examples_.sequences).first(lengths.size());
-  const Matrix logits = predict_logits(*models_[0], weights_, batch, {device}, {});
-  Results results{{"the logits", {nn::view_of(logits.values).clone()}}};
+  const auto logits = [&] {
+    return nn::view_of(predict_logits(*models_[0], weights_, batch, {device}, {}).values).clone();
+  };
+  Results results{{"the output", {logits()}}};
   for (const bool dropout : {false, true}) train(dropout, device, results);
+  const nn::ops::Fp32Products exactly;
+  results["the output in fp32"] = {logits()};
   return results;
 }
 

@@ -58,6 +58,7 @@ class Kernels final : public CountedKernels<Thread, T> {
     ops::Attended result = Base::attend(attention);
     if ((gpu_.has(Fault::wrong_flash_attention) && paths_.flash_attention) ||
         (gpu_.has(Fault::wrong_tensor_cores) && paths_.tensor_core_attention) ||
+        (gpu_.has(Fault::wrong_in_fp32) && std::is_same_v<T, float>) ||
         (gpu_.has(Fault::wrong_second_stream) && nn::Gpu::current_stream() > 0))
       result.context.neg_();
     if (gpu_.has(Fault::nan)) result.context.fill_(NAN);

@@ -17,6 +17,7 @@ enum class Fault : unsigned char {
   wrong_flash_attention,
   wrong_tensor_cores,
   wrong_second_stream,
+  wrong_in_fp32,
   stale_replay,  ///< Only a graph's first replay does anything.
   failed_capture,
   no_memory_for_graphs,

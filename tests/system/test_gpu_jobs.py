@@ -4,9 +4,12 @@ import os
 import re
 
 import h5py
+import numpy as np
 import pytest
+import transformers
 
-from support.study import ON_SIMULATED_GPU, domsweep
+from support.labelling import Project
+from support.study import ON_SIMULATED_GPU, domsweep, read_csv
 
 SHORT = ["train.epochs=1", "search.increment=15", "seeds=[0,1]"]
 STEPS_OF_SELF_CHECK = 12
@@ -39,6 +42,40 @@ def test_trials_side_by_side_give_the_results_of_one_at_a_time(study):
 def test_a_small_card_takes_one_trial_at_a_time(study):
     done = study.run("search", *SHORT, **on_gpu(megabytes=400, capability=70))
     assert "on simulated GPU in fp16\n" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("setting", "capability", "precision"),
+    [
+        ("train.recipe=auto", 90, "bf16"),
+        ("train.recipe=plain", 70, "fp16"),
+        ("train.precision=fp16", 90, "fp16"),
+        ("train.precision=fp32", 90, "fp32"),
+    ],
+)
+def test_train_takes_the_cards_precision_and_predicts_in_fp32(
+    tmp_path, setting, capability, precision
+):
+    project = Project(tmp_path)
+    log = project.run("train", "--set", setting, **on_gpu(capability=capability)).stderr
+    assert f"on simulated GPU in {precision}" in log
+
+    folder = project.out / "model"
+    texts = [row["text"] for row in read_csv(project.out / "predictions.csv")]
+    inputs = transformers.AutoTokenizer.from_pretrained(folder)(texts, return_tensors="pt")
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+    expected = np.diff(model(**inputs).logits.detach())
+    stored = (h5py.File(file)["probabilities"] for file in project.out.glob("store/readings-*"))
+    found = np.diff(np.log(max(stored, key=len)))
+    temperature = np.linalg.norm(found) / np.linalg.norm(expected)
+    np.testing.assert_allclose(found, temperature * expected, atol=2e-5)
+
+
+def test_train_reuses_the_model_that_select_fine_tuned(tmp_path):
+    project = Project(tmp_path)
+    options = ["--method=margin", "--set=train.recipe=plain"]
+    project.run("select", *options, **on_gpu())
+    assert "1 reused" in project.run("train", *options, **on_gpu()).stderr
 
 
 def test_a_gpu_that_fails_its_self_check_stores_nothing(study):

@@ -10,7 +10,7 @@ namespace domsweep::cluster {
 struct DeviceRequest {
   std::string kind = "auto";                ///< Or "cpu" or "cuda".
   std::optional<at::ScalarType> precision;  ///< By default, the fastest that the device has.
-  bool bf16_on_cpu = false;                 ///< Even if `precision` is set.
+  bool fp32_on_cpu = false;                 ///< Even if `precision` is not set.
   bool cuda_graphs = true;
   int threads = 0;  ///< 0: this rank's share of its node's physical cores.
 };

@@ -121,7 +121,7 @@ enum class Precision : unsigned char {
   automatic,
   fp32,
   fp16,
-  fp32_predictions,  ///< A CPU may still train in bf16.
+  fp32_on_cpu,  ///< And automatic on a GPU.
 };
 
 enum class Recipe : unsigned char { plain, automatic };
@@ -137,6 +137,7 @@ struct Train {
   std::optional<std::size_t> patience;  ///< In epochs, if training stops early.
   std::size_t ranks_per_trial = 1;
   Precision precision = Precision::automatic;
+  bool predicts_in_fp32 = false;   ///< Whatever it trains in.
   std::size_t trials_per_gpu = 0;  ///< 0: as many as help and fit.
   bool cuda_graphs = true;
   std::size_t peer_timeout_seconds = 0;

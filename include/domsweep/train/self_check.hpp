@@ -23,9 +23,9 @@ struct CheckedGpu {
 };
 
 /// Trains a small copy of the model for three steps, eagerly, captured and replayed, with dropout
-/// off and on, on two streams at once. Its logits, losses, gradients and updates must be those of
-/// the device that `open_cpu` opens. Throws DeviceFault unless they are, with some fast paths left
-/// out if need be; and InputError if the model itself is too wide for a GPU.
+/// off and on, on two streams at once. Its logits (in fp32 too), losses, gradients and updates must
+/// be those of the device that `open_cpu` opens. Throws DeviceFault unless they are, with some fast
+/// paths left out if need be; and InputError if the model itself is too wide for a GPU.
 CheckedGpu check_gpu(const nn::Device& device, const CheckedModel& model,
                      const std::function<nn::Device()>& open_cpu);
 

@@ -1,6 +1,7 @@
 #include "domsweep/train/self_check.hpp"
 
 #include "device/simulated_gpu.hpp"
+#include "domsweep/nn/host_tensors.hpp"
 #include "domsweep/nn/tagger.hpp"
 #include "small_model.hpp"
 #include "support.hpp"
@@ -48,6 +49,7 @@ TEST(SelfCheck, StopsAtAnyWrongNumberAndNamesIt) {
        {std::pair(Fault::wrong_gradient, "the gradient of"),
         std::pair(Fault::wrong_dropout, "with dropout"),
         std::pair(Fault::wrong_update, "Adam's update"),
+        std::pair(Fault::wrong_in_fp32, "the output in fp32"),
         std::pair(Fault::wrong_now_and_then, "not every time"), std::pair(Fault::nan, "NaN"),
         std::pair(Fault::failed_launch, "CUBLAS"),
         std::pair(Fault::lost_card, "illegal memory access")}) {
@@ -102,6 +104,20 @@ TEST(Cards, GetTheirFastestPrecisionOrAreRefused) {
     EXPECT_FALSE(open(capability).fast_paths.flash_attention);
   }
   EXPECT_EQ(open(80).arithmetic, "bf16 on a GPU");
+}
+
+TEST(Cards, PredictInFp32OnRequestWhateverTheyTrainIn) {
+  const SmallTask task(6, 70);
+  const auto logits = [&](const Compute& compute) {
+    return nn::view_of(task.logits(task.lively_weights(), {0, 6}, compute)).clone();
+  };
+  const at::Tensor expected = logits(on_cpu());
+  for (const at::ScalarType precision : {at::kHalf, at::kBFloat16}) {
+    const Compute compute{simulated::open_gpu(precision)};
+    EXPECT_GT(relative_error(logits(compute), expected), 1e-4);
+    const nn::ops::Fp32Products exactly;
+    EXPECT_LT(relative_error(logits(compute), expected), 1e-5);
+  }
 }
 
 TEST(Cards, NeverShareAKeyWithACpu) {

@@ -213,8 +213,7 @@ class Kernels {
   virtual std::unique_ptr<Recorder> make_recorder() const { return nullptr; }
 };
 
-/// While one lives, the CPU's products that this thread starts are in fp32, even where they would
-/// be in bf16.
+/// While one lives, this thread gets each device's fp32 kernels, whatever its working precision.
 class Fp32Products {
  public:
   Fp32Products() { ++depth; }
@@ -244,7 +243,8 @@ class RunningTask {
 };
 
 /// Opening a device does this, while no other thread computes.
-void install(at::DeviceType type, std::shared_ptr<const Kernels> kernels);
+void install(at::DeviceType type, std::shared_ptr<const Kernels> working,
+             std::shared_ptr<const Kernels> in_fp32);
 
 /// The kernels of the device that holds this tensor.
 const Kernels& on(const at::Tensor& tensor);

@@ -35,7 +35,8 @@ Device open_cpu(int threads, CpuProducts products) {
   mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
   mallopt(M_ARENA_MAX, 1);  // A thread's own arena would give them back all the same.
 
-  ops::install(at::kCPU, std::make_shared<ops::CpuKernels>(threads, products));
+  ops::install(at::kCPU, std::make_shared<ops::CpuKernels>(threads, products),
+               std::make_shared<ops::CpuKernels>(threads, CpuProducts::fp32));
   if (products == CpuProducts::fp32) return {};
   const std::string arithmetic =
       products == CpuProducts::bf16 ? "bf16 products" : "bf16 products by oneDNN";

@@ -11,9 +11,7 @@ class CpuKernels final : public Kernels {
  public:
   CpuKernels(int threads, CpuProducts products) : threads_(threads), products_(products) {}
   static bool can_use_bf16();
-  bool uses_bf16() const {
-    return products_ != CpuProducts::fp32 && can_use_bf16() && !Fp32Products::are_wanted();
-  }
+  bool uses_bf16() const { return products_ != CpuProducts::fp32 && can_use_bf16(); }
 
   /// Gives the calling task its share of the threads.
   void share_threads() const;

@@ -150,7 +150,7 @@ void CpuKernels::multiply(const at::Tensor& result, const at::Tensor& left, cons
                           const at::Tensor& addend) const {
   share_threads();
   const at::Tensor start = addend.defined() ? addend : result.new_zeros({result.size(1)});
-  if (products_ == CpuProducts::onednn && !Fp32Products::are_wanted()) {
+  if (products_ == CpuProducts::onednn) {
     onednn::multiply(result, left, right, start);
   } else {
     HWY_DYNAMIC_DISPATCH(product_kernel)(result, start, left, right, uses_bf16());
