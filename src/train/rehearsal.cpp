@@ -100,9 +100,11 @@ Rehearsal::Results Rehearsal::run(const nn::Device& device) const {
     return nn::view_of(predict_logits(*models_[0], weights_, batch, {device}, {}).values).clone();
   };
   Results results{{"the output", {logits()}}};
+  {
+    const nn::ops::Fp32Products exactly;
+    results["the output in fp32"] = {logits()};
+  }
   for (const bool dropout : {false, true}) train(dropout, device, results);
-  const nn::ops::Fp32Products exactly;
-  results["the output in fp32"] = {logits()};
   return results;
 }
 
