@@ -60,6 +60,16 @@ config::MethodExpression stand_in_for(const config::MethodExpression& method) {
   });
 }
 
+/// A round's picks cannot learn from one another's labels. That matters most while labels are few.
+std::optional<std::size_t> smaller_round(const config::Study& study, std::size_t labelled) {
+  constexpr std::size_t smallest_round = 100;
+  const bool learns = any_needs({&study.select.method, 1}, [&](const acquire::Needs& needs) {
+    return needs.any_model() || (needs.probe && study.task.has_one_class_a_row());
+  });
+  const std::size_t rows = std::max(smallest_round, labelled / 2);
+  return learns && study.select.budget > 2 * rows ? std::optional(rows) : std::nullopt;
+}
+
 class SelectPlan final : public Plan {
  public:
   explicit SelectPlan(const Materials& materials) : materials_(materials) { rank(); }
@@ -99,6 +109,12 @@ class SelectPlan final : public Plan {
     describe_allocation(ranking->count_taken(settings().budget, target().sources.size()),
                         reduction);
     progress_.describe(store, reduction);
+    if (const auto rows = smaller_round(materials_.study, target().labelled.size())) {
+      reduction.findings.push_back(fmt::format(
+          "{} learns from the labels that come back, so small rounds get more from a budget: if "
+          "you can, label only the first {} rows, and select again.",
+          settings().method.name, with_commas(*rows)));
+    }
     reduction.weights = weights_in(graph);
     reduction.deliver = [this, rows = reduction.rows,
                          selected = selected_rows(*ranking)](const Output& output) {
@@ -193,9 +209,10 @@ class SelectPlan final : public Plan {
     }
     reduction.tables["allocation"] = table;
     reduction.summary = format_table(shown);
-    reduction.findings = {fmt::format("{} chose {} of {} for {}, given {}.", method_.name,
+    reduction.findings = {fmt::format("{} chose {} of {}{}, given {}.", method_.name,
                                       with_commas(settings().budget),
-                                      count_of(target().pool_size(), "row"), target().name,
+                                      count_of(target().pool_size(), "row"),
+                                      target().train.size() > 0 ? " for " + target().name : "",
                                       count_of(target().labelled.size(), "training row"))};
   }
 

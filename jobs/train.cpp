@@ -72,10 +72,7 @@ class TrainPlan final : public Plan {
       return reduction;
     }
 
-    const std::size_t returned = target().labelled.size() - target().train.size();
-    reduction.findings = {fmt::format("The model is trained on {} of {} and {} labelled since.",
-                                      count_of(final_->model->rows.size() - returned, "row"),
-                                      target().name, with_commas(returned))};
+    reduction.findings = {fmt::format("The model is trained on {}.", describe_training_rows())};
     if (const auto& recipe = final_->model->learner.recipe; recipe && recipe->unlabelled) {
       reduction.findings.push_back(
           fmt::format("It also self-trained on its own guesses at {}.",
@@ -109,6 +106,14 @@ class TrainPlan final : public Plan {
     Planned<Predict> on_listed;
     std::optional<Planned<Calibrate>> calibration;
   };
+
+  std::string describe_training_rows() const {
+    const std::size_t returned = target().labelled.size() - target().train.size();
+    const std::size_t own = final_->model->rows.size() - returned;
+    if (own == 0) return count_of(returned, "labelled row");
+    return fmt::format("{} of {} and {} labelled since", count_of(own, "row"), target().name,
+                       with_commas(returned));
+  }
 
   bool retrains() const { return materials_.study.select.retrains && target().dev.size() > 0; }
 

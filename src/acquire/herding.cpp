@@ -225,6 +225,14 @@ class Herd {
   PickProgress progress_;
 };
 
+/// The `rare` picks are made first, but spread among the others: a user may label only the top
+/// rows.
+std::size_t turn_of(std::size_t pick, std::size_t rare) {
+  if (pick < rare) return (pick + 1) * picks_for_each_rare_one;
+  const std::size_t others = pick - rare;
+  return 1 + others + std::min(rare, others / (picks_for_each_rare_one - 1));
+}
+
 }  // namespace
 
 Scores turn_in_herding(const Evidence& evidence) {
@@ -232,10 +240,11 @@ Scores turn_in_herding(const Evidence& evidence) {
   Scores turns{std::vector(evidence.pool_size(), static_cast<float>(budget + 1))};
   Herd herd(evidence);
   herd.pick_rare(find_rare_classes(evidence), budget / picks_for_each_rare_one);
-  for (std::size_t picked = herd.picks.size(); picked < budget; picked += picks_a_stage)
+  const std::size_t rare = herd.picks.size();
+  for (std::size_t picked = rare; picked < budget; picked += picks_a_stage)
     herd.pick(std::min(picks_a_stage, budget - picked));
   for (std::size_t i = 0; i < herd.picks.size(); ++i)
-    turns.main[herd.picks[i]] = static_cast<float>(i + 1);
+    turns.main[herd.picks[i]] = static_cast<float>(turn_of(i, rare));
   return turns;
 }
 

@@ -34,7 +34,7 @@ Scores length(const Evidence& evidence) {
 std::vector<Method> further_methods() {
   const std::vector<std::string> with_classes{"classification", "image"};
   return {
-    {"herding",  "diverse",        turn_in_herding,  lowest, {.embedding = whole, .labelled = true, .probe = true, .budget = true}},
+    {"herding",  "diverse",        turn_in_herding,  lowest, {.embedding = whole, .labelled = true, .probe = true, .budget = true}, {}, 2},
     {"margin",   "most uncertain", margin,           lowest, {.uncertainty = true}},
     {"core-set", "diverse",        turn_in_core_set, lowest, {.embedding = model, .labelled = true, .budget = true}},
     {"badge",    "diverse",        turn_in_badge,    lowest, {.uncertainty = true, .probabilities = true, .embedding = model, .budget = true}},

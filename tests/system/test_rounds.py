@@ -2,11 +2,12 @@
 
 import json
 import random
+import re
 
 import pytest
 
 from support.labelling import Project, write_csv
-from support.study import domsweep, read_csv
+from support.study import domsweep, generate_rows, read_csv
 
 
 @pytest.fixture
@@ -29,7 +30,10 @@ def test_a_start_from_nothing_goes_on_to_a_model(project):
     fill_in(project, project.labelled(second))
     assert "New classes" in project.run("check").stdout
     assert {row["suggestion"] for row in project.select()} == {"bad", "good"}
-    assert "There is no score" in project.run("train").stdout
+    done = project.run("train")
+    assert "There is no score" in done.stdout
+    assert re.search(r"trained on \d+ labelled rows\.", done.stdout)
+    assert ": 0 rows read" not in done.stderr
     config = json.loads((project.out / "model" / "config.json").read_text())
     assert config["id2label"] == {"0": "bad", "1": "good"}
 
@@ -37,6 +41,34 @@ def test_a_start_from_nothing_goes_on_to_a_model(project):
     write_csv(project.folder / "other" / "b.csv", project.rows("d"))
     project.files = ["--source", "other/b.csv"]
     assert "Name another folder" in project.run("select", expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("labels", "budget", "method", "advised"),
+    [
+        (0, 500, "herding", ["100"]),
+        (0, 500, "margin", ["100"]),
+        (0, 200, "herding", []),
+        (300, 500, "herding", ["150"]),
+        (500, 500, "herding", []),
+        (100, 500, "knn", []),
+    ],
+)
+def test_a_round_much_larger_than_the_labels_is_advised_against(
+    study, labels, budget, method, advised
+):
+    study.write("a", generate_rows("a", labels))
+    study.write("b", generate_rows("b", 600))
+    options = ["--source=b.csv", *["--target=a.csv"] * (labels > 0), f"--method={method}"]
+    options += ["--model=builtin:tiny", "--embedding=builtin:hashed", f"--budget={budget}"]
+    options += [
+        "--set=select.acquisition_model=probe",
+        "--set=select.suggestions=false",
+        "--out=out",
+    ]
+    said = domsweep("select", *options, cwd=study.folder).stdout
+    assert re.findall(r"only the first (\d+) rows", said) == advised
+    assert len(read_csv(study.out / "selection.csv")) == budget
 
 
 def test_the_targets_unlabelled_rows_are_offered_unasked(project):

@@ -96,6 +96,9 @@ def test_the_shortlist_finds_a_rare_class_beyond_the_sample(study, haystack):
     assert "added to the pool's random sample" in log
     assert len(set(needles(rows))) == len(needles(rows)) >= 2
     assert set(needles(rows)) <= set("345678")
+    assert [int(row["rank"]) for row in rows] == list(range(1, 101))
+    rare_ranks = [int(row["rank"]) for row in rows if row["own_label"] == "2"]
+    assert rare_ranks[:2] == [5, 10]  # Whoever labels only the top rows gets a fifth of rare ones.
     lines = (study.folder / "b.csv").read_text().splitlines()
     assert all(lines[int(row["line"]) - 1].startswith(row["text"]) for row in rows)
 
