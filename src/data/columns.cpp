@@ -10,6 +10,7 @@
 #include "domsweep/core/wording.hpp"
 #include "domsweep/data/folding.hpp"
 #include "label_sets.hpp"
+#include "no_labels.hpp"
 
 namespace domsweep::data {
 namespace {
@@ -125,7 +126,7 @@ std::string how_to_set(const Role& role, const config::Domain& domain) {
       std::get_if<std::string>(role.chosen.index() == 0 ? &role.common : &role.chosen);
   const bool may_be_lines =
       role.key == "text" && domain.labels == config::Labels::ignored && !domain.of_questions();
-  throw InputError(
+  const std::string message = fmt::format(
       "{}: no {} column among {}; {} to the column's name, or to its number if there is no "
       "header{}",
       where, name != nullptr ? quote(*name) : role.best_name, fmt::join(quoted, ", "),
@@ -133,6 +134,8 @@ std::string how_to_set(const Role& role, const config::Domain& domain) {
       may_be_lines
           ? fmt::format(". If each line is one text, set {}.format = \"txt\"", domain.key())
           : "");
+  if (role.key == "label" && name == nullptr) throw NoLabels("{}", message);
+  throw InputError("{}", message);
 }
 
 std::size_t find_column(const Role& role, std::span<const std::string> names,

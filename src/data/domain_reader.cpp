@@ -14,6 +14,7 @@
 #include "formats.hpp"
 #include "idx.hpp"
 #include "label_counter.hpp"
+#include "no_labels.hpp"
 #include "paths.hpp"
 #include "rows_in_use.hpp"
 
@@ -64,6 +65,9 @@ class DomainReader {
       if (tally_.read == before) throw InputError("{}: the file has no rows", path.string());
     }
     labels_.refuse_several_labels();
+    if (tally_.no_label > 0 && tally_.no_label + tally_.no_text == tally_.read)
+      throw NoLabels("{}: no row of {} has {}", settings_.key(), found.files.front().string(),
+                     settings_.of_questions() ? "an answer" : "a label");
     if (rows_by_words_.empty()) refuse_unusable(settings_, tally_);
     describe_lengths();
     return std::move(domain_);

@@ -8,6 +8,7 @@
 #include "domsweep/data/splits.hpp"
 #include "joining.hpp"
 #include "new_classes.hpp"
+#include "no_labels.hpp"
 #include "returned_files.hpp"
 #include "shortlist.hpp"
 
@@ -43,11 +44,21 @@ Domain as_source(Domain domain, const config::Study& study) {
   return domain;
 }
 
+Domain read_own_rows(const config::Domain& settings, const config::Study& study) {
+  try {
+    return read_domain(settings, study);
+  } catch (const NoLabels& error) {
+    throw InputError(
+        "{}. If you have no labels yet, give it to select as --source, with no --target",
+        error.what());
+  }
+}
+
 /// Reads the target, and joins to it the labels that came back.
 Domain read_target(const config::Study& study, Corpus& corpus) {
   const config::Domain& settings = study.domains[study.select.target];
   const bool is_given = !settings.paths.empty();
-  Domain target = is_given ? read_domain(settings, study)
+  Domain target = is_given ? read_own_rows(settings, study)
                            : Domain{.name = settings.name, .as_target = TargetSplits()};
   if (is_given) require_same_target(study.select, target);
   if (is_given || !study.labels.empty()) corpus.labels = settle_labels({&target, 1}, study);

@@ -43,6 +43,14 @@ def test_a_start_from_nothing_goes_on_to_a_model(project):
     assert "Name another folder" in project.run("select", expect=2).stderr
 
 
+@pytest.mark.parametrize("columns", [{}, {"label": ""}])
+def test_a_target_without_any_label_is_told_how_to_start(project, columns):
+    write_csv(project.folder / "mine.csv", [row | columns for row in project.rows("a")])
+    assert "as --source, with no --target" in project.run("select", expect=2).stderr
+    project.files = ["--source", "mine.csv"]
+    assert len(project.select()) == 20
+
+
 @pytest.mark.parametrize(
     ("labels", "budget", "method", "advised"),
     [
