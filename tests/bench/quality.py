@@ -9,7 +9,9 @@ from pathlib import Path
 
 import quality_of_advice
 import quality_of_confidences
+import quality_of_first_rounds
 import quality_of_other_tasks
+import quality_of_precisions
 import quality_of_selecting
 import quality_of_spans
 import quality_of_tagging
@@ -22,11 +24,13 @@ PARTS = {
     "train": quality_of_training,
     "tagging": quality_of_tagging,
     "select": quality_of_selecting,
+    "first": quality_of_first_rounds,
     "advice": quality_of_advice,
     "spans": quality_of_spans,
     "warnings": quality_of_warnings,
     "confidences": quality_of_confidences,
     "tasks": quality_of_other_tasks,
+    "precisions": quality_of_precisions,
 }
 
 if __name__ == "__main__":
@@ -37,7 +41,9 @@ if __name__ == "__main__":
     parser.add_argument(
         "--systems", nargs="*", help="to run; with none, only the tables are printed"
     )
-    parser.add_argument("--sizes", nargs="+", type=int, default=[50, 200, 800], help="for train")
+    parser.add_argument(
+        "--sizes", nargs="+", type=int, default=[50, 200, 800], help="for train and precisions"
+    )
     parser.add_argument(
         "--seeds", type=int, help="3, but 5 for select and tasks, and 10 for warnings"
     )

@@ -29,7 +29,7 @@ CASES = {
 
 
 def forecasts_and_gains(case, embeddings):
-    rows, table = selecting.by_select(case, selecting.OURS, embeddings, ROUNDS)
+    rows, table = selecting.by_select(case, selecting.OURS, embeddings, [case.batch] * ROUNDS)
     sizes = range(len(case.start), len(rows) + 1, case.batch)
     gains = np.diff([selecting.probe_scores(rows[:size], case.test)[1] for size in sizes])
     names = ("next_low", "next_gain", "next_high")

@@ -137,7 +137,7 @@ def by_small_text(case, strategy):
     return rows
 
 
-def by_select(case, method, embeddings, rounds=ROUNDS):
+def by_select(case, method, embeddings, budgets):
     """Returns the labelled rows, and the table of rounds. Runs share their stored embeddings."""
     rows = list(case.start)
     with tempfile.TemporaryDirectory(dir=embeddings.parent) as name:
@@ -146,12 +146,12 @@ def by_select(case, method, embeddings, rounds=ROUNDS):
         for file in embeddings.iterdir():
             os.link(file, out / "store" / file.name)
         numbered = [(text, number) for number, (text, _) in enumerate(case.pool)]
-        options = ["--target", write_table(folder / "mine.csv", case.start), "--out", out]
-        options += ["--source", write_table(folder / "pool.csv", numbered, ("text", "number"))]
-        options += ["--budget", case.batch, "--method", method.split(",")[0], "--no-report"]
+        options = ["--source", write_table(folder / "pool.csv", numbered, ("text", "number"))]
+        options += ["--target", write_table(folder / "mine.csv", case.start)] if case.start else []
+        options += ["--method", method.split(",")[0], "--out", out, "--no-report"]
         options += ["--set=inference.precision=full"] if method == UNQUANTIZED else []
-        for _ in range(rounds):
-            domsweep("select", *options)
+        for budget in budgets:
+            domsweep("select", "--budget", budget, *options)
             selected = read_csv(out / "selection.csv")
             for row in selected:
                 rows.append(case.pool[int(row["number"])])
@@ -171,7 +171,7 @@ def choose(case, system, seed, embeddings):
     return (
         by_small_text(case, system)
         if system in SMALL_TEXT
-        else by_select(case, system, embeddings)[0]
+        else by_select(case, system, embeddings, [case.batch] * ROUNDS)[0]
     )
 
 

@@ -69,9 +69,9 @@ def read_csv(file):
         return list(csv.DictReader(lines))
 
 
-def domsweep(*arguments, expect=0, prefix=(), program=PROGRAM, **options):
+def domsweep(*arguments, expect=0, prefix=(), program=PROGRAM, timeout=600, **options):
     command = [*prefix, program, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
     assert done.returncode == expect, done.stdout + done.stderr
     return done
 

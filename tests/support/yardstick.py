@@ -79,7 +79,7 @@ def predict(model, texts, *options):
 
 
 @contextlib.contextmanager
-def trained(rows, test, unlabelled, *options):
+def trained(rows, test, unlabelled, *options, **how_to_run):
     """Gives `predict` for `test`, the estimates that `train` gave without it, and its time."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -88,7 +88,9 @@ def trained(rows, test, unlabelled, *options):
             pool = [(text,) for text, _ in unlabelled]
             options += ("--source", write_table(folder / "pool.csv", pool, ["text"]))
         started = cpu_seconds()
-        domsweep("train", "--target", target, "--out", folder, "--no-report", *options)
+        domsweep(
+            "train", "--target", target, "--out", folder, "--no-report", *options, **how_to_run
+        )
         seconds = cpu_seconds() - started
         texts = write_table(folder / "test.csv", test)
         estimates = read_csv(folder / "analysis" / "train" / "estimate.csv")
