@@ -195,8 +195,8 @@ std::vector<std::string> account_for_counts(const Materials& materials) {
   std::vector<std::string> lines;
   lines.reserve(materials.corpus.domains.size() + materials.targets.size());
   for (std::size_t domain = 0; domain < materials.corpus.domains.size(); ++domain) {
-    if (materials.corpus.domains[domain].tally.read >
-        0)  // A start from nothing has an empty target.
+    // A start from nothing has an empty target.
+    if (materials.corpus.domains[domain].tally.read > 0)
       lines.push_back(account_for_domain(materials, domain));
   }
   if (const data::Tally& returned = materials.corpus.returned; returned.read > 0)
